@@ -1,0 +1,33 @@
+// swift-tools-version: 6.2
+import PackageDescription
+
+let swiftSettings: [SwiftSetting] = [
+    // An async function runs on its caller's actor, so no request ever hops to the global pool.
+    .enableUpcomingFeature("NonisolatedNonsendingByDefault"),
+    // The run-time checks of class properties cost a tenth of a large reply; debug builds keep them.
+    .unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release)),
+]
+
+func library(_ name: String, pkgConfig: String? = nil) -> Target {
+    .systemLibrary(name: name, path: "Sources/C/\(name)", pkgConfig: pkgConfig)
+}
+
+func module(_ path: String, uses dependencies: [Target.Dependency]) -> Target {
+    let name = String(path.split(separator: "/").last ?? "")
+    return .target(name: name, dependencies: dependencies, path: "Sources/\(path)", swiftSettings: swiftSettings)
+}
+
+let package = Package(
+    name: "nightjar",
+    targets: [
+        .target(name: "CLinux", path: "Sources/C/CLinux"),
+        library("CSQLite"),
+        library("CICU"),
+        library("CPCRE2"),
+
+        module("Base/Platform", uses: ["CLinux"]),
+        module("Base/SQLite", uses: ["Platform", "CSQLite"]),
+        module("Base/Text", uses: ["Platform", "CICU", "CPCRE2"]),
+        module("Base/Model", uses: ["Text"]),
+    ]
+)

@@ -1,0 +1,10 @@
+/// The bounds that settings can change. Each default is above real use.
+public struct Limits: Sendable {
+    public var queueLength: Int = 1_000_000
+    public var connections: Int = 4096
+    public var commandListBytes: Int = 8 << 20
+    /// How long a client that is not idling may stay silent, or leave a reply unread.
+    public var connectionTimeoutSeconds: Int = 60
+
+    public init() {}
+}

@@ -1,0 +1,81 @@
+import Glibc
+
+/// The buffer that replies are built in. Appending skips the uniqueness and bounds checks of `Array`,
+/// which take most of the time of a large reply.
+public struct ByteBuffer: ~Copyable {
+    @usableFromInline var storage: UnsafeMutableRawPointer
+    @usableFromInline var capacity: Int
+    @usableFromInline var used: Int = 0
+
+    private static let restingCapacity: Int = 512
+
+    public init() {
+        capacity = Self.restingCapacity
+        storage = .allocate(byteCount: capacity, alignment: 1)
+    }
+
+    deinit { storage.deallocate() }
+
+    @inlinable public var count: Int { used }
+    public var bytes: Bytes { Bytes(Array(UnsafeRawBufferPointer(start: storage, count: used))) }
+
+    @usableFromInline mutating func reallocate(capacity wanted: Int) {
+        let larger = UnsafeMutableRawPointer.allocate(byteCount: wanted, alignment: 1)
+        larger.copyMemory(from: storage, byteCount: used)
+        storage.deallocate()
+        (storage, capacity) = (larger, wanted)
+    }
+
+    @inlinable mutating func append(_ source: UnsafeRawPointer?, count: Int) {
+        guard let source else { return }
+        if used + count > capacity { reallocate(capacity: max(capacity * 2, used + count)) }
+        (storage + used).copyMemory(from: source, byteCount: count)
+        used += count
+    }
+
+    @inlinable public mutating func append(_ span: Span<UInt8>) {
+        span.withUnsafeBytes { append($0.baseAddress, count: $0.count) }
+    }
+
+    @inlinable public mutating func append(_ bytes: Bytes) {
+        bytes.array.withUnsafeBytes { append($0.baseAddress, count: $0.count) }
+    }
+
+    @inlinable public mutating func append(literal: StaticString) {
+        append(literal.utf8Start, count: literal.utf8CodeUnitCount)
+    }
+
+    @inlinable public mutating func append(ascii scalar: Unicode.Scalar) {
+        if used == capacity { reallocate(capacity: capacity * 2) }
+        storage.storeBytes(of: UInt8(truncatingIfNeeded: scalar.value), toByteOffset: used, as: UInt8.self)
+        used += 1
+    }
+
+    /// Pads with zeros up to `width` digits.
+    @inlinable public mutating func append(decimal number: Int, width: Int = 1) {
+        if number < 0 { append(ascii: "-") }
+        var (rest, digits) = (number.magnitude, 1)
+        while rest >= 10 { (rest, digits) = (rest / 10, digits + 1) }
+        digits = max(digits, width)
+        if used + digits > capacity { reallocate(capacity: capacity * 2 + digits) }
+        rest = number.magnitude
+        for offset in (used..<used + digits).reversed() {
+            storage.storeBytes(of: 0x30 &+ UInt8(truncatingIfNeeded: rest % 10), toByteOffset: offset, as: UInt8.self)
+            rest /= 10
+        }
+        used += digits
+    }
+
+    public mutating func truncate(to count: Int) { used = count.clamped(to: 0...used) }
+
+    /// Empties the buffer and gives back what a large reply made it grow to.
+    public mutating func release() {
+        used = 0
+        if capacity > 32 * Self.restingCapacity { reallocate(capacity: Self.restingCapacity) }
+    }
+
+    /// Writes what the socket takes from `offset` on. Nil means that it is full.
+    public func send(to socket: Descriptor, from offset: Int) throws(SystemError) -> Int? {
+        try SystemError.unlessBlocked("send") { Glibc.send(socket.number, storage + offset, used - offset, 0) }
+    }
+}

@@ -1,0 +1,87 @@
+import Glibc
+
+/// Owns a file descriptor and closes it exactly once.
+public final class Descriptor: Sendable {
+    public enum Mode: Sendable {
+        /// Never blocks on a FIFO that poses as a file.
+        case read
+        case append
+        case replace
+        case readWrite
+        case lock
+
+        var flags: Int32 {
+            switch self {
+            case .read: O_RDONLY | O_NONBLOCK
+            case .append: O_WRONLY | O_APPEND | O_CREAT
+            case .replace: O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW
+            case .readWrite: O_RDWR | O_NONBLOCK
+            case .lock: O_RDONLY | O_CREAT
+            }
+        }
+    }
+
+    public let number: Int32
+
+    public init(owning number: Int32) { self.number = number }
+
+    public convenience init(path: Bytes, mode: Mode) throws(SystemError) {
+        let flags = mode.flags | O_CLOEXEC | O_NOCTTY
+        self.init(owning: try SystemError.check("open \(path)") { path.withCString { open($0, flags, 0o666) } })
+    }
+
+    deinit { close(number) }
+
+    public func status() throws(SystemError) -> FileStatus {
+        var status = stat()
+        try SystemError.check("examine a file") { fstat(number, &status) }
+        return FileStatus(status)
+    }
+
+    /// Fewer bytes come back only at the end of the file.
+    public func read(at offset: Int, count: Int) throws -> Bytes {
+        guard count > 0, offset >= 0 else { return Bytes() }
+        let array = try [UInt8](unsafeUninitializedCapacity: count) { buffer, filled in
+            while filled < count, let base = buffer.baseAddress {
+                let got = try SystemError.check("read") {
+                    pread(number, base + filled, count - filled, offset + filled)
+                }
+                if got == 0 { break }
+                filled += got
+            }
+        }
+        return Bytes(array)
+    }
+
+    /// Appends what a socket or pipe has ready. Returns 0 at its end and nil if nothing is ready.
+    public func receive(into bytes: inout Bytes, limit: Int) throws -> Int? {
+        try withUnsafeTemporaryAllocation(of: UInt8.self, capacity: limit) { buffer in
+            let count = try SystemError.unlessBlocked("receive") { Glibc.read(number, buffer.baseAddress, limit) }
+            bytes.array += UnsafeBufferPointer(rebasing: buffer[..<(count ?? 0)])
+            return count
+        }
+    }
+
+    /// Writes what the descriptor takes without blocking.
+    public func offer(_ bytes: ArraySlice<UInt8>) throws(SystemError) -> Int {
+        try SystemError.unlessBlocked("write") { bytes.withUnsafeBytes { write(number, $0.baseAddress, $0.count) } }
+            ?? 0
+    }
+
+    public func writeAll(_ bytes: Bytes) throws(SystemError) {
+        var rest = bytes.array[...]
+        while !rest.isEmpty { rest = rest.dropFirst(try offer(rest)) }
+    }
+
+    public func waitUntilWritable(seconds: Double) {
+        var request = pollfd(fd: number, events: Int16(POLLOUT), revents: 0)
+        poll(&request, 1, Int32(clamping: Int(saturating: seconds * 1000)))
+    }
+
+    public func synchronize() throws(SystemError) { try SystemError.check("write to disk") { fsync(number) } }
+
+    /// Returns false if another process holds the lock. It lasts until this descriptor closes.
+    public func lockExclusively() -> Bool { flock(number, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK }
+
+    public func setNonBlocking() { _ = fcntl(number, F_SETFL, fcntl(number, F_GETFL) | O_NONBLOCK) }
+}

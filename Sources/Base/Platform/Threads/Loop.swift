@@ -1,0 +1,158 @@
+import CLinux
+import Glibc
+
+/// The event-loop thread. Connections, commands and players all live on it, so they call each other without a hop.
+/// Nothing that can block or take long may run here.
+@globalActor
+public actor Loop {
+    public static let shared: Loop = Loop()
+
+    public struct Readiness: Sendable {
+        public let canRead: Bool
+        public let canWrite: Bool
+        /// The peer will send nothing more.
+        public let hasHungUp: Bool
+    }
+
+    /// Cancelling is optional: a timer fires once and is then forgotten.
+    @Loop public final class Timer {
+        fileprivate let deadline: Double
+        fileprivate let action: @Loop () -> Void
+
+        fileprivate init(deadline: Double, action: @escaping @Loop () -> Void) {
+            (self.deadline, self.action) = (deadline, action)
+        }
+
+        public func cancel() { Loop.timers.removeAll { $0 === self } }
+    }
+
+    private static let executor: LoopExecutor = LoopExecutor()
+    @Loop private static var handlers: [Int32: @Loop (Readiness) -> Void] = [:]
+    /// The soonest comes last.
+    @Loop private static var timers: [Timer] = []
+    @Loop private static var yielded: [UnsafeContinuation<Void, Never>] = []
+
+    public nonisolated var unownedExecutor: UnownedSerialExecutor { Self.executor.asUnownedSerialExecutor() }
+
+    /// Makes the calling thread the loop.
+    public static func run() -> Never {
+        Task { @Loop in await dispatchEvents() }
+        executor.run()
+    }
+
+    /// Edge-triggered: the handler hears of readiness once, until the descriptor has been drained.
+    @Loop public static func watch(
+        _ descriptor: Descriptor, handler: @escaping @Loop (Readiness) -> Void
+    ) throws(SystemError) {
+        let events = EPOLLIN.rawValue | EPOLLOUT.rawValue | EPOLLRDHUP.rawValue | EPOLLET.rawValue
+        try executor.add(descriptor.number, events: events)
+        handlers[descriptor.number] = handler
+    }
+
+    @Loop public static func unwatch(_ descriptor: Descriptor) {
+        epoll_ctl(executor.poller, EPOLL_CTL_DEL, descriptor.number, nil)
+        handlers[descriptor.number] = nil
+    }
+
+    @discardableResult
+    @Loop public static func after(_ seconds: Double, _ action: @escaping @Loop () -> Void) -> Timer {
+        let timer = Timer(deadline: Time.monotonic + seconds, action: action)
+        timers.insert(timer, at: timers.lastIndex { $0.deadline > timer.deadline }.map { $0 + 1 } ?? 0)
+        return timer
+    }
+
+    @Loop public static func sleep(_ seconds: Double) async {
+        await withUnsafeContinuation { continuation in after(seconds) { continuation.resume() } }
+    }
+
+    /// Lets every other ready connection have its turn.
+    @Loop public static func yield() async {
+        await withUnsafeContinuation { yielded.append($0) }
+    }
+
+    /// Runs `action` on the loop, from any thread. Actions from one thread keep their order.
+    public static func post(_ action: @escaping @Loop () -> Void) {
+        Task { @Loop in action() }
+    }
+
+    @Loop private static func dispatchEvents() async {
+        var events = [epoll_event](repeating: epoll_event(), count: 256)
+        while true {
+            // Waits until the jobs that the last events resumed have run.
+            await withUnsafeContinuation { executor.resumeWhenIdle($0) }
+            let wait = yielded.isEmpty ? timers.last.map { max(0, $0.deadline - Time.monotonic) } : 0
+            for event in events.prefix(executor.poll(into: &events, seconds: wait)) {
+                let flags = event.events
+                let hasHungUp = flags & (EPOLLRDHUP.rawValue | EPOLLHUP.rawValue | EPOLLERR.rawValue) != 0
+                handlers[event.data.fd]?(
+                    Readiness(
+                        canRead: hasHungUp || flags & EPOLLIN.rawValue != 0,
+                        canWrite: hasHungUp || flags & EPOLLOUT.rawValue != 0, hasHungUp: hasHungUp))
+            }
+            while let timer = timers.last, timer.deadline <= Time.monotonic { timers.removeLast().action() }
+            for continuation in yielded { continuation.resume() }
+            yielded.removeAll(keepingCapacity: true)
+        }
+    }
+}
+
+/// Runs the loop's jobs, and wakes it through an eventfd only when it is asleep.
+private final class LoopExecutor: SerialExecutor {
+    private struct State {
+        var jobs: [UnownedJob] = []
+        var isPolling: Bool = false
+        var dispatcher: UnsafeContinuation<Void, Never>?
+    }
+
+    let poller: Int32 = epoll_create1(Int32(EPOLL_CLOEXEC))
+    private let alarm: Int32 = eventfd(0, Int32(EFD_CLOEXEC | EFD_NONBLOCK))
+    private let state: Locked<State> = Locked(State())
+
+    init() {
+        // Each write is a new edge, so the counter never needs to be read.
+        try? add(alarm, events: EPOLLIN.rawValue | EPOLLET.rawValue)
+    }
+
+    func add(_ descriptor: Int32, events: UInt32) throws(SystemError) {
+        var event = epoll_event(events: events, data: epoll_data_t(fd: descriptor))
+        try SystemError.check("watch a descriptor") { epoll_ctl(poller, EPOLL_CTL_ADD, descriptor, &event) }
+    }
+
+    func enqueue(_ job: consuming ExecutorJob) {
+        let job = UnownedJob(job)
+        let mustWake = state.withLock { state in
+            state.jobs.append(job)
+            defer { state.isPolling = false }
+            return state.isPolling
+        }
+        if mustWake { eventfd_write(alarm, 1) }
+    }
+
+    func resumeWhenIdle(_ dispatcher: UnsafeContinuation<Void, Never>) {
+        state.withLock { $0.dispatcher = dispatcher }
+    }
+
+    func poll(into events: inout [epoll_event], seconds: Double?) -> Int {
+        let maySleep = state.withLock { state in
+            state.isPolling = state.jobs.isEmpty
+            return state.isPolling
+        }
+        let milliseconds = maySleep ? seconds.map { Int32(min($0 * 1000, 1e9).rounded(.up)) } ?? -1 : 0
+        let count = epoll_wait(poller, &events, Int32(events.count), milliseconds)
+        state.withLock { $0.isPolling = false }
+        return max(0, Int(count))
+    }
+
+    func run() -> Never {
+        var batch: [UnownedJob] = []
+        while true {
+            let dispatcher = state.withLock { state in
+                swap(&batch, &state.jobs)
+                return state.dispatcher.take()
+            }
+            for job in batch { job.runSynchronously(on: asUnownedSerialExecutor()) }
+            batch.removeAll(keepingCapacity: true)
+            dispatcher?.resume()
+        }
+    }
+}

@@ -1,0 +1,136 @@
+import CSQLite
+import Platform
+
+public struct DatabaseError: Error, CustomStringConvertible, Sendable {
+    let code: Int32
+    public let description: String
+
+    public var isDamage: Bool { code & 0xFF == SQLITE_CORRUPT || code & 0xFF == SQLITE_NOTADB }
+}
+
+/// One connection. It may move between threads, but only one may use it at a time.
+public final class Database {
+    public let path: Bytes
+    private var handle: OpaquePointer?
+    /// Keyed by the address of the SQL literal, so only fixed statements can ever be cached.
+    private var statements: [UnsafeRawPointer: OpaquePointer] = [:]
+
+    /// Memory statistics take a global lock around every allocation.
+    private static let configured: Void = { _ = nightjar_sqlite_drop_memory_statistics() }()
+
+    public init(path: Bytes, isReadOnly: Bool = false) throws {
+        Self.configured
+        self.path = path
+        let access = isReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
+        var handle: OpaquePointer?
+        let code = path.withCString { sqlite3_open_v2($0, &handle, access | SQLITE_OPEN_NOMUTEX, nil) }
+        self.handle = handle
+        try check(code)
+        sqlite3_busy_timeout(handle, 10_000)
+    }
+
+    deinit {
+        for statement in statements.values { sqlite3_finalize(statement) }
+        sqlite3_close_v2(handle)
+    }
+
+    public var changedRowCount: Int { Int(sqlite3_changes(handle)) }
+    public var lastInsertedRow: Int { Int(sqlite3_last_insert_rowid(handle)) }
+
+    /// Runs any number of statements that take no arguments.
+    public func execute(script: String) throws { try check(sqlite3_exec(handle, script, nil, nil, nil)) }
+
+    @inlinable public func run<each Value: Bindable>(_ sql: StaticString, _ values: repeat each Value) throws {
+        try forEachRow(sql, repeat each values) { _ in }
+    }
+
+    /// `visit` must not run the same statement again.
+    @inlinable public func forEachRow<each Value: Bindable>(
+        _ sql: StaticString, _ values: repeat each Value, visit: (borrowing Row) throws -> Void
+    ) throws {
+        let row = try statement(sql)
+        defer { row.reset() }
+        var index: Int32 = 0
+        for value in repeat each values {
+            index += 1
+            value.bind(to: row, at: index)
+        }
+        while try step(row) { try visit(row) }
+    }
+
+    @inlinable public func rows<Result, each Value: Bindable>(
+        _ sql: StaticString, _ values: repeat each Value, as read: (borrowing Row) throws -> Result
+    ) throws -> [Result] {
+        var results: [Result] = []
+        try forEachRow(sql, repeat each values) { results.append(try read($0)) }
+        return results
+    }
+
+    @inlinable public func firstRow<Result, each Value: Bindable>(
+        _ sql: StaticString, _ values: repeat each Value, as read: (borrowing Row) throws -> Result
+    ) throws -> Result? {
+        var result: Result?
+        try forEachRow(sql, repeat each values) { if result == nil { result = try read($0) } }
+        return result
+    }
+
+    @inlinable public func integer<each Value: Bindable>(
+        _ sql: StaticString, _ values: repeat each Value
+    ) throws -> Int? {
+        try firstRow(sql, repeat each values) { $0.optionalInteger(0) } ?? nil
+    }
+
+    /// Everything that `body` reads comes from one moment.
+    public func reading<Result>(_ body: () throws -> Result) throws -> Result { try transaction("BEGIN", body) }
+
+    /// Everything that `body` writes is kept, or nothing is.
+    public func writing<Result>(_ body: () throws -> Result) throws -> Result {
+        try transaction("BEGIN IMMEDIATE", body)
+    }
+
+    /// Forces the write-ahead log to disk and folds it into the main file, without making a writer wait.
+    public func checkpoint() throws {
+        let code = sqlite3_wal_checkpoint_v2(handle, nil, SQLITE_CHECKPOINT_PASSIVE, nil, nil)
+        if code != SQLITE_BUSY { try check(code) }
+    }
+
+    public func releaseCache() { sqlite3_db_release_memory(handle) }
+
+    private func transaction<Result>(_ begin: StaticString, _ body: () throws -> Result) throws -> Result {
+        try run(begin)
+        do {
+            let result = try body()
+            try run("COMMIT")
+            return result
+        } catch {
+            if sqlite3_get_autocommit(handle) == 0 { try? run("ROLLBACK") }
+            throw error
+        }
+    }
+
+    @usableFromInline func statement(_ sql: StaticString) throws -> Row {
+        let key = UnsafeRawPointer(sql.utf8Start)
+        if let cached = statements[key] { return Row(statement: cached) }
+        var prepared: OpaquePointer?
+        let flags = UInt32(SQLITE_PREPARE_PERSISTENT)
+        try check(sqlite3_prepare_v3(handle, key.assumingMemoryBound(to: CChar.self), -1, flags, &prepared, nil))
+        statements[key] = prepared
+        return Row(statement: prepared)
+    }
+
+    @usableFromInline func step(_ row: borrowing Row) throws -> Bool {
+        let code = sqlite3_step(row.statement)
+        if code != SQLITE_ROW && code != SQLITE_DONE { try check(code) }
+        return code == SQLITE_ROW
+    }
+
+    private func check(_ code: Int32) throws {
+        guard code != SQLITE_OK else { return }
+        var message = "\(path.fileName): \(String(cString: sqlite3_errmsg(handle)))"
+        let systemCode = sqlite3_system_errno(handle)
+        if systemCode != 0, code & 0xFF == SQLITE_IOERR || code & 0xFF == SQLITE_CANTOPEN {
+            message += " (\(SystemError(code: systemCode, action: "").reason))"
+        }
+        throw DatabaseError(code: code, description: message)
+    }
+}

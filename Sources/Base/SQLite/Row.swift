@@ -1,0 +1,86 @@
+import CSQLite
+import Platform
+
+/// A statement's parameters before it runs, and its current row while it does.
+public struct Row: ~Copyable {
+    let statement: OpaquePointer?
+
+    @usableFromInline func reset() { sqlite3_reset(statement) }
+
+    public func isNull(_ column: Int32) -> Bool { sqlite3_column_type(statement, column) == SQLITE_NULL }
+    public func integer(_ column: Int32) -> Int { Int(sqlite3_column_int64(statement, column)) }
+    public func int32(_ column: Int32) -> Int32 { sqlite3_column_int(statement, column) }
+    public func number(_ column: Int32) -> Double { sqlite3_column_double(statement, column) }
+    public func optionalInteger(_ column: Int32) -> Int? { isNull(column) ? nil : integer(column) }
+    public func optionalBytes(_ column: Int32) -> Bytes? { isNull(column) ? nil : bytes(column) }
+    public func bytes(_ column: Int32) -> Bytes { withSpan(column) { Bytes($0) } }
+
+    public func int32s(_ column: Int32) -> [Int32] {
+        var numbers: [Int32] = []
+        withSpan(column) { numbers.append(unpacking: $0) }
+        return numbers
+    }
+
+    /// Lends the column's bytes without copying them.
+    @inlinable public func withSpan<Result>(
+        _ column: Int32, _ body: (Span<UInt8>) throws -> Result
+    ) rethrows -> Result {
+        let buffer = buffer(column)
+        return try body(buffer.span)
+    }
+
+    @usableFromInline func buffer(_ column: Int32) -> UnsafeBufferPointer<UInt8> {
+        let start = sqlite3_column_blob(statement, column)?.assumingMemoryBound(to: UInt8.self)
+        return UnsafeBufferPointer(start: start, count: start == nil ? 0 : Int(sqlite3_column_bytes(statement, column)))
+    }
+}
+
+public protocol Bindable {
+    func bind(to row: borrowing Row, at index: Int32)
+}
+
+/// Bytes to be bound as TEXT; plain `Bytes` are bound as a BLOB.
+public struct SQLText: Bindable {
+    let bytes: Bytes
+
+    public init(_ bytes: Bytes) { self.bytes = bytes }
+
+    public func bind(to row: borrowing Row, at index: Int32) {
+        let statement = row.statement
+        _ = bytes.withCString { sqlite3_bind_text(statement, index, $0, Int32(clamping: bytes.count), copyOnBind) }
+    }
+}
+
+private var copyOnBind: sqlite3_destructor_type { unsafeBitCast(-1, to: sqlite3_destructor_type.self) }
+
+extension Bytes: Bindable {
+    public func bind(to row: borrowing Row, at index: Int32) {
+        if isEmpty {
+            sqlite3_bind_zeroblob(row.statement, index, 0)
+        } else {
+            sqlite3_bind_blob64(row.statement, index, array, UInt64(count), copyOnBind)
+        }
+    }
+}
+
+extension String: Bindable {
+    public func bind(to row: borrowing Row, at index: Int32) { SQLText(Bytes(self)).bind(to: row, at: index) }
+}
+
+extension Int: Bindable {
+    public func bind(to row: borrowing Row, at index: Int32) { sqlite3_bind_int64(row.statement, index, Int64(self)) }
+}
+
+extension Int32: Bindable {
+    public func bind(to row: borrowing Row, at index: Int32) { sqlite3_bind_int(row.statement, index, self) }
+}
+
+extension Bool: Bindable {
+    public func bind(to row: borrowing Row, at index: Int32) { sqlite3_bind_int(row.statement, index, self ? 1 : 0) }
+}
+
+extension Optional: Bindable where Wrapped: Bindable {
+    public func bind(to row: borrowing Row, at index: Int32) {
+        if let self { self.bind(to: row, at: index) } else { sqlite3_bind_null(row.statement, index) }
+    }
+}

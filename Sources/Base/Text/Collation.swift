@@ -1,0 +1,34 @@
+import CICU
+import Platform
+
+/// Dictionary order, in which MPD lists folders and songs.
+public enum Collation {
+    // ICU lets any number of threads share a collator that nobody changes.
+    nonisolated(unsafe) private static let collator: OpaquePointer? = icu_open_collator()
+
+    /// Keys compare as bytes the way their texts collate. A key ends in its only zero byte.
+    public static func key(for text: Bytes) -> Bytes {
+        guard let collator else { return text + Bytes([0]) }
+        let units = text.isASCII ? text.array.map(UInt16.init) : Array(text.text.utf16)
+        var capacity = 2 * units.count + 16
+        while true {
+            var key = [UInt8](repeating: 0, count: capacity)
+            let count = Int(
+                icu_sort_key(collator, units, Int32(clamping: units.count), &key, Int32(clamping: capacity)))
+            if count <= capacity {
+                key.removeLast(capacity - count)
+                return Bytes(key)
+            }
+            capacity = count
+        }
+    }
+
+    /// Sorts a folder straight before its contents. The names' own bytes keep NFC and NFD twins apart.
+    public static func key(forPath path: Bytes) -> Bytes {
+        guard !path.isEmpty else { return Bytes() }
+        return path.pieces(between: "/").reduce(into: Bytes()) { result, name in
+            result += key(for: name)
+            result.append(littleEndian: StableHash(of: name).value, width: 2)
+        }
+    }
+}

@@ -1,0 +1,73 @@
+import CICU
+import Platform
+
+/// How much of the difference between two texts a comparison overlooks. Each level matches all that the one before does.
+public enum Folding: Sendable {
+    case exact
+    /// MPD's `search`: Unicode case folding and compatibility forms, with punctuation made ASCII.
+    case caseless
+    /// Accents are ignored too.
+    case forgiving
+
+    /// Folded text and sort keys that were stored under another version must be made again.
+    public static let version: Int = Int(U_ICU_VERSION_MAJOR_NUM) * 100 + 1
+
+    public func apply(to text: Bytes) -> Bytes {
+        if self == .exact { return text }
+        if text.isASCII { return text.lowercasedASCII }
+        var folded = Bytes()
+        folded.array.reserveCapacity(text.count)
+        for scalar in Self.caseFolded(text).unicodeScalars {
+            if scalar.isASCII {
+                folded.append(UInt8(ascii: scalar))
+            } else if let plain = Self.punctuation[scalar] {
+                folded.array += plain.utf8
+            } else if self == .forgiving {
+                Self.appendWithoutAccent(scalar, to: &folded)
+            } else {
+                folded.array += scalar.utf8
+            }
+        }
+        return folded
+    }
+
+    private static func caseFolded(_ text: Bytes) -> String {
+        let units = Array(text.text.utf16)
+        var capacity = units.count + 16
+        while true {
+            var folded = [UInt16](repeating: 0, count: capacity)
+            let count = Int(icu_fold(units, Int32(clamping: units.count), &folded, Int32(clamping: capacity)))
+            if count <= capacity { return String(decoding: folded.prefix(max(0, count)), as: UTF16.self) }
+            capacity = count
+        }
+    }
+
+    /// Looks at one scalar alone, so a substring stays a substring. Only Latin and Greek letters lose their marks:
+    /// in kana, й, Hindi and Thai a mark makes another letter.
+    private static func appendWithoutAccent(_ scalar: Unicode.Scalar, to folded: inout Bytes) {
+        switch scalar.value {
+        case 0x300...0x36F:
+            return
+        case 0xC0...0x3FF, 0x1E00...0x1FFF, 0x451:
+            var parts = [UInt16](repeating: 0, count: 8)
+            let base = icu_decompose(Int32(scalar.value), &parts, 8) > 0 ? Unicode.Scalar(parts[0]) ?? scalar : scalar
+            folded.array += (strokedLetters[base] ?? String(base)).utf8
+        default:
+            folded.array += scalar.utf8
+        }
+    }
+
+    /// Letters whose mark is part of the glyph, so that Unicode has no decomposition for them.
+    private static let strokedLetters: [Unicode.Scalar: String] = [
+        "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "ŧ": "t", "æ": "ae", "œ": "oe", "þ": "th",
+    ]
+
+    /// What ICU's Latin-ASCII transform makes of punctuation. Opening the transform itself costs megabytes.
+    private static let punctuation: [Unicode.Scalar: String] = [
+        "¡": "!", "¿": "?", "«": "<<", "»": ">>", "‹": "<", "›": ">", "‐": "-", "‒": "-", "–": "-", "—": "-",
+        "―": "-", "‖": "||", "‘": "'", "’": "'", "‛": "'", "′": "'", "‚": ",", "„": ",,", "“": "\"", "”": "\"",
+        "‟": "\"", "⁅": "[", "⁆": "]", "⁎": "*", "⦅": "((", "⦆": "))", "、": ",", "。": ".", "\u{3008}": "<",
+        "\u{3009}": ">", "《": "<<", "》": ">>", "〔": "[", "〕": "]", "〘": "[", "〙": "]", "〚": "[", "〛": "]",
+        "〝": "\"", "〞": "\"",
+    ]
+}

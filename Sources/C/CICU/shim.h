@@ -1,0 +1,31 @@
+#pragma once
+#include <unicode/uchar.h>
+#include <unicode/ucol.h>
+#include <unicode/unorm2.h>
+#include <unicode/uscript.h>
+
+// ICU's macros append its version to every symbol, and Swift cannot follow them.
+
+static inline int32_t icu_fold(const UChar *text, int32_t count, UChar *folded, int32_t capacity) {
+    UErrorCode error = U_ZERO_ERROR;
+    return unorm2_normalize(unorm2_getNFKCCasefoldInstance(&error), text, count, folded, capacity, &error);
+}
+
+static inline int32_t icu_decompose(UChar32 scalar, UChar *parts, int32_t capacity) {
+    UErrorCode error = U_ZERO_ERROR;
+    return unorm2_getDecomposition(unorm2_getNFDInstance(&error), scalar, parts, capacity, &error);
+}
+
+static inline UCollator *icu_open_collator(void) {
+    UErrorCode error = U_ZERO_ERROR;
+    return ucol_open("", &error);
+}
+
+static inline int32_t icu_sort_key(const UCollator *collator, const UChar *text, int32_t count, uint8_t *key,
+                                   int32_t capacity) {
+    return ucol_getSortKey(collator, text, count, key, capacity);
+}
+
+static inline int icu_is_part_of_word(UChar32 scalar) {
+    return (U_MASK(u_charType(scalar)) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_N_MASK)) != 0;
+}
