@@ -24,10 +24,14 @@ let package = Package(
         library("CSQLite"),
         library("CICU"),
         library("CPCRE2"),
+        library("CMpg123"),
+        library("CXiph", pkgConfig: "opusfile"),
 
         module("Base/Platform", uses: ["CLinux"]),
         module("Base/SQLite", uses: ["Platform", "CSQLite"]),
         module("Base/Text", uses: ["Platform", "CICU", "CPCRE2"]),
         module("Base/Model", uses: ["Text"]),
+
+        module("Audio/Codecs", uses: ["Model", "CMpg123", "CXiph"]),
     ]
 )

@@ -1,0 +1,25 @@
+import Model
+import Platform
+
+/// A song's samples, in order. One thread uses a decoder, and every call may block.
+public protocol Decoder: AnyObject {
+    /// Of the samples that the last `read` returned, or of the song's start before any.
+    var format: AudioFormat { get }
+    /// Nil if unknown.
+    var frameCount: Int? { get }
+    /// In kbit/s.
+    var bitrate: Int { get }
+
+    /// Replaces `samples` with the next few thousand interleaved frames, or returns false at the end.
+    /// An integer sample is divided by 2^(bits-1), which loses nothing.
+    func read(into samples: inout [Double]) throws -> Bool
+
+    /// Exact to the sample. Past the end means at the end.
+    func seek(toFrame frame: Int) throws
+}
+
+public struct DecoderDescription: Sendable {
+    public let name: Bytes
+    public let suffixes: [Bytes]
+    public let mimeTypes: [Bytes]
+}
