@@ -26,6 +26,8 @@ let package = Package(
         library("CPCRE2"),
         library("CMpg123"),
         library("CXiph", pkgConfig: "opusfile"),
+        library("CPulse"),
+        library("CSoxr"),
 
         module("Base/Platform", uses: ["CLinux"]),
         module("Base/SQLite", uses: ["Platform", "CSQLite"]),
@@ -33,5 +35,6 @@ let package = Package(
         module("Base/Model", uses: ["Text"]),
 
         module("Audio/Codecs", uses: ["Model", "CMpg123", "CXiph"]),
+        module("Audio/Sound", uses: ["Codecs", "CPulse", "CSoxr"]),
     ]
 )

@@ -1,0 +1,75 @@
+import Codecs
+import Model
+import Platform
+
+/// The thread that fills one feed. Nobody waits for it, so one that hangs on a file is simply left behind.
+struct Decoding: Sendable {
+    private struct Abandoned: Error {}
+
+    let feed: Int
+    let track: Track
+    let start: Double
+    let bell: Doorbell
+    let timeline: SharedTimeline
+
+    @Sendable func run() {
+        do {
+            let decoder = try Media.openDecoder(at: track.locate()) { timeline.change { $0[feed: feed] == nil } }
+            try decode(decoder, until: enterRange(of: decoder))
+            finish(failure: nil)
+        } catch {
+            finish(failure: "\(error)")
+        }
+    }
+
+    func finish(failure: String?) {
+        timeline.change {
+            $0[feed: feed]?.isFinished = true
+            $0[feed: feed]?.failure = failure
+        }
+    }
+
+    /// Seeks to the start, and returns the time at which the range ends.
+    private func enterRange(of decoder: any Decoder) throws -> Double? {
+        let format = decoder.format
+        let origin = max(0, format.frames(seconds: Double(track.range.start) / 1e6))
+        let limit = track.range.end.map { format.frames(seconds: Double($0) / 1e6) }
+        let first = origin + format.frames(seconds: start)
+        let last = [limit, decoder.frameCount].compactMap { $0 }.min()
+        timeline.change {
+            $0[feed: feed]?.format = format
+            $0[feed: feed]?.duration = last.map { format.seconds(frames: max($0, origin) - origin) }
+        }
+        if first > 0 { try decoder.seek(toFrame: first) }
+        return limit.map { start + format.seconds(frames: $0 - first) }
+    }
+
+    private func decode(_ decoder: any Decoder, until end: Double?) throws {
+        var time = start
+        while true {
+            var samples = try waitForRoom()
+            guard try decoder.read(into: &samples) else { return }
+            let format = decoder.format
+            let wanted = end.map { format.frames(seconds: $0 - time) } ?? .max
+            let frames = min(samples.count / format.channels, wanted)
+            if frames > 0 {
+                samples.removeLast(samples.count - frames * format.channels)
+                let block = Block(
+                    samples: samples, format: format, bitrate: decoder.bitrate, start: time,
+                    end: time + format.seconds(frames: frames))
+                timeline.change { $0.append(block, to: feed) }
+                time = block.end
+            }
+            if frames == wanted { return }
+        }
+    }
+
+    private func waitForRoom() throws -> [Double] {
+        while true {
+            let (isWanted, room) = timeline.change { ($0[feed: feed] != nil, $0.room(in: feed)) }
+            guard isWanted else { throw Abandoned() }
+            if let room { return room }
+            bell.wait()
+        }
+    }
+}

@@ -1,0 +1,135 @@
+import Model
+import Platform
+
+/// The thread that carries sound from the timeline to one device. Its only wait is on its bell, so every
+/// order takes effect at once.
+final class Playout {
+    /// A stop is often followed by a play, which need not open the device again.
+    private static let lingerSeconds: Double = 1
+    private static let retrySeconds: Double = 1
+    /// After this long without progress the other outputs go on alone, and after the longer time it has failed.
+    private static let stallSeconds: Double = 1
+    private static let deadSeconds: Double = 8
+    /// Until this little is left to hear, a late next track can still join without a gap.
+    private static let drainSeconds: Double = 0.15
+
+    private let seat: Int
+    private let output: Output
+    private let bell: Doorbell
+    private let timeline: SharedTimeline
+
+    private var orders: Orders = Orders()
+    private var channel: Channel?
+    private var titledFeed: Int?
+    private var lastProgress: Double = 0
+    private var retryTime: Double = 0
+    private var lastFailure: String?
+
+    init(seat: Int, output: Output, bell: Doorbell, timeline: SharedTimeline) {
+        (self.seat, self.output, self.bell, self.timeline) = (seat, output, bell, timeline)
+    }
+
+    func run() {
+        output.mixer.attach(bell)
+        while let latest = timeline.change({ $0.orders(for: seat) }) {
+            follow(latest)
+            bell.wait(seconds: work())
+        }
+        channel = nil
+    }
+
+    private func follow(_ latest: Orders) {
+        if latest.cut != orders.cut { channel?.discard() }
+        if latest.cut != orders.cut || latest.mode != orders.mode {
+            channel?.device.setPaused(latest.mode == .paused)
+            (lastProgress, retryTime) = (Time.monotonic, 0)
+        }
+        orders = latest
+        if let percent = output.mixer.takeHardwareRequest() { channel?.device.setVolume(percent) }
+    }
+
+    /// Does all that can be done now, and returns how long to sleep unless the bell rings.
+    private func work() -> Double? {
+        let now = Time.monotonic
+        switch orders.mode {
+        case .paused:
+            return nil
+        case .stopped:
+            if now >= lastProgress + Self.lingerSeconds { channel = nil }
+            return channel.map { _ in lastProgress + Self.lingerSeconds - now }
+        case .playing:
+            guard now >= retryTime else { return retryTime - now }
+            do {
+                let sleep = try play()
+                let (backlog, isRunning) = (channel?.backlog ?? 0, channel?.device.isRunning ?? false)
+                timeline.change { $0.note(backlog: backlog, isRunning: isRunning, of: seat, cut: orders.cut) }
+                return sleep
+            } catch {
+                fail(error)
+                return Self.retrySeconds
+            }
+        }
+    }
+
+    private func play() throws -> Double? {
+        while true {
+            if let channel {
+                if try channel.send() { lastProgress = Time.monotonic }
+                if channel.hasUnsent { return try waitForDevice() }
+            }
+            switch timeline.change({ $0.portion(for: seat, cut: orders.cut) }) {
+            case .sound(let block, let position, let feed, let tags):
+                guard let channel = try openChannel(for: block.format) else { return try waitForDevice() }
+                guard timeline.change({ $0.take(block, of: feed, for: seat) }) else { continue }
+                if titledFeed != feed, output.sendsTags { channel.device.setTags(tags) }
+                if lastFailure.take() != nil { Log.info("the output \"\(output.name)\" works again") }
+                (titledFeed, lastProgress) = (feed, Time.monotonic)
+                try channel.add(block.samples(from: position), in: block.format, gain: output.mixer.softwareGain)
+            case .nothingYet, .end(isFollowed: true):
+                lastProgress = Time.monotonic + (channel?.backlog ?? 0)
+                return nil
+            case .end(isFollowed: false):
+                return try finish()
+            }
+        }
+    }
+
+    private func finish() throws -> Double? {
+        if let channel {
+            let spare = channel.backlog - Self.drainSeconds
+            if spare > 0.01, channel.device.isRunning { return min(spare, try waitForDevice()) }
+            guard try channel.drain() else { return try waitForDevice() }
+        }
+        lastProgress = Time.monotonic
+        timeline.change { $0.noteDrained(seat) }
+        return nil
+    }
+
+    /// Nil while the device opens, or plays the last of another format.
+    private func openChannel(for source: AudioFormat) throws -> Channel? {
+        let wanted = output.format.applied(to: source)
+        if let channel, !channel.suits(wanted) {
+            guard try channel.drain() else { return nil }
+            self.channel = nil
+        }
+        if channel == nil {
+            channel = Channel(device: try output.driver.open(wanted, mixer: output.mixer, bell: bell), wanted: wanted)
+            (titledFeed, lastProgress) = (nil, Time.monotonic)
+        }
+        return try channel?.device.isReady() == true ? channel : nil
+    }
+
+    private func waitForDevice() throws -> Double {
+        let stalled = Time.monotonic - lastProgress
+        guard stalled < Self.deadSeconds else { throw Failure(.system, "the device does not respond") }
+        if stalled >= Self.stallSeconds { timeline.change { $0.stepAside(seat) } }
+        return channel?.device.retryInterval ?? Self.stallSeconds / 2
+    }
+
+    private func fail(_ error: any Error) {
+        let message = "Failed to play on \"\(output.name)\" (\(output.plugin)): \(error)"
+        if message != lastFailure { Log.warning(message) }
+        (channel, lastFailure, retryTime) = (nil, message, Time.monotonic + Self.retrySeconds)
+        timeline.change { $0.fail(seat, because: message) }
+    }
+}

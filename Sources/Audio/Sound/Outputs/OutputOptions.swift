@@ -1,0 +1,27 @@
+import Model
+import Platform
+
+/// The options of an `audio_output` block that nobody has taken yet.
+struct OutputOptions {
+    private(set) var rest: [Bytes: Bytes]
+
+    init(_ options: [Bytes: Bytes]) { rest = options }
+
+    mutating func text(_ name: Bytes) -> Bytes? { rest.removeValue(forKey: name) }
+
+    mutating func flag(_ name: Bytes) throws(Failure) -> Bool? {
+        guard let value = text(name) else { return nil }
+        if ["yes", "true", "1"].contains(value.lowercasedASCII) { return true }
+        if ["no", "false", "0"].contains(value.lowercasedASCII) { return false }
+        throw Failure(.argument, "\(name) must be yes or no, not \"\(value)\"")
+    }
+
+    mutating func number(_ name: Bytes, in limits: ClosedRange<Double>) throws(Failure) -> Double? {
+        guard let value = text(name) else { return nil }
+        guard let number = value.number, limits.contains(number) else {
+            throw Failure(
+                .argument, "\(name) must be from \(limits.lowerBound) to \(limits.upperBound), not \"\(value)\"")
+        }
+        return number
+    }
+}

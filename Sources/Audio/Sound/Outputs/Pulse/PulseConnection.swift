@@ -1,0 +1,80 @@
+import CPulse
+import Model
+import Platform
+
+/// A connection to a sound server, with libpulse's thread. Callbacks run on that thread and hold its lock.
+final class PulseConnection {
+    let context: OpaquePointer
+    private let loop: OpaquePointer
+    private let bell: Doorbell
+
+    /// Rings `bell` whenever the connection's state changes.
+    init(server: Bytes?, bell: Doorbell) throws {
+        guard let loop = pa_threaded_mainloop_new() else { throw Failure(.system, "cannot set up libpulse") }
+        guard let context = pa_context_new(pa_threaded_mainloop_get_api(loop), "Nightjar") else {
+            pa_threaded_mainloop_free(loop)
+            throw Failure(.system, "cannot set up libpulse")
+        }
+        (self.loop, self.context, self.bell) = (loop, context, bell)
+        pa_context_set_state_callback(
+            context, { _, bell in ring(bell) }, Unmanaged.passUnretained(bell).toOpaque())
+        try check(withOptionalCString(server) { pa_context_connect(context, $0, PA_CONTEXT_NOAUTOSPAWN, nil) })
+        pa_threaded_mainloop_set_name(loop, "pulse")
+        guard pa_threaded_mainloop_start(loop) == 0 else { throw Failure(.system, "no thread is left for libpulse") }
+    }
+
+    deinit {
+        silence()
+        pa_context_set_state_callback(context, nil, nil)
+        pa_context_disconnect(context)
+        pa_context_unref(context)
+        pa_threaded_mainloop_free(loop)
+    }
+
+    /// Throws unless the default server answers in time.
+    static func probe(seconds: Double) throws {
+        let (bell, deadline) = (Doorbell(), Time.monotonic + seconds)
+        let connection = try PulseConnection(server: nil, bell: bell)
+        while try !connection.withLock(connection.isReady) {
+            guard bell.wait(seconds: deadline - Time.monotonic) else { throw Failure(.system, "Timeout") }
+        }
+    }
+
+    /// Ends libpulse's thread, after which no callback runs.
+    func silence() { pa_threaded_mainloop_stop(loop) }
+
+    func withLock<Result>(_ body: () throws -> Result) rethrows -> Result {
+        pa_threaded_mainloop_lock(loop)
+        defer { pa_threaded_mainloop_unlock(loop) }
+        return try body()
+    }
+
+    var lastError: Failure {
+        Failure(.system, pa_strerror(pa_context_errno(context)).map { String(cString: $0) } ?? "")
+    }
+
+    func check(_ status: Int32) throws { if status < 0 { throw lastError } }
+
+    func isReady() throws -> Bool {
+        let state = pa_context_get_state(context)
+        if state == PA_CONTEXT_FAILED || state == PA_CONTEXT_TERMINATED { throw lastError }
+        return state == PA_CONTEXT_READY
+    }
+}
+
+func withOptionalCString<Result>(_ text: Bytes?, _ body: (UnsafePointer<CChar>?) -> Result) -> Result {
+    guard let text else { return body(nil) }
+    return text.withCString(body)
+}
+
+/// Lets a request run on without us. False if it could not be sent.
+@discardableResult
+func detach(operation: OpaquePointer?) -> Bool {
+    if let operation { pa_operation_unref(operation) }
+    return operation != nil
+}
+
+/// For callbacks whose argument is an unretained `Doorbell`.
+func ring(_ bell: UnsafeMutableRawPointer?) {
+    if let bell { Unmanaged<Doorbell>.fromOpaque(bell).takeUnretainedValue().ring() }
+}

@@ -1,0 +1,27 @@
+import Model
+import Platform
+
+/// Plays through PulseAudio, or through PipeWire's server for it.
+struct PulseDriver: Driver {
+    static let hasMixer: Bool = true
+
+    let name: Bytes
+    private(set) var server: Bytes?
+    private(set) var sink: Bytes?
+    private(set) var role: Bytes = "music"
+    /// The stream's volume at 100%, as a part of PulseAudio's normal one.
+    private(set) var volumeScale: Double = 1
+
+    init(name: Bytes) { self.name = name }
+
+    init(name: Bytes, options: inout OutputOptions) throws {
+        self.name = name
+        (server, sink) = (options.text("server"), options.text("sink"))
+        role = options.text("media_role") ?? role
+        volumeScale = try options.number("scale_volume", in: 0.5...5) ?? volumeScale
+    }
+
+    func open(_ format: AudioFormat, mixer: Mixer, bell: Doorbell) throws -> any Device {
+        try PulseDevice(self, format: format, mixer: mixer, bell: bell)
+    }
+}
