@@ -1,0 +1,163 @@
+import CXiph
+import Model
+import Platform
+
+/// Decodes through libFLAC, which calls back for bytes and with each block of samples.
+final class FLACDecoder: Decoder {
+    private(set) var format: AudioFormat
+    let frameCount: Int?
+    private(set) var bitrate: Int = 0
+
+    private let handle: UnsafeMutablePointer<FLAC__StreamDecoder>
+    private let input: InputCursor
+    /// The block that libFLAC delivered last. Its storage goes back and forth between here and the caller.
+    private var block: [Double] = []
+    /// Set from a block's delivery until `read` hands it out.
+    private var blockFormat: AudioFormat?
+    private var damage: String?
+    private var position: Int = 0
+    private var isAtEnd: Bool = false
+
+    init(_ stream: FLACStream, input: InputCursor) throws {
+        guard let handle = FLAC__stream_decoder_new() else { throw Failure(.system, "libFLAC is out of memory") }
+        (self.handle, self.input, format, frameCount) = (handle, input, stream.format, stream.frameCount)
+        guard connectCallbacks(), FLAC__stream_decoder_process_until_end_of_metadata(handle) != 0 else {
+            try input.rethrowFailure()
+            throw MediaError.damaged("libFLAC cannot read its metadata")
+        }
+        // A fault in a block that playback does not need is no reason to refuse the song.
+        damage = nil
+        if let frameCount { bitrate = kilobits(bytes: input.length - (bytePosition ?? 0), frames: frameCount) }
+    }
+
+    deinit { FLAC__stream_decoder_delete(handle) }
+
+    func read(into samples: inout [Double]) throws -> Bool {
+        if blockFormat == nil, !isAtEnd { try decodeBlock() }
+        guard let next = blockFormat.take() else {
+            samples.removeAll(keepingCapacity: true)
+            return false
+        }
+        swap(&samples, &block)
+        format = next
+        position += samples.count / format.channels
+        return true
+    }
+
+    func seek(toFrame frame: Int) throws {
+        position = max(0, frame)
+        blockFormat = nil
+        isAtEnd = position >= frameCount ?? 1 << 36
+        if isAtEnd { return }
+        if state.rawValue > FLAC__STREAM_DECODER_END_OF_STREAM.rawValue { FLAC__stream_decoder_flush(handle) }
+        let hasArrived = FLAC__stream_decoder_seek_absolute(handle, UInt64(position)) != 0
+        // The search lands in the middle of blocks, which looks like damage.
+        damage = nil
+        if hasArrived { return }
+        (blockFormat, isAtEnd) = (nil, true)
+        try input.rethrowFailure()
+        // In a stream of unknown length, this is how a seek past the end turns out.
+        if frameCount != nil { throw MediaError.damaged("it has no audio at \(format.clockTime(position))") }
+    }
+
+    private func decodeBlock() throws {
+        let start = bytePosition
+        while blockFormat == nil {
+            let succeeded = FLAC__stream_decoder_process_single(handle) != 0
+            try input.rethrowFailure()
+            if blockFormat == nil, position >= frameCount ?? .max {
+                // Whatever follows the last sample is none of the song's.
+                isAtEnd = true
+                return
+            }
+            if blockFormat == nil, state == FLAC__STREAM_DECODER_END_OF_STREAM, let frameCount {
+                throw MediaError.endsEarly(at: position, of: frameCount, format: format)
+            }
+            if let cause = damage.take() ?? (succeeded ? nil : "a FLAC block breaks off") {
+                blockFormat = nil
+                throw MediaError.damaged("\(cause) at \(format.clockTime(position))")
+            }
+            if blockFormat == nil, state == FLAC__STREAM_DECODER_END_OF_STREAM {
+                isAtEnd = true
+                return
+            }
+        }
+        if let start, let end = bytePosition {
+            bitrate = kilobits(bytes: end - start, frames: block.count / format.channels)
+        }
+    }
+
+    private var state: FLAC__StreamDecoderState { FLAC__stream_decoder_get_state(handle) }
+
+    private var bytePosition: Int? {
+        var offset: UInt64 = 0
+        return FLAC__stream_decoder_get_decode_position(handle, &offset) != 0 ? Int(exactly: offset) : nil
+    }
+
+    private func kilobits(bytes: Int, frames: Int) -> Int {
+        Int(saturating: Double(bytes) / 125 / format.seconds(frames: max(1, frames)))
+    }
+
+    private func accept(_ header: FLAC__FrameHeader, channels: UnsafePointer<UnsafePointer<Int32>?>) -> Bool {
+        let (frames, channelCount, bits) = (Int(header.blocksize), Int(header.channels), Int(header.bits_per_sample))
+        guard (1...32).contains(bits),
+            let format = AudioFormat(
+                rate: Int(header.sample_rate), sample: SampleFormat(bits: bits), channels: channelCount)
+        else { return false }
+        if block.count != frames * channelCount { block = [Double](repeating: 0, count: frames * channelCount) }
+        let scale = 1 / Double(1 << (bits - 1))
+        block.withUnsafeMutableBufferPointer { block in
+            for channel in 0..<channelCount {
+                guard let samples = channels[channel] else { continue }
+                for frame in 0..<frames { block[frame * channelCount + channel] = Double(samples[frame]) * scale }
+            }
+        }
+        blockFormat = format
+        return true
+    }
+
+    /// libFLAC holds this object unretained, which is safe because this object owns the handle.
+    private func connectCallbacks() -> Bool {
+        let read: FLAC__StreamDecoderReadCallback = { _, buffer, count, context in
+            guard let count, let got = owner(context)?.input.read(into: buffer, count: count.pointee) else {
+                return FLAC__STREAM_DECODER_READ_STATUS_ABORT
+            }
+            count.pointee = got
+            return got > 0 ? FLAC__STREAM_DECODER_READ_STATUS_CONTINUE : FLAC__STREAM_DECODER_READ_STATUS_END_OF_STREAM
+        }
+        let seek: FLAC__StreamDecoderSeekCallback = { _, offset, context in
+            owner(context)?.input.seek(to: Int(clamping: offset)) == true
+                ? FLAC__STREAM_DECODER_SEEK_STATUS_OK : FLAC__STREAM_DECODER_SEEK_STATUS_ERROR
+        }
+        let tell: FLAC__StreamDecoderTellCallback = { _, offset, context in
+            offset?.pointee = UInt64(owner(context)?.input.position ?? 0)
+            return FLAC__STREAM_DECODER_TELL_STATUS_OK
+        }
+        let length: FLAC__StreamDecoderLengthCallback = { _, length, context in
+            length?.pointee = UInt64(owner(context)?.input.length ?? 0)
+            return FLAC__STREAM_DECODER_LENGTH_STATUS_OK
+        }
+        let isAtEnd: FLAC__StreamDecoderEofCallback = { _, context in
+            owner(context).map { $0.input.position < $0.input.length } == true ? 0 : 1
+        }
+        let write: FLAC__StreamDecoderWriteCallback = { _, frame, channels, context in
+            guard let frame, let channels, owner(context)?.accept(frame.pointee.header, channels: channels) == true
+            else { return FLAC__STREAM_DECODER_WRITE_STATUS_ABORT }
+            return FLAC__STREAM_DECODER_WRITE_STATUS_CONTINUE
+        }
+        let fail: FLAC__StreamDecoderErrorCallback = { _, status, context in
+            let isChecksum = status == FLAC__STREAM_DECODER_ERROR_STATUS_FRAME_CRC_MISMATCH
+            owner(context)?.noteDamage(isChecksum ? "a FLAC block fails its checksum" : "a FLAC block is garbled")
+        }
+        let context = Unmanaged.passUnretained(self).toOpaque()
+        return FLAC__stream_decoder_init_stream(handle, read, seek, tell, length, isAtEnd, write, nil, fail, context)
+            == FLAC__STREAM_DECODER_INIT_STATUS_OK
+    }
+
+    /// The first fault is the cause of those that follow.
+    private func noteDamage(_ cause: String) { damage = damage ?? cause }
+}
+
+private func owner(_ context: UnsafeMutableRawPointer?) -> FLACDecoder? {
+    context.map { Unmanaged<FLACDecoder>.fromOpaque($0).takeUnretainedValue() }
+}
