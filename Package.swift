@@ -24,6 +24,7 @@ let package = Package(
         library("CSQLite"),
         library("CICU"),
         library("CPCRE2"),
+        library("CAvahi"),
         library("CMpg123"),
         library("CXiph", pkgConfig: "opusfile"),
         library("CPulse"),
@@ -36,5 +37,8 @@ let package = Package(
 
         module("Audio/Codecs", uses: ["Model", "CMpg123", "CXiph"]),
         module("Audio/Sound", uses: ["Codecs", "CPulse", "CSoxr"]),
+        module("FrontDoors/Discovery", uses: ["Text", "CAvahi"]),
+        module("App/Configuration", uses: ["Model"]),
+        .testTarget(name: "ConfigurationTests", dependencies: ["Configuration"]),
     ]
 )

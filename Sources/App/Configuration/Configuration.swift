@@ -1,0 +1,41 @@
+import Model
+import Platform
+import Text
+
+/// All that the command line and `mpd.conf` decide. Every path is absolute.
+public struct Configuration: Sendable {
+    /// The `mpd.conf` that was read, if any.
+    public var file: Bytes?
+    public var musicDirectory: Bytes?
+    /// The folders of a command line that names several. Their names are unique.
+    public var sources: [(name: Bytes, path: Bytes)] = []
+    public var playlistDirectory: Bytes = ""
+    public var dataDirectory: Bytes = ""
+    /// MPD's own files, which are never written.
+    public var mpdFiles: (database: Bytes?, state: Bytes?, stickers: Bytes?) = (nil, nil, nil)
+    public var endpoints: [Endpoint] = []
+    /// Nil when the server is not to be advertised.
+    public var zeroconfName: Bytes?
+    public var outputs: [OutputSettings] = []
+    public var access: AccessRules = AccessRules()
+    public var limits: Limits = Limits()
+    public var tags: TagSet = .standard
+    public var searchFolding: Folding = .forgiving
+    public var followsInsideSymlinks: Bool = true
+    public var followsOutsideSymlinks: Bool = true
+    public var restoresPaused: Bool = false
+    public var savesAbsolutePaths: Bool = false
+    public var logFile: Bytes?
+    public var logLevel: Log.Level = .info
+    public var warnings: [String] = []
+
+    /// Whether the server runs without an `mpd.conf`, on named folders or on the default one.
+    public var wasStartedOnFolders: Bool { file == nil }
+}
+
+/// A fault in the command line or in a configuration file.
+public struct ConfigurationError: Error, CustomStringConvertible {
+    public let description: String
+
+    init(_ description: String) { self.description = description }
+}

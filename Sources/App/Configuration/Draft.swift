@@ -1,0 +1,106 @@
+import Model
+import Platform
+
+/// A configuration in the making, with the values that mean something only once all are known.
+struct Draft {
+    let environment: Environment
+    var configuration: Configuration = Configuration()
+    var addresses: [Entry] = []
+    var port: UInt16 = 6600
+    var isAdvertised: Bool = true
+    private var serviceName: Bytes = "Nightjar @ %h"
+    private var ignored: [Bytes] = []
+
+    init(environment: Environment) { self.environment = environment }
+
+    mutating func apply(_ entry: Entry) throws {
+        guard let setting = Setting.all.first(where: { $0.name == entry.name }) else {
+            let advice = suggestion(for: entry.name, among: Setting.all.map(\.name) + ["include", "include_optional"])
+            throw ConfigurationError("\(entry.origin): unknown setting \"\(entry.name)\"\(advice ?? "")")
+        }
+        guard setting.isBlock == (entry.block != nil) else {
+            throw entry.fault(
+                setting.isBlock ? "expected a block, as in \(entry.name) {" : "expected a value, not a block")
+        }
+        try entry.blamed { try setting.apply(&self, entry) }
+    }
+
+    func finished() throws -> Configuration {
+        var result = configuration
+        if result.dataDirectory.isEmpty {
+            guard let parent = result.mpdFiles.database?.parent ?? environment.folder(named: "XDG_DATA_HOME") else {
+                throw ConfigurationError("there is no home folder to keep data in; set data_directory")
+            }
+            result.dataDirectory = parent / "nightjar"
+        }
+        if result.playlistDirectory.isEmpty { result.playlistDirectory = result.dataDirectory / "playlists" }
+        result.endpoints = try endpoints()
+        result.zeroconfName = isAdvertised ? expandedServiceName : nil
+        if !ignored.isEmpty {
+            result.warnings.append("these settings have no effect in Nightjar: \(ignored.joined(by: ", "))")
+        }
+        return result
+    }
+
+    mutating func ignore(_ entry: Entry) {
+        if !ignored.contains(entry.name) { ignored.append(entry.name) }
+    }
+
+    func path(_ entry: Entry) throws -> Bytes { try environment.path(entry.value, from: entry.folder) }
+
+    func localPath(_ entry: Entry) throws -> Bytes {
+        guard let scheme = entry.value.urlScheme else { return try path(entry) }
+        throw ConfigurationError("\(scheme):// is not supported; mount the share and name its folder")
+    }
+
+    mutating func setServiceName(_ name: Bytes) throws {
+        guard !name.trimmed.isEmpty else { throw ConfigurationError("the name is empty") }
+        serviceName = name
+    }
+
+    mutating func setLogFile(_ entry: Entry) throws {
+        configuration.logFile = entry.value == "syslog" ? nil : try path(entry)
+        if configuration.logFile == nil { ignore(entry) }
+    }
+
+    /// The `simple` plugin's path is another way to write `db_file`.
+    mutating func useDatabase(_ block: Entry) throws {
+        guard (block["plugin"]?.value ?? "simple") == "simple", let file = block["path"] else { return ignore(block) }
+        configuration.mpdFiles.database = try path(file)
+    }
+
+    mutating func addOutput(_ block: Entry) throws {
+        var options: [Bytes: Bytes] = [:]
+        for option in block.block ?? [] {
+            options[option.name] = option.name == "path" ? try path(option) : option.value
+        }
+        guard let type = options.removeValue(forKey: "type"), !type.isEmpty else {
+            throw ConfigurationError("the block needs a type, as in type \"pulse\"")
+        }
+        guard let name = options.removeValue(forKey: "name"), !name.isEmpty else {
+            throw ConfigurationError("the block needs a name, as in name \"Speakers\"")
+        }
+        if let twin = configuration.outputs.first(where: { $0.name == name }) {
+            throw ConfigurationError("the name \"\(name)\" is taken by the output at \(twin.origin)")
+        }
+        configuration.outputs.append(OutputSettings(type: type, name: name, options: options, origin: block.origin))
+    }
+
+    private func endpoints() throws -> [Endpoint] {
+        guard !addresses.isEmpty else { return Endpoint.everywhere(port: port) }
+        let named = try addresses.flatMap { entry in
+            try entry.blamed { try Endpoint.all(of: entry, defaultPort: port, in: environment) }
+        }
+        var seen: Set<Endpoint> = []
+        return named.filter { endpoint in seen.insert(endpoint).inserted && !named.contains { $0.covers(endpoint) } }
+    }
+
+    private var expandedServiceName: Bytes {
+        var (name, rest) = (Bytes(), serviceName)
+        while let mark = rest.offset(of: "%h") {
+            name += rest.first(mark) + environment.hostName
+            rest = rest.part(from: mark + 2)
+        }
+        return name + rest
+    }
+}

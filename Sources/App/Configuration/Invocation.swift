@@ -1,0 +1,79 @@
+import Platform
+
+/// What the command line asks for.
+public enum Invocation: Sendable {
+    case help(String)
+    case version
+    case serve(Configuration)
+
+    private static let usage: String = """
+        Usage: nightjar [OPTION...] FOLDER...   serve these music folders
+               nightjar [OPTION...] FILE        serve as this mpd.conf says
+               nightjar [OPTION...]             use your mpd.conf, or else your music folder
+
+        Options:
+          --bind ADDRESS     listen here only: a host, HOST:PORT or a socket path (repeatable)
+          --port PORT        listen on this port (default 6600)
+          --set NAME=VALUE   override a setting of mpd.conf (repeatable)
+          --stderr           log to stderr even if log_file is set
+          -v, --verbose      log more
+          -h, --help         show this text
+          -V, --version      show the version
+
+        MPD's --no-daemon and --systemd are accepted; nightjar always stays in the foreground.
+
+        """
+
+    /// `arguments` lacks the program's name.
+    public static func parse(_ arguments: [Bytes]) throws -> Invocation { try parse(arguments, in: .current) }
+
+    static func parse(_ arguments: [Bytes], in environment: Environment) throws -> Invocation {
+        let request = try Arguments(arguments, workingDirectory: environment.workingDirectory)
+        if request.wantsHelp { return .help(usage) }
+        if request.wantsVersion { return .version }
+
+        let paths = request.paths.map { Environment.absolute($0, from: environment.workingDirectory) }
+        var draft = Draft(environment: environment)
+        let file = paths.isEmpty ? environment.defaultConfigurationFile : try configurationFile(among: paths)
+        draft.configuration.file = file
+        let overridden = Set(request.overrides.map(\.name))
+        let written = try file.map { try ConfigurationFile.read($0, in: environment) } ?? []
+        for entry in written.filter({ !overridden.contains($0.name) }) + request.overrides { try draft.apply(entry) }
+
+        var configuration = try draft.finished()
+        if file == nil { configuration.serve(folders: paths, orElse: environment.musicFolder) }
+        if request.logsToStandardError { configuration.logFile = nil }
+        return .serve(configuration)
+    }
+
+    /// A missing path counts as a folder, since it may be a disk that is not mounted yet.
+    private static func configurationFile(among paths: [Bytes]) throws -> Bytes? {
+        let file = paths.first { path in
+            Files.kind(path).map { $0 != .folder } ?? (path.fileSuffix == "conf" || path.fileSuffix == "mpdconf")
+        }
+        if let file, paths.count > 1 {
+            throw ConfigurationError("\(file) is not a folder; name either music folders or one configuration file")
+        }
+        return file
+    }
+}
+
+extension Configuration {
+    fileprivate mutating func serve(folders: [Bytes], orElse fallback: Bytes?) {
+        guard Set(folders).count > 1 else {
+            musicDirectory =
+                folders.first ?? musicDirectory ?? fallback.flatMap { Files.kind($0) == .folder ? $0 : nil }
+            return
+        }
+        musicDirectory = nil
+        for folder in folders where !sources.contains(where: { $0.path == folder }) {
+            let base = folder.fileName.isEmpty ? "root" : folder.fileName.printable(limit: 255)
+            var (name, number) = (base, 1)
+            while sources.contains(where: { $0.name == name }) {
+                number += 1
+                name = "\(base) \(number)"
+            }
+            sources.append((name, folder))
+        }
+    }
+}

@@ -1,0 +1,101 @@
+import Model
+import Platform
+
+/// A top-level name of `mpd.conf`, and what it does to the configuration.
+struct Setting: Sendable {
+    typealias Effect = @Sendable (inout Draft, Entry) throws -> Void
+
+    let name: Bytes
+    let isBlock: Bool
+    let apply: Effect
+
+    static let all: [Setting] = folders + network + access + limits + behaviour + withoutEffect
+
+    private static let folders: [Setting] = [
+        value("music_directory") { $0.configuration.musicDirectory = try $0.localPath($1) },
+        value("playlist_directory") { $0.configuration.playlistDirectory = try $0.path($1) },
+        value("data_directory") { $0.configuration.dataDirectory = try $0.path($1) },
+        value("db_file") { $0.configuration.mpdFiles.database = try $0.path($1) },
+        value("state_file") { $0.configuration.mpdFiles.state = try $0.path($1) },
+        value("sticker_file") { $0.configuration.mpdFiles.stickers = try $0.path($1) },
+        block("database") { try $0.useDatabase($1) },
+    ]
+
+    private static let network: [Setting] = [
+        value("bind_to_address") { $0.addresses = $1.value.isEmpty ? [] : $0.addresses + [$1] },
+        value("port") { $0.port = UInt16(try $1.integer(in: 1...65535)) },
+        value("web_port") { if try $1.integer(in: 0...65535) != 0 { $0.ignore($1) } },
+        value("zeroconf_enabled") { $0.isAdvertised = try $1.flag() },
+        value("zeroconf_name") { try $0.setServiceName($1.value) },
+    ]
+
+    private static let access: [Setting] = [
+        value("password") { try $0.configuration.access.addPassword($1.value) },
+        value("default_permissions") {
+            $0.configuration.access.defaultPermissions = try Permissions(parsing: $1.value)
+        },
+        value("local_permissions") { $0.configuration.access.localPermissions = try Permissions(parsing: $1.value) },
+        value("host_permissions") { try $0.configuration.access.addHost($1.value) },
+        value("user") { if Account.current?.name != $1.value { throw cannotSwitch(to: $1) } },
+        value("group") { throw cannotSwitch(to: $1) },
+    ]
+
+    private static let limits: [Setting] = [
+        value("max_playlist_length") { $0.configuration.limits.queueLength = try $1.integer() },
+        value("max_connections") { $0.configuration.limits.connections = try $1.integer() },
+        value("max_command_list_size") { $0.configuration.limits.commandListBytes = try $1.integer() * 1024 },
+        value("connection_timeout") { $0.configuration.limits.connectionTimeoutSeconds = try $1.integer() },
+        // Replies are streamed, so none outgrows a buffer.
+        value("max_output_buffer_size") { _ = try $1.integer() },
+    ]
+
+    private static let behaviour: [Setting] = [
+        block("audio_output") { try $0.addOutput($1) },
+        value("metadata_to_use") { $0.configuration.tags = try TagSet(parsing: $1.value) },
+        value("search_style") {
+            $0.configuration.searchFolding = try $1.choice(["forgiving": .forgiving, "mpd": .caseless])
+        },
+        value("follow_inside_symlinks") { $0.configuration.followsInsideSymlinks = try $1.flag() },
+        value("follow_outside_symlinks") { $0.configuration.followsOutsideSymlinks = try $1.flag() },
+        value("restore_paused") { $0.configuration.restoresPaused = try $1.flag() },
+        value("save_absolute_paths_in_playlists") { $0.configuration.savesAbsolutePaths = try $1.flag() },
+        value("filesystem_charset") { if !["utf-8", "utf8"].contains($1.value.lowercasedASCII) { $0.ignore($1) } },
+        value("log_file") { try $0.setLogFile($1) },
+        value("log_level") { $0.configuration.logLevel = try $1.choice(logLevels, advertised: 5) },
+    ]
+
+    /// MPD's other settings, current and obsolete.
+    private static let withoutEffect: [Setting] =
+        [
+            "pid_file", "state_file_interval", "auto_update", "auto_update_depth", "replaygain", "replaygain_preamp",
+            "replaygain_missing_preamp", "replaygain_limit", "volume_normalization", "mixramp_analyzer",
+            "audio_output_format", "audio_buffer_size", "samplerate_converter", "mixer_type", "buffer_before_play",
+            "gapless_mp3_playback", "id3v1_encoding", "http_proxy_host", "http_proxy_port", "http_proxy_user",
+            "http_proxy_password", "despotify_user", "despotify_password", "despotify_high_bitrate",
+        ].map { value($0) { $0.ignore($1) } }
+        + [
+            "partition", "neighbors", "input", "input_cache", "archive_plugin", "decoder", "filter", "playlist_plugin",
+            "resampler",
+        ].map { block($0) { $0.ignore($1) } }
+
+    private static var logLevels: KeyValuePairs<Bytes, Log.Level> {
+        [
+            "error": .error, "warning": .warning, "notice": .info, "info": .info, "verbose": .debug, "default": .info,
+            "secure": .info,
+        ]
+    }
+
+    private static func value(_ name: Bytes, _ effect: @escaping Effect) -> Setting {
+        Setting(name: name, isBlock: false, apply: effect)
+    }
+
+    private static func block(_ name: Bytes, _ effect: @escaping Effect) -> Setting {
+        Setting(name: name, isBlock: true, apply: effect)
+    }
+
+    /// Carrying on would serve with more rights than the configuration grants.
+    private static func cannotSwitch(to entry: Entry) -> ConfigurationError {
+        ConfigurationError(
+            "Nightjar cannot change its \(entry.name); start it as \"\(entry.value)\" and remove this setting")
+    }
+}
