@@ -36,6 +36,9 @@ let package = Package(
         module("Base/Model", uses: ["Text"]),
 
         module("Audio/Codecs", uses: ["Model", "CMpg123", "CXiph"]),
+        .testTarget(name: "CodecsTests", dependencies: ["Codecs"]),
+        .executableTarget(
+            name: "TagReaderBenchmark", dependencies: ["Codecs"], path: "benchmarks/tag-readers/Nightjar"),
         module("Audio/Sound", uses: ["Codecs", "CPulse", "CSoxr"]),
         module("FrontDoors/Discovery", uses: ["Text", "CAvahi"]),
         module("App/Configuration", uses: ["Model"]),

@@ -39,6 +39,11 @@ extension AudioFormat {
     /// Rounded down, as MPD does.
     func milliseconds(frames: Int) -> Int { frames * 1000 / rate }
 
+    /// In kbit/s.
+    func bitrate(bytes: Int, frames: Int) -> Int {
+        Int(saturating: Double(bytes) / 125 / seconds(frames: max(1, frames)))
+    }
+
     /// Such as `3:07.250`, for messages.
     func clockTime(_ frame: Int) -> String {
         let time = milliseconds(frames: frame)

@@ -27,7 +27,7 @@ final class FLACDecoder: Decoder {
         }
         // A fault in a block that playback does not need is no reason to refuse the song.
         damage = nil
-        if let frameCount { bitrate = kilobits(bytes: input.length - (bytePosition ?? 0), frames: frameCount) }
+        if let frameCount { bitrate = format.bitrate(bytes: input.length - (bytePosition ?? 0), frames: frameCount) }
     }
 
     deinit { FLAC__stream_decoder_delete(handle) }
@@ -83,7 +83,7 @@ final class FLACDecoder: Decoder {
             }
         }
         if let start, let end = bytePosition {
-            bitrate = kilobits(bytes: end - start, frames: block.count / format.channels)
+            bitrate = format.bitrate(bytes: end - start, frames: block.count / format.channels)
         }
     }
 
@@ -92,10 +92,6 @@ final class FLACDecoder: Decoder {
     private var bytePosition: Int? {
         var offset: UInt64 = 0
         return FLAC__stream_decoder_get_decode_position(handle, &offset) != 0 ? Int(exactly: offset) : nil
-    }
-
-    private func kilobits(bytes: Int, frames: Int) -> Int {
-        Int(saturating: Double(bytes) / 125 / format.seconds(frames: max(1, frames)))
     }
 
     private func accept(_ header: FLAC__FrameHeader, channels: UnsafePointer<UnsafePointer<Int32>?>) -> Bool {

@@ -26,9 +26,11 @@ final class MPEGDecoder: Decoder {
     private var isAtEnd: Bool = false
 
     init(_ stream: MPEGStream, input: InputCursor) throws {
-        frameCount = try stream.frameCount()
+        let frames = try stream.frameCount()
+        frameCount = frames
+        bitrate = stream.header.format.bitrate(bytes: input.length, frames: frames)
         guard let handle = mpg123_new(nil, nil) else { throw Failure(.system, "libmpg123 is out of memory") }
-        (self.handle, self.input, bitrate) = (handle, input, stream.header.bitrate)
+        (self.handle, self.input) = (handle, input)
         (format, upcomingFormat) = (stream.header.format, stream.header.format)
         (statedFrameCount, frameCountTolerance) = (stream.summary?.frameCount, 2 * stream.header.frameCount)
 
@@ -80,7 +82,7 @@ final class MPEGDecoder: Decoder {
         position += count / format.channels
         var info = mpg123_frameinfo2()
         if status == MPG123_OK.rawValue {
-            if mpg123_info2(handle, &info) == MPG123_OK.rawValue { bitrate = Int(info.bitrate) }
+            if mpg123_info2(handle, &info) == MPG123_OK.rawValue, info.bitrate > 0 { bitrate = Int(info.bitrate) }
         } else if status != MPG123_NEW_FORMAT.rawValue || (try? noteFormat()) == nil {
             finish(with: status)
         }

@@ -85,14 +85,17 @@ struct MPEGStream {
         return nil
     }
 
-    /// The first packet of a convincing run. A shorter run does if it ends with the audio.
+    /// The first packet of a convincing run. A shorter run does if it ends with the audio or opens with a summary.
     private static func run(in source: ByteSource, at start: Int, end: Int) throws -> Packet? {
         guard let first = try packet(in: source, at: start) else { return nil }
         var offset = start + first.length
         for _ in 1..<convincingRun where offset != end {
             guard offset < end, let next = try packet(in: source, at: offset),
                 next.header.isOfSameStream(as: first.header)
-            else { return nil }
+            else {
+                let summary = MPEGSummary(packet: try source.read(at: start, count: first.length), header: first.header)
+                return summary == nil ? nil : first
+            }
             offset += next.length
         }
         return first

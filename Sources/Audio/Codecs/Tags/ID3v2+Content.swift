@@ -6,21 +6,24 @@ import Text
 extension ID3v2 {
     private enum Meaning {
         case text(Tag)
+        /// Counts only without the frame that replaced it, since taggers write both.
+        case older(Tag)
         case comment, userText, fileID, picture, year, dayAndMonth, time
     }
 
     private static let meanings: [Bytes: Meaning] = {
         let frames: [(ids: Bytes, meaning: Meaning)] = [
-            ("TPE1 TP1", .text(.artist)), ("TPE2 TP2", .text(.albumArtist)), ("TSOP TSP XSOP", .text(.artistSort)),
-            ("TSOA TSA XSOA", .text(.albumSort)), ("TSO2 TS2", .text(.albumArtistSort)), ("TIT2 TT2", .text(.title)),
+            ("TPE1 TP1", .text(.artist)), ("TPE2 TP2", .text(.albumArtist)), ("TSOP TSP", .text(.artistSort)),
+            ("TSOA TSA", .text(.albumSort)), ("TSO2 TS2", .text(.albumArtistSort)), ("TIT2 TT2", .text(.title)),
             ("TALB TAL", .text(.album)), ("TRCK TRK", .text(.track)), ("TDRC", .text(.date)),
-            ("TDOR TORY TOR", .text(.originalDate)), ("TCON TCO", .text(.genre)), ("TCOM TCM", .text(.composer)),
+            ("TDOR", .text(.originalDate)), ("TCON TCO", .text(.genre)), ("TCOM TCM", .text(.composer)),
             ("TPE3 TP3", .text(.conductor)), ("TPE4 TP4", .text(.performer)), ("TIT1 TT1 GRP1 GP1", .text(.grouping)),
             ("TPOS TPA", .text(.disc)), ("TPUB TPB", .text(.label)), ("TMOO", .text(.mood)),
-            ("TSOT TST XSOT", .text(.titleSort)), ("TSOC TSC", .text(.composerSort)), ("MVNM MVN", .text(.movement)),
+            ("TSOT TST", .text(.titleSort)), ("TSOC TSC", .text(.composerSort)), ("MVNM MVN", .text(.movement)),
             ("MVIN MVI", .text(.movementNumber)), ("COMM COM", .comment), ("TXXX TXX", .userText),
             ("UFID UFI", .fileID), ("APIC PIC", .picture), ("TYER TYE", .year), ("TDAT TDA", .dayAndMonth),
-            ("TIME TIM", .time),
+            ("TIME TIM", .time), ("TORY TOR", .older(.originalDate)), ("XSOP", .older(.artistSort)),
+            ("XSOA", .older(.albumSort)), ("XSOT", .older(.titleSort)),
         ]
         return frames.reduce(into: [:]) { table, frame in
             for id in frame.ids.pieces(between: " ") { table[id] = frame.meaning }
@@ -39,6 +42,7 @@ extension ID3v2 {
 
     func tags() throws -> Tags {
         var items: [(Tag, Bytes)] = []
+        var olderItems: [(Tag, Bytes)] = []
         var userTags = TagCollector()
         var date = SplitDate()
         try forEachFrame { frame in
@@ -47,6 +51,7 @@ extension ID3v2 {
             case .text(.genre):
                 for genre in try frame.texts().flatMap(ID3Genres.genres) { items.append((.genre, genre)) }
             case .text(let tag): for value in try frame.texts() { items.append((tag, value)) }
+            case .older(let tag): if let value = try frame.texts().first { olderItems.append((tag, value)) }
             case .comment: for value in try frame.texts(skipping: 3).dropFirst() { items.append((.comment, value)) }
             case .userText:
                 let texts = try frame.texts()
@@ -60,7 +65,8 @@ extension ID3v2 {
             case .picture, nil: break
             }
         }
-        if let text = date.text, !items.contains(where: { $0.0 == .date }) { items.append((.date, text)) }
+        if let text = date.text { olderItems.append((.date, text)) }
+        for item in olderItems where !items.contains(where: { $0.0 == item.0 }) { items.append(item) }
         let ranks = Self.ranks
         items.sort { ranks[Int($0.0.rawValue)] < ranks[Int($1.0.rawValue)] }
         return Tags(merging: [Tags(items), userTags.tags])
