@@ -35,6 +35,8 @@ public final class Announcer: @unchecked Sendable {
             if advertisement.maintain(with: poll, whenConnected: { sockets = nil }) {
                 pauses = Self.retryMilliseconds[...]
             }
+            // Avahi aborts if a poll that has quit is run again.
+            guard !isWithdrawn.value else { return }
             sockets = sockets ?? SocketWatch(poll: poll)
             guard avahi_simple_poll_iterate(poll, pauses.popFirst() ?? -1) == 0 else { return }
             if sockets?.takeChanges() == true { pauses = Self.retryMilliseconds[...] }
