@@ -1,0 +1,88 @@
+import contextlib
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from rig import Network, Pulse, Server, Terminal, make_song
+
+SONGS = {
+    "Björk/Post/1.flac": {"artist": "Björk", "album": "Post", "title": "Army of Me", "tracknumber": "1"},
+    "Björk/Post/2.flac": {"artist": "Björk", "album": "Post", "title": "Hyperballad", "tracknumber": "2"},
+    "Low/1.mp3": {"artist": "Low", "album": "Trust", "title": 'The "Lamb" \\ Live', "tracknumber": "1"},
+}
+
+
+@pytest.fixture
+def scratch():
+    """Like tmp_path, but short enough for socket paths."""
+    with tempfile.TemporaryDirectory(prefix="nightjar-") as folder:
+        yield Path(folder)
+
+
+@pytest.fixture
+def make_server(scratch):
+    with contextlib.ExitStack() as stack:
+        yield lambda name: stack.enter_context(contextlib.closing(Server(scratch / name)))
+
+
+@pytest.fixture
+def server(make_server):
+    """Not started yet, and with an empty music folder."""
+    return make_server("home")
+
+
+@pytest.fixture(scope="session")
+def sample_music(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("music")
+    for uri, tags in SONGS.items():
+        make_song(folder / uri, seconds=40, **tags)
+    return folder
+
+
+@pytest.fixture
+def songs(server, sample_music):
+    """Puts SONGS, which last 40 seconds each, into the server's music folder, and gives their URIs."""
+    shutil.copytree(sample_music, server.music, dirs_exist_ok=True)
+    return list(SONGS)
+
+
+@pytest.fixture
+def many_songs(server, scratch):
+    """Gives the number of songs in a music folder whose scan lasts long enough to be watched."""
+    song = make_song(scratch / "song.flac", seconds=5, artist="Many", title="Again")
+    for album in range(300):
+        (server.music / str(album)).mkdir()
+        for track in range(100):
+            os.link(song, server.music / f"{album}/{track}.flac")
+    return 30_000
+
+
+@pytest.fixture
+def client(server, songs):
+    """A connection to the server, which has scanned SONGS."""
+    return server.start()
+
+
+@pytest.fixture
+def pulse(server, scratch):
+    """A running PulseAudio, which is the server's default one."""
+    daemon = Pulse(scratch / "pulse")
+    server.environment["PULSE_SERVER"] = daemon.address
+    try:
+        yield daemon.start()
+    finally:
+        daemon.stop()
+
+
+@pytest.fixture
+def terminal(server, scratch):
+    with contextlib.closing(Terminal(scratch / "tmux")) as screen:
+        yield screen
+
+
+@pytest.fixture
+def network(scratch):
+    with contextlib.closing(Network(scratch / "network")) as hosts:
+        yield hosts
