@@ -43,5 +43,6 @@ let package = Package(
         module("FrontDoors/Discovery", uses: ["Text", "CAvahi"]),
         module("App/Configuration", uses: ["Model"]),
         .testTarget(name: "ConfigurationTests", dependencies: ["Configuration"]),
+        .testTarget(name: "SoundTests", dependencies: ["Sound"]),
     ]
 )

@@ -60,10 +60,7 @@ final class Playout {
         case .playing:
             guard now >= retryTime else { return retryTime - now }
             do {
-                let sleep = try play()
-                let (backlog, isRunning) = (channel?.backlog ?? 0, channel?.device.isRunning ?? false)
-                timeline.change { $0.note(backlog: backlog, isRunning: isRunning, of: seat, cut: orders.cut) }
-                return sleep
+                return try play()
             } catch {
                 fail(error)
                 return Self.retrySeconds
@@ -75,6 +72,8 @@ final class Playout {
         while true {
             if let channel {
                 if try channel.send() { lastProgress = Time.monotonic }
+                let (backlog, isRunning) = (channel.backlog, channel.device.isRunning)
+                timeline.change { $0.note(backlog: backlog, isRunning: isRunning, of: seat, cut: orders.cut) }
                 if channel.hasUnsent { return try waitForDevice() }
             }
             switch timeline.change({ $0.portion(for: seat, cut: orders.cut) }) {
