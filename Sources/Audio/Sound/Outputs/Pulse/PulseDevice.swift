@@ -112,7 +112,7 @@ final class PulseDevice: Device {
             // A stream that ran dry stands still until the server says that it has started again.
             if measured.isRunning, heardFrames == written { measured = (written, 0, false) }
             written += frames
-            if measuring == nil, Time.monotonic - measured.time > (measured.isRunning ? 2 : 0.1) { measure() }
+            if measuring == nil, !measured.isRunning || Time.monotonic - measured.time > 2 { measure() }
             return count
         }
     }
