@@ -1,0 +1,1 @@
+"""Records and replays the conformance scenarios."""

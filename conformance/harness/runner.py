@@ -1,0 +1,77 @@
+"""Records or replays whole scenarios."""
+
+import contextlib
+import difflib
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from .library import generate
+from .masks import comparable
+from .performance import Performance, StepError, command_of
+from .scenario import Scenario, Step, load, name_of
+from .server import Program, ServerError, serve
+
+SERVERS_AT_ONCE = 4
+DIFF_LINES = 12
+
+# Returns the problems that it met.
+Action = Callable[[Program, Path, Path], list[str]]
+
+
+def run(program: Program, library: Path, scenario: Scenario) -> Iterator[tuple[Step, list[str]]]:
+    """Yields each step with the reply that it got. MPD is spared the step after `@differs`."""
+    with serve(program, library, scenario.settings) as server, contextlib.closing(Performance(server)) as performance:
+        previous = ""
+        for step in scenario.steps:
+            if not (program.is_mpd and previous == "@differs"):
+                try:
+                    yield step, performance.perform(step)
+                except StepError as error:
+                    died = f"\nthe server has exited:\n{server.log_tail()}" if server.process.poll() is not None else ""
+                    raise ServerError(f"{place(scenario, step)}\n  {error}{died}") from error
+            previous = step.verb
+
+
+def place(scenario: Scenario, step: Step) -> str:
+    return f"{name_of(scenario.path)}:{step.line_number}: {step.text[:200]}"
+
+
+def record(program: Program, library: Path, path: Path) -> list[str]:
+    scenario = load(path)
+    try:
+        for step, reply in run(program, library, scenario):
+            step.reply = reply
+    except ServerError as error:
+        return [str(error)]
+    scenario.save()
+    return []
+
+
+def replay(program: Program, library: Path, path: Path) -> list[str]:
+    scenario, problems = load(path), []
+    try:
+        for step, reply in run(program, library, scenario):
+            expected, actual = comparable(command_of(step), step.reply, reply)
+            if expected != actual:
+                diff = [line for line in difflib.unified_diff(expected, actual, n=1) if not line.endswith("\n")]
+                if len(diff) > DIFF_LINES:
+                    diff[DIFF_LINES:] = [f"... and {len(diff) - DIFF_LINES} more lines"]
+                problems.append("\n  ".join([place(scenario, step), *(line[:160] for line in diff)]))
+    except ServerError as error:
+        problems.append(str(error))
+    return problems
+
+
+def run_all(action: Action, program: Program, paths: list[Path]) -> int:
+    """Prints the problems and a summary, and returns the exit status."""
+    failed = 0
+    with tempfile.TemporaryDirectory(prefix="conformance-") as folder, ThreadPoolExecutor(SERVERS_AT_ONCE) as pool:
+        library = generate(Path(folder))
+        for path, problems in zip(paths, pool.map(lambda path: action(program, library, path), paths), strict=True):
+            if problems:
+                failed += 1
+                print(f"FAILED {name_of(path)}", *problems, "", sep="\n", flush=True)
+    print(f"{len(paths) - failed} of {len(paths)} scenarios succeeded")
+    return 1 if failed else 0
