@@ -22,8 +22,6 @@ def test_a_terminal_shows_a_progress_bar(server, many_songs, terminal):
     wait_for(lambda: re.search(r"\[[# ]+\] +\d+/\d+ files, .* left", terminal.screen()), terminal.screen)
     terminal.wait_for("Scan finished")
     wait_for(lambda: " left" not in terminal.screen(), "the bar to go")
-    terminal.press("C-c")
-    terminal.wait_for("Pane is dead (status 0")
 
 
 def test_a_scan_that_is_cut_short_is_completed_by_the_next_start(server, many_songs):

@@ -1,3 +1,7 @@
+import contextlib
+import os
+import signal
+
 from .processes import run, wait_for
 
 
@@ -25,4 +29,9 @@ class Terminal:
 
     def close(self):
         if self.is_open:
+            # A server outlives the hang-up that tmux sends.
+            is_dead, process = run(*self.tmux, "display", "-p", "#{pane_dead} #{pane_pid}").split()
+            if is_dead == "0":
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(int(process), signal.SIGKILL)
             run(*self.tmux, "kill-server")
