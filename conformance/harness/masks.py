@@ -3,12 +3,13 @@
 import re
 from itertools import groupby
 
-TAGS = (
+TAG_NAMES = (
     "Artist ArtistSort Album AlbumSort AlbumArtist AlbumArtistSort Title TitleSort Track Name Genre Mood Date "
     "OriginalDate Composer ComposerSort Performer Conductor Work Movement MovementNumber ShowMovement Ensemble "
     "Location Grouping Comment Disc Label MUSICBRAINZ_ARTISTID MUSICBRAINZ_ALBUMID MUSICBRAINZ_ALBUMARTISTID "
     "MUSICBRAINZ_TRACKID MUSICBRAINZ_RELEASETRACKID MUSICBRAINZ_WORKID MUSICBRAINZ_RELEASEGROUPID"
-).split()
+)
+TAGS = TAG_NAMES.split()
 TIMESTAMP = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ"
 
 # A value is masked only if it has the right shape.
@@ -39,8 +40,10 @@ def sort_tags(lines: list[str]) -> list[str]:
     """Orders the different tags of each song; the values of one tag keep their order."""
     result: list[str] = []
     for is_tag, run in groupby(lines, lambda line: key_of(line) in TAGS):
-        in_song = is_tag and result and key_of(result[-1]) in ("file", "Last-Modified", "Added", "Format", "Range")
-        result += sorted(run, key=lambda line: TAGS.index(key_of(line))) if in_song else run
+        group = list(run)
+        if is_tag and result and key_of(result[-1]) in ("file", "Last-Modified", "Added", "Format", "Range"):
+            group.sort(key=lambda line: TAGS.index(key_of(line)))
+        result += group
     return result
 
 

@@ -70,13 +70,12 @@ def unused_port() -> int:
                 return port
 
 
-def has_scanned(server: Server, passwords: list[str]) -> bool:
-    with contextlib.suppress(ConnectionError, FileNotFoundError):
-        with contextlib.closing(Connection(server.home / "socket")) as client:
-            for password in passwords[:1]:
-                client.ask(f"password {password}")
-            complete = f"songs: {len(SONGS)}" in client.ask("stats")
-            return complete and not any(line.startswith("updating_db") for line in client.ask("status"))
+def has_scanned(address: Path, passwords: list[str]) -> bool:
+    with contextlib.suppress(ConnectionError, FileNotFoundError), contextlib.closing(Connection(address)) as client:
+        for password in passwords[:1]:
+            client.ask(f"password {password}")
+        complete = f"songs: {len(SONGS)}" in client.ask("stats")
+        return complete and not any(line.startswith("updating_db") for line in client.ask("status"))
     return False
 
 
@@ -101,7 +100,7 @@ def serve(program: Program, library: Path, settings: list[str]) -> Iterator[Serv
         try:
             server = Server(home, port, process)
             deadline = time.monotonic() + START_PATIENCE
-            while not has_scanned(server, re.findall(r'^password "(\w+)@', extra, re.MULTILINE)):
+            while not has_scanned(home / "socket", re.findall(r'^password "(\w+)@', extra, re.MULTILINE)):
                 if process.poll() is not None or time.monotonic() > deadline:
                     raise ServerError(f"the server did not start and scan the library:\n{server.log_tail()}")
                 time.sleep(0.02)
