@@ -42,7 +42,8 @@ def load(path: Path) -> Scenario:
         if not text or text.startswith(REMARK):
             steps.append(Step(number, text, REMARK))
         elif match := EXCHANGE.fullmatch(text) or DIRECTIVE.fullmatch(text):
-            steps.append(Step(number, text, **match.groupdict("")))
+            parts = match.groupdict("")
+            steps.append(Step(number, text, parts["verb"], parts.get("client", ""), parts["argument"]))
         elif steps and steps[-1].verb in (">", "<", "@connect"):
             steps[-1].reply.append(text)
         else:
