@@ -82,7 +82,7 @@ public indirect enum Filter: Sendable {
 }
 
 public struct SortOrder: Sendable {
-    public enum Key: Sendable {
+    public enum Key: Equatable, Sendable {
         case tag(Tag)
         case modified, added, priority
     }

@@ -65,3 +65,26 @@ public struct Picture: Sendable {
 
     public init(data: Bytes, mimeType: Bytes?) { (self.data, self.mimeType) = (data, mimeType) }
 }
+
+/// What a reply says of a song besides its URI and tags.
+public struct SongFacts: Sendable {
+    public var modified: Int?
+    public var added: Int?
+    public var duration: Int?
+    public var format: AudioFormat?
+    public var range: TimeRange
+
+    public init(modified: Int?, added: Int?, duration: Int?, format: AudioFormat?, range: TimeRange) {
+        (self.modified, self.added, self.duration, self.format, self.range) = (modified, added, duration, format, range)
+    }
+}
+
+extension Song {
+    public var facts: SongFacts {
+        get { SongFacts(modified: modified, added: added, duration: duration, format: format, range: range) }
+        set {
+            (modified, added, duration) = (newValue.modified, newValue.added, newValue.duration)
+            (format, range) = (newValue.format, newValue.range)
+        }
+    }
+}

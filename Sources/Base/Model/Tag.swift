@@ -1,6 +1,6 @@
 import Platform
 
-/// In MPD's order, which clients rely on. The raw values are stored in the index.
+/// In MPD's order, which clients rely on. The raw values are stored, so new tags go at the end.
 public enum Tag: UInt8, CaseIterable, Sendable {
     case artist, artistSort, album, albumSort, albumArtist, albumArtistSort, title, titleSort, track, name, genre
     case mood, date, originalDate, composer, composerSort, performer, conductor, work, movement, movementNumber

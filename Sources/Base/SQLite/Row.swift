@@ -84,3 +84,7 @@ extension Optional: Bindable where Wrapped: Bindable {
         if let self { self.bind(to: row, at: index) } else { sqlite3_bind_null(row.statement, index) }
     }
 }
+
+extension Double: Bindable {
+    public func bind(to row: borrowing Row, at index: Int32) { sqlite3_bind_double(row.statement, index, self) }
+}

@@ -28,7 +28,7 @@ public enum Collation {
         guard !path.isEmpty else { return Bytes() }
         return path.pieces(between: "/").reduce(into: Bytes()) { result, name in
             result += key(for: name)
-            result.append(littleEndian: StableHash(of: name).value, width: 2)
+            result.append(littleEndian: StableHash(of: name).value, width: 4)
         }
     }
 }

@@ -88,3 +88,13 @@ extension Bytes {
         }
     }
 }
+
+extension Bytes {
+    /// A URL as it may be shown to others.
+    public var withoutCredentials: Bytes {
+        guard let start = urlScheme.map({ $0.count + 3 }),
+            let at = array[start...].prefix(while: { $0 != "/" }).lastIndex(of: UInt8(ascii: "@"))
+        else { return self }
+        return first(start) + part(from: at + 1)
+    }
+}

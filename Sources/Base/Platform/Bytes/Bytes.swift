@@ -147,3 +147,9 @@ extension UInt8 {
     @inlinable public var isDigit: Bool { self &- 0x30 < 10 }
     @inlinable public var isLetter: Bool { (self | 0x20) &- 0x61 < 26 }
 }
+
+extension Bytes {
+    @inlinable public mutating func append(_ span: Span<UInt8>) {
+        span.withUnsafeBufferPointer { array.append(contentsOf: $0) }
+    }
+}

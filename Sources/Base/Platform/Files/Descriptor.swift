@@ -78,6 +78,8 @@ public final class Descriptor: Sendable {
         poll(&request, 1, Int32(clamping: Int(saturating: seconds * 1000)))
     }
 
+    public func truncate(to size: Int) { _ = ftruncate(number, size) }
+
     public func synchronize() throws(SystemError) { try SystemError.check("write to disk") { fsync(number) } }
 
     /// Returns false if another process holds the lock. It lasts until this descriptor closes.

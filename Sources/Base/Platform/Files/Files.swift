@@ -8,8 +8,6 @@ public struct FileStatus: Equatable, Sendable {
     public let size: Int
     public let modified: Int
     public let modifiedNanoseconds: Int
-    /// When the content, name or permissions last changed, in nanoseconds. Tag editors cannot set it back.
-    public let changed: Int
     public let device: UInt
     public let inode: UInt
     let permissions: mode_t
@@ -25,7 +23,6 @@ public struct FileStatus: Equatable, Sendable {
         }
         (size, device, inode) = (max(0, Int(status.st_size)), UInt(status.st_dev), UInt(status.st_ino))
         (modified, modifiedNanoseconds) = (status.st_mtim.tv_sec, status.st_mtim.tv_nsec)
-        changed = status.st_ctim.tv_sec &* 1_000_000_000 &+ status.st_ctim.tv_nsec
         permissions = status.st_mode & 0o777
     }
 }
@@ -72,6 +69,30 @@ public enum Files {
             let isLink = status.st_mode & S_IFMT == S_IFLNK
             if isLink, fstatat(dirfd(folder), name, &status, 0) != 0 { continue }
             entries.append(FolderEntry(name: Bytes(cString: name), status: FileStatus(status), isLink: isLink))
+        }
+    }
+
+    /// Whether the folder holds anything but hidden entries. Reads no more of it than it must.
+    public static func hasVisibleEntries(_ path: Bytes) throws(SystemError) -> Bool {
+        guard let folder = path.withCString({ opendir($0) }) else {
+            throw SystemError(code: errno, action: "open \(path)")
+        }
+        defer { closedir(folder) }
+        while let entry = readdir(folder) {
+            if entry.pointee.d_name.0 != CChar(UInt8(ascii: ".")) { return true }
+        }
+        return false
+    }
+
+    /// Nil if there is nothing at `path`, or only a dangling link.
+    public static func entry(_ path: Bytes) throws(SystemError) -> FolderEntry? {
+        var link = stat()
+        let isLink = path.withCString { lstat($0, &link) } == 0 && link.st_mode & S_IFMT == S_IFLNK
+        do {
+            return FolderEntry(name: path.fileName, status: try status(path), isLink: isLink)
+        } catch {
+            if error.isMissingFile { return nil }
+            throw error
         }
     }
 

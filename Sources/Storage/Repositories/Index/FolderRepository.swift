@@ -1,0 +1,105 @@
+import Model
+import Platform
+import SQLite
+import Text
+
+public struct FolderRepository {
+    private let database: Database
+
+    public init(_ database: Database) { self.database = database }
+
+    public func folder(at path: Bytes) throws -> Folder? {
+        try database.firstRow("SELECT path, modified, digest, songs, playlists FROM folders WHERE path = ?", path) {
+            Folder($0)
+        }
+    }
+
+    /// A folder's place in the library's order, and its songs.
+    public func ordering(of path: Bytes) throws -> (key: Bytes, songs: [SongID])? {
+        try database.firstRow("SELECT sort_key, songs FROM folders WHERE path = ?", path) {
+            ($0.bytes(0), $0.int32s(1))
+        }
+    }
+
+    /// Only their paths and times are filled in.
+    public func children(of path: Bytes, limit: Int = -1) throws -> [Folder] {
+        try database.rows("SELECT path, modified FROM folders WHERE parent = ? ORDER BY sort_key LIMIT ?", path, limit)
+        {
+            Folder(path: $0.bytes(0), modified: $0.integer(1))
+        }
+    }
+
+    /// A page of the folder and all below it, in order, going on after the sort key that the last page returned.
+    public func tree(at path: Bytes, after key: Bytes?, limit: Int) throws -> (folders: [Folder], lastKey: Bytes?) {
+        let bounds = keyBounds(of: path)
+        var lastKey: Bytes?
+        let folders = try database.rows(
+            """
+            SELECT path, modified, digest, songs, playlists, sort_key FROM folders
+            WHERE sort_key >= ? AND sort_key < ? ORDER BY sort_key LIMIT ?
+            """, key.map { $0 + Bytes([0]) } ?? bounds.lower, bounds.upper, limit
+        ) { row in
+            lastKey = row.bytes(5)
+            return Folder(row)
+        }
+        return (folders, lastKey)
+    }
+
+    /// All songs in and below the folder, in order; nil if they are more than `limit`.
+    public func songs(below path: Bytes, limit: Int = .max) throws -> [SongID]? {
+        struct TooMany: Error {}
+        let bounds = keyBounds(of: path)
+        var songs: [SongID] = []
+        do {
+            try database.forEachRow(
+                "SELECT songs FROM folders WHERE sort_key >= ? AND sort_key < ? ORDER BY sort_key",
+                bounds.lower, bounds.upper
+            ) { row in
+                row.withSpan(0) { songs.append(unpacking: $0) }
+                if songs.count > limit { throw TooMany() }
+            }
+        } catch is TooMany {
+            return nil
+        }
+        return songs
+    }
+
+    /// The time and digest of the folder and of all below it.
+    public func digests(below path: Bytes) throws -> [Bytes: (modified: Int, digest: Int)] {
+        let bounds = keyBounds(of: path)
+        var digests: [Bytes: (modified: Int, digest: Int)] = [:]
+        try database.forEachRow(
+            "SELECT path, modified, digest FROM folders WHERE sort_key >= ? AND sort_key < ?", bounds.lower,
+            bounds.upper
+        ) { digests[$0.bytes(0)] = ($0.integer(1), $0.integer(2)) }
+        return digests
+    }
+
+    func save(_ folder: Folder) throws {
+        try database.run(
+            "REPLACE INTO folders (sort_key, songs, path, parent, modified, digest, playlists) VALUES (?,?,?,?,?,?,?)",
+            Collation.key(forPath: folder.path), Bytes(packing: folder.songs), folder.path,
+            folder.path.isEmpty ? nil : folder.path.parent, folder.modified, folder.digest, folder.packedPlaylists)
+    }
+
+    /// Removes the folder if nothing is in or below it, and then its parent likewise.
+    func prune(_ path: Bytes) throws {
+        try database.run(
+            """
+            DELETE FROM folders WHERE path = ?1 AND length(songs) = 0 AND length(playlists) = 0
+                AND NOT EXISTS (SELECT 1 FROM folders WHERE parent = ?1)
+            """, path)
+        if database.changedRowCount > 0, !path.isEmpty { try prune(path.parent) }
+    }
+
+    func remakeSortKeys() throws {
+        let folders = try database.rows("SELECT path, modified, digest, songs, playlists FROM folders") { Folder($0) }
+        try database.run("DELETE FROM folders")
+        for folder in folders { try save(folder) }
+    }
+
+    private func keyBounds(of path: Bytes) -> (lower: Bytes, upper: Bytes) {
+        let key = Collation.key(forPath: path)
+        return (key, key + Bytes([UInt8](repeating: 0xFF, count: 8)))
+    }
+}

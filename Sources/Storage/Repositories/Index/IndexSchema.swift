@@ -1,0 +1,124 @@
+import Model
+import Platform
+import SQLite
+
+/// The index holds what a scan can find again: songs, folders, tags and their full-text tables.
+public enum IndexSchema {
+    public static func open(_ path: Bytes) throws -> Database {
+        let database = try schema.open(path)
+        try database.execute(script: "PRAGMA cache_size = -16384")
+        return database
+    }
+
+    private static let schema: Schema = Schema(
+        applicationID: 0x4E4A_4958,
+        steps: [
+            """
+            CREATE TABLE facts (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
+
+            CREATE TABLE scans (source BLOB PRIMARY KEY, path BLOB NOT NULL, finished INTEGER NOT NULL) WITHOUT ROWID;
+
+            -- Only folders with something in or below them. Their order, and each one's list, is the library's order.
+            CREATE TABLE folders (
+                sort_key BLOB PRIMARY KEY,
+                songs BLOB NOT NULL,
+                path BLOB NOT NULL UNIQUE,
+                parent BLOB,
+                modified INTEGER NOT NULL,
+                digest INTEGER NOT NULL,
+                playlists BLOB NOT NULL
+            ) WITHOUT ROWID;
+            CREATE INDEX folders_by_parent ON folders (parent, sort_key, path, modified);
+
+            CREATE TABLE songs (
+                id INTEGER PRIMARY KEY,
+                uri BLOB NOT NULL UNIQUE,
+                tags BLOB NOT NULL,
+                modified INTEGER,
+                added INTEGER,
+                duration INTEGER,
+                format INTEGER,
+                range_start INTEGER NOT NULL,
+                range_end INTEGER,
+                container BLOB,
+                stamp INTEGER NOT NULL,
+                is_hidden INTEGER NOT NULL
+            );
+
+            -- A key is the tag in the high half and the value's number within that tag in the low half.
+            CREATE TABLE tag_values (key INTEGER PRIMARY KEY, tag INTEGER NOT NULL, value BLOB NOT NULL, UNIQUE (tag, value));
+            CREATE TABLE song_tags (key INTEGER NOT NULL, song INTEGER NOT NULL, PRIMARY KEY (key, song)) WITHOUT ROWID;
+
+            -- The same facts once more, one field of many songs at a time, for queries that touch most of the library.
+            CREATE TABLE columns (field INTEGER NOT NULL, chunk INTEGER NOT NULL, cells BLOB NOT NULL, UNIQUE (field, chunk));
+
+            CREATE VIRTUAL TABLE tag_values_fts USING fts5 (
+                folded, content = '', detail = none, columnsize = 0, tokenize = 'trigram case_sensitive 1'
+            );
+            CREATE VIRTUAL TABLE songs_fts USING fts5 (artist, title, album, album_artist, content = '', tokenize = 'ascii');
+            CREATE VIRTUAL TABLE songs_vocabulary USING fts5vocab (songs_fts, row)
+            """
+        ])
+}
+
+public struct Folder: Equatable, Sendable {
+    public struct Playlist: Equatable, Sendable {
+        public let name: Bytes
+        public let modified: Int
+
+        public init(name: Bytes, modified: Int) { (self.name, self.modified) = (name, modified) }
+    }
+
+    public let path: Bytes
+    public var modified: Int
+    /// Of the files that it held when it was scanned, so that an unchanged folder is known without reading its songs.
+    public var digest: Int = 0
+    /// In album order, without hidden ones.
+    public var songs: [SongID] = []
+    public var playlists: [Playlist] = []
+
+    public init(path: Bytes, modified: Int) { (self.path, self.modified) = (path, modified) }
+
+    var packedPlaylists: Bytes { playlists.map { "\($0.modified)/\($0.name)" }.joined(by: "\n") }
+
+    /// From the columns `path, modified, digest, songs, playlists`.
+    init(_ row: borrowing Row) {
+        (path, modified, digest, songs) = (row.bytes(0), row.integer(1), row.integer(2), row.int32s(3))
+        let packed = row.bytes(4)
+        guard !packed.isEmpty else { return }
+        playlists = packed.pieces(between: "\n").compactMap { line in
+            line.cut(at: "/").map { Playlist(name: $0.after, modified: $0.before.integer ?? 0) }
+        }
+    }
+}
+
+/// A song as the scanner knows it.
+public struct IndexedSong: Equatable, Sendable {
+    public var song: Song
+    /// Of the file's size and modification time.
+    public var stamp: Int
+    /// A file whose cue sheet stands in for it is found by its URI alone.
+    public var isHidden: Bool
+
+    public init(song: Song, stamp: Int, isHidden: Bool = false) {
+        (self.song, self.stamp, self.isHidden) = (song, stamp, isHidden)
+    }
+
+    /// From all columns of `songs`.
+    init(_ row: borrowing Row) {
+        song = Song(id: row.int32(0), uri: row.bytes(1), tags: Tags(packed: row.bytes(2)))
+        song.facts = SongFacts(row)
+        song.container = row.optionalBytes(9)
+        (stamp, isHidden) = (row.integer(10), row.integer(11) != 0)
+    }
+}
+
+extension SongFacts {
+    /// From all columns of `songs`.
+    @usableFromInline init(_ row: borrowing Row) {
+        self.init(
+            modified: row.optionalInteger(3), added: row.optionalInteger(4), duration: row.optionalInteger(5),
+            format: AudioFormat(packed: row.integer(6)),
+            range: TimeRange(start: row.integer(7), end: row.optionalInteger(8)))
+    }
+}

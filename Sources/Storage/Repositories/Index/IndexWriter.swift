@@ -1,0 +1,144 @@
+import Model
+import Platform
+import SQLite
+import Text
+
+/// Whole folders' worth of changes, so that no query sees half an album.
+public struct IndexChanges: Sendable {
+    /// Each replaces what the index has at its path. Their ancestors must exist or be among `ancestors`.
+    public var folders: [Folder] = []
+    /// Added only if the index lacks them.
+    public var ancestors: [Folder] = []
+    /// Each has an id, and replaces whatever has that id or that URI.
+    public var songs: [(indexed: IndexedSong, words: SongWords)] = []
+    public var removedURIs: [Bytes] = []
+
+    public init() {}
+
+    public var isEmpty: Bool { folders.isEmpty && songs.isEmpty && removedURIs.isEmpty }
+}
+
+/// The only way in which the index changes: songs, tags, columns and full-text rows in one transaction.
+public struct IndexWriter {
+    private let database: Database
+    private let (songs, folders, tags): (SongRepository, FolderRepository, TagRepository)
+    private let (words, columns, facts): (WordRepository, ColumnRepository, Facts)
+
+    public init(_ database: Database) {
+        self.database = database
+        (songs, folders, tags) = (SongRepository(database), FolderRepository(database), TagRepository(database))
+        (words, columns, facts) = (WordRepository(database), ColumnRepository(database), Facts(database))
+    }
+
+    public func apply(_ changes: IndexChanges) throws {
+        try database.writing {
+            let removed = try removeSongs(replacedBy: changes)
+            // FTS5 writes a new segment whenever a rowid is not above the one before.
+            let added = changes.songs.sorted { $0.indexed.song.id ?? 0 < $1.indexed.song.id ?? 0 }
+            for (indexed, _) in added { try songs.insert(indexed) }
+            let listed = added.filter { !$0.indexed.isHidden }
+            for (indexed, text) in listed { try words.insert(text, song: indexed.song.id ?? 0) }
+            try updateTags(removed: removed, added: listed.map(\.indexed.song))
+            for field in NumberField.allCases {
+                try columns.update(field, listed.map { ($0.indexed.song.id ?? 0, field.value(of: $0.indexed.song)) })
+            }
+            try updateFolders(changes, removed: removed)
+            try facts.set(.generation, to: (facts.value(.generation) ?? 0) + 1)
+            // Cantata reloads its library only when this grows.
+            try facts.set(.updated, to: max(Time.now, (facts.value(.updated) ?? 0) + 1))
+        }
+    }
+
+    /// After an upgrade of ICU, makes again all that depends on it, without reading any music.
+    public func adoptCurrentFolding() throws {
+        guard try facts.value(.folding) != Folding.version else { return }
+        try database.writing {
+            try folders.remakeSortKeys()
+            try tags.remakeTrigrams()
+            try words.remake()
+            try facts.set(.folding, to: Folding.version)
+        }
+    }
+
+    /// Returns those that were listed, by id.
+    private func removeSongs(replacedBy changes: IndexChanges) throws -> [Song] {
+        var doomed: [SongID: IndexedSong] = [:]
+        let highestID = try songs.highestID()
+        guard highestID > 0 else { return [] }
+        for uri in changes.removedURIs + changes.songs.map(\.indexed.song.uri) {
+            if let old = try songs.song(at: uri), let id = old.song.id { doomed[id] = old }
+        }
+        for id in changes.songs.compactMap(\.indexed.song.id) where id <= highestID && doomed[id] == nil {
+            doomed[id] = try songs.song(id)
+        }
+        var listed: [Song] = []
+        for (id, old) in doomed.sorted(by: { $0.key < $1.key }) {
+            try songs.delete(id)
+            guard !old.isHidden else { continue }
+            try words.delete(SongWords(old.song.tags), song: id)
+            listed.append(old.song)
+        }
+        return listed
+    }
+
+    private func updateTags(removed: [Song], added: [Song]) throws {
+        let (old, new) = (valuesByTag(removed), valuesByTag(added))
+        for tag in Tag.allCases {
+            let (old, new) = (old[Int(tag.rawValue)], new[Int(tag.rawValue)])
+            if old.isEmpty && new.isEmpty { continue }
+            var keys: [Bytes: TagValueKey] = [:]
+            for (song, value) in old {
+                guard let key = try keys[value] ?? tags.key(of: value, tag: tag) else { continue }
+                keys[value] = key
+                try tags.unlink(key, from: song)
+            }
+            let perhapsUnused = keys.sorted { $0.value < $1.value }
+
+            var highest = try tags.highestNumber(of: tag)
+            var cells: [(song: SongID, number: Int32)] = try new.map { song, value in
+                if let key = keys[value] { return (song, key.number) }
+                let fresh = TagValueKey(tag: tag, number: highest + 1)
+                let key = try tags.insert(value, tag: tag, as: fresh) ? fresh : tags.key(of: value, tag: tag) ?? fresh
+                (keys[value], highest) = (key, max(highest, key.number))
+                return (song, key.number)
+            }
+            // In key order, each insert lands beside the one before.
+            for link in cells.map({ Int($0.number) << 32 | Int($0.song) }).sorted() {
+                try tags.link(TagValueKey(tag: tag, number: Int32(link >> 32)), to: SongID(truncatingIfNeeded: link))
+            }
+            for (value, key) in perhapsUnused { try tags.deleteIfUnused(key, value: value) }
+
+            if !old.isEmpty {
+                cells += Set(old.map(\.song)).subtracting(new.map(\.song)).map { ($0, 0) }
+                cells.sort { $0.song < $1.song }
+            }
+            try columns.update(tag, cells)
+        }
+    }
+
+    private func valuesByTag(_ songs: [Song]) -> [[(song: SongID, value: Bytes)]] {
+        var values = [[(song: SongID, value: Bytes)]](repeating: [], count: Tag.allCases.count)
+        for song in songs {
+            for (tag, value) in song.tags { values[Int(tag.rawValue)].append((song.id ?? 0, value)) }
+        }
+        return values
+    }
+
+    private func updateFolders(_ changes: IndexChanges, removed: [Song]) throws {
+        var changed = changes.folders
+        // A song that moved here from a folder that is scanned later must not be listed twice meanwhile.
+        let replaced = Set(changed.map(\.path))
+        for (path, gone) in Dictionary(grouping: removed, by: \.uri.parent) where !replaced.contains(path) {
+            guard var folder = try folders.folder(at: path) else { continue }
+            let ids = Set(gone.compactMap(\.id))
+            folder.songs.removeAll(where: ids.contains)
+            changed.append(folder)
+        }
+        for folder in changed { try folders.save(folder) }
+        for folder in changes.ancestors where try folders.ordering(of: folder.path) == nil {
+            try folders.save(folder)
+            changed.append(folder)
+        }
+        for folder in changed where folder.songs.isEmpty { try folders.prune(folder.path) }
+    }
+}

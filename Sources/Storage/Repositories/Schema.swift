@@ -1,0 +1,80 @@
+import Platform
+import SQLite
+
+/// A database file's layout, as the steps that lead to it. A released step never changes; a change is a new step.
+struct Schema {
+    let applicationID: Int
+    let steps: [String]
+
+    /// Opens the file for writing and brings it up to date.
+    func open(_ path: Bytes) throws -> Database {
+        let database = try Database(path: path)
+        let version = try database.integer("PRAGMA user_version") ?? 0
+        guard try version == 0 || database.integer("PRAGMA application_id") == applicationID else {
+            throw SchemaError.foreign(path)
+        }
+        guard (0...steps.count).contains(version) else {
+            throw SchemaError.newer(path, found: version, known: steps.count)
+        }
+        // A commit survives the death of the process at once, and a power cut after the next checkpoint.
+        try database.execute(
+            script: """
+                PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+                PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY;
+                """)
+        for (done, step) in steps.enumerated().dropFirst(version) {
+            try database.writing {
+                try database.execute(
+                    script: "\(step); PRAGMA application_id = \(applicationID); PRAGMA user_version = \(done + 1)")
+            }
+        }
+        return database
+    }
+}
+
+public enum SchemaError: Error, CustomStringConvertible {
+    case newer(Bytes, found: Int, known: Int)
+    case foreign(Bytes)
+
+    public var description: String {
+        switch self {
+        case .newer(let path, let found, let known):
+            "\(path) was written by a newer Nightjar (format \(found); this one knows up to \(known)). "
+                + "It is untouched; upgrade Nightjar to use it"
+        case .foreign(let path): "\(path) is not one of Nightjar's files"
+        }
+    }
+}
+
+/// The named numbers that each of the two databases keeps about itself.
+public struct Facts {
+    public enum Name: String {
+        /// Index: grows with every commit.
+        case generation
+        /// Index: when a scan last changed it.
+        case updated
+        /// Index: the `Folding.version` of its sort keys and full-text rows.
+        case folding
+        /// Both: a random number that ties an index to the user data whose song identities it uses.
+        case owner
+    }
+
+    private let database: Database
+
+    public init(_ database: Database) { self.database = database }
+
+    public func value(_ name: Name) throws -> Int? {
+        try database.integer("SELECT value FROM facts WHERE name = ?", name.rawValue)
+    }
+
+    public func set(_ name: Name, to value: Int) throws {
+        try database.run("REPLACE INTO facts (name, value) VALUES (?, ?)", name.rawValue, value)
+    }
+}
+
+extension Bytes {
+    /// The bounds between which all paths strictly below this folder sort.
+    var descendantBounds: (lower: Bytes, upper: Bytes) {
+        isEmpty ? (Bytes([0]), Bytes([UInt8](repeating: 0xFF, count: 256))) : (self + "/", self + "0")
+    }
+}

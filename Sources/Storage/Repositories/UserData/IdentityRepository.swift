@@ -1,0 +1,103 @@
+import Model
+import Platform
+import SQLite
+
+/// What recognises a file as a song that was seen before.
+public struct Fingerprint: Equatable, Sendable {
+    public let audioHash: Int
+    public let tagsHash: Int
+    public let stamp: Int
+    public let inode: Int
+
+    /// Of a song that is known by its path alone so far.
+    public static let unknown: Fingerprint = Fingerprint(audioHash: 0, tagsHash: 0, stamp: 0, inode: 0)
+
+    public init(audioHash: Int, tagsHash: Int, stamp: Int, inode: Int) {
+        (self.audioHash, self.tagsHash, self.stamp, self.inode) = (audioHash, tagsHash, stamp, inode)
+    }
+}
+
+public struct Identity: Sendable {
+    public let id: SongID
+    public let uri: Bytes
+    public let added: Int
+    public let isMissing: Bool
+    public let fingerprint: Fingerprint
+
+    /// From all columns of `identities`.
+    init(_ row: borrowing Row) {
+        (id, uri, added, isMissing) = (row.int32(0), row.bytes(1), row.integer(2), !row.isNull(3))
+        fingerprint = Fingerprint(
+            audioHash: row.integer(4), tagsHash: row.integer(5), stamp: row.integer(6), inode: row.integer(7))
+    }
+}
+
+public struct IdentityRepository {
+    private let database: Database
+
+    public init(_ database: Database) { self.database = database }
+
+    public func highestID() throws -> Int { try database.integer("SELECT max(id) FROM identities") ?? 0 }
+
+    public func identity(_ id: SongID) throws -> Identity? {
+        try database.firstRow("SELECT * FROM identities WHERE id = ?", id) { Identity($0) }
+    }
+
+    /// Several can share a path when missing ones once had it; the present one comes first.
+    public func identities(at uri: Bytes) throws -> [Identity] {
+        try database.rows("SELECT * FROM identities WHERE uri = ? ORDER BY coalesce(missing_since, 1e18) DESC", uri) {
+            Identity($0)
+        }
+    }
+
+    public func identities(audioHash: Int, tagsHash: Int, limit: Int) throws -> [Identity] {
+        try database.rows(
+            "SELECT * FROM identities WHERE audio_hash = ? AND tags_hash = ? LIMIT ?", audioHash, tagsHash, limit
+        ) { Identity($0) }
+    }
+
+    public func identities(audioHash: Int, limit: Int) throws -> [Identity] {
+        try database.rows("SELECT * FROM identities WHERE audio_hash = ? LIMIT ?", audioHash, limit) { Identity($0) }
+    }
+
+    /// The song that used to be at this path before it moved.
+    public func song(formerlyAt uri: Bytes) throws -> SongID? {
+        try database.firstRow("SELECT song FROM former_uris WHERE uri = ?", uri) { $0.int32(0) }
+    }
+
+    public func create(uri: Bytes, added: Int, fingerprint: Fingerprint) throws -> SongID {
+        try database.run(
+            "INSERT INTO identities (uri, added, audio_hash, tags_hash, stamp, inode) VALUES (?,?,?,?,?,?)", uri, added,
+            fingerprint.audioHash, fingerprint.tagsHash, fingerprint.stamp, fingerprint.inode)
+        return SongID(clamping: database.lastInsertedRow)
+    }
+
+    public func update(_ identity: Identity, uri: Bytes, fingerprint: Fingerprint) throws {
+        try database.run(
+            """
+            UPDATE identities SET uri = ?, missing_since = NULL, audio_hash = ?, tags_hash = ?, stamp = ?, inode = ?
+            WHERE id = ?
+            """, uri, fingerprint.audioHash, fingerprint.tagsHash, fingerprint.stamp, fingerprint.inode, identity.id)
+        guard uri != identity.uri else { return }
+        try database.run("REPLACE INTO former_uris (uri, song) VALUES (?, ?)", identity.uri, identity.id)
+    }
+
+    /// Does nothing if the song has been found elsewhere meanwhile.
+    public func markMissing(_ id: SongID, from uri: Bytes, at time: Int) throws {
+        try database.run(
+            "UPDATE identities SET missing_since = ? WHERE id = ? AND uri = ? AND missing_since IS NULL", time, id, uri)
+    }
+
+    /// Forgets the songs that have been missing since before `time`, with all that is attached to them.
+    public func forget(missingBefore time: Int) throws {
+        guard try database.integer("SELECT 1 FROM identities WHERE missing_since < ? LIMIT 1", time) != nil else {
+            return
+        }
+        try database.run(
+            "DELETE FROM stickers WHERE type = 'song' AND target IN (SELECT id FROM identities WHERE missing_since < ?)",
+            time)
+        try database.run(
+            "DELETE FROM former_uris WHERE song IN (SELECT id FROM identities WHERE missing_since < ?)", time)
+        try database.run("DELETE FROM identities WHERE missing_since < ?", time)
+    }
+}

@@ -1,0 +1,91 @@
+import Model
+import Platform
+import SQLite
+
+/// What a sticker is attached to.
+public enum StickerTarget: Sendable, Bindable {
+    case song(SongID)
+    case named(type: Bytes, name: Bytes)
+
+    var type: SQLText {
+        if case .named(let type, _) = self { SQLText(type) } else { SQLText("song") }
+    }
+
+    public func bind(to row: borrowing Row, at index: Int32) {
+        switch self {
+        case .song(let id): id.bind(to: row, at: index)
+        case .named(_, let name): name.bind(to: row, at: index)
+        }
+    }
+}
+
+public struct StickerMatch: Sendable {
+    /// A song's URI, or else the target's name.
+    public let uri: Bytes
+    public let value: Bytes
+    /// The value as SQLite casts it: its leading number, or zero.
+    public let integer: Int
+}
+
+public struct StickerRepository {
+    private let database: Database
+
+    public init(_ database: Database) { self.database = database }
+
+    public func stickers(on target: StickerTarget) throws -> [(name: Bytes, value: Bytes)] {
+        try database.rows(
+            "SELECT name, value FROM stickers WHERE type = ? AND target = ? ORDER BY name", target.type, target
+        ) {
+            ($0.bytes(0), $0.bytes(1))
+        }
+    }
+
+    public func value(of name: Bytes, on target: StickerTarget) throws -> Bytes? {
+        try database.firstRow(
+            "SELECT value FROM stickers WHERE type = ? AND target = ? AND name = ?", target.type, target, name
+        ) {
+            $0.bytes(0)
+        }
+    }
+
+    public func set(_ name: Bytes, to value: Bytes, on target: StickerTarget) throws {
+        try database.run(
+            "REPLACE INTO stickers (type, target, name, value) VALUES (?,?,?,?)", target.type, target, name, value)
+    }
+
+    /// Arithmetic is SQLite's, as in MPD: text that is no number counts as zero, and a new sticker starts at `amount`.
+    public func add(_ amount: Bytes, sign: Int, to name: Bytes, on target: StickerTarget) throws {
+        try database.run(
+            """
+            INSERT INTO stickers (type, target, name, value) VALUES (?1, ?2, ?3, ?4)
+            ON CONFLICT DO UPDATE SET value = CAST(CAST(value AS TEXT) + ?5 * CAST(?4 AS TEXT) AS BLOB)
+            """, target.type, target, name, amount, sign)
+    }
+
+    /// Deletes one sticker, or all. Returns whether there was any.
+    public func delete(_ name: Bytes?, on target: StickerTarget) throws -> Bool {
+        try database.run(
+            "DELETE FROM stickers WHERE type = ?1 AND target = ?2 AND (?3 IS NULL OR name = ?3)", target.type, target,
+            name)
+        return database.changedRowCount > 0
+    }
+
+    public func move(from old: StickerTarget, to new: StickerTarget) throws {
+        try database.run("UPDATE OR REPLACE stickers SET target = ? WHERE type = ? AND target = ?", new, old.type, old)
+    }
+
+    /// All stickers of one name and type, by URI. Those of missing songs are kept but not shown.
+    public func find(_ name: Bytes, type: Bytes) throws -> [StickerMatch] {
+        try database.rows(
+            """
+            SELECT coalesce(uri, target) AS shown, value, CAST(CAST(value AS TEXT) AS INTEGER)
+            FROM stickers LEFT JOIN identities ON type = 'song' AND id = target
+            WHERE name = ? AND type = ? AND missing_since IS NULL ORDER BY shown
+            """, name, SQLText(type)
+        ) { StickerMatch(uri: $0.bytes(0), value: $0.bytes(1), integer: $0.integer(2)) }
+    }
+
+    public func namesAndTypes() throws -> [(name: Bytes, type: Bytes)] {
+        try database.rows("SELECT DISTINCT name, type FROM stickers ORDER BY name, type") { ($0.bytes(0), $0.bytes(1)) }
+    }
+}
