@@ -1,0 +1,111 @@
+import Codecs
+import Model
+import Platform
+
+/// A folder that a scan has reached, with what it inherits from those above it.
+struct WalkedFolder: Sendable {
+    let source: Source
+    let uri: Bytes
+    let status: FileStatus
+    /// From the `.mpdignore` files above.
+    fileprivate var ignored: [Bytes] = []
+    /// A link back to one of these would make the walk endless.
+    fileprivate var ancestors: [FileStatus] = []
+
+    var path: Bytes { source.path(of: uri) }
+}
+
+/// The entries of a folder that belong in the library.
+struct FolderListing: Sendable {
+    var audio: [FolderEntry] = []
+    var playlists: [FolderEntry] = []
+    var subfolders: [WalkedFolder] = []
+
+    /// Changes when any file does, in whatever order they are listed. Zero without files.
+    var digest: Int {
+        (audio + playlists).reduce(0) { sum, entry in
+            var hash = StableHash(of: entry.name)
+            hash.add(entry.status.stamp)
+            return sum &+ hash.value
+        }
+    }
+}
+
+extension FileStatus {
+    var stamp: Int {
+        var hash = StableHash()
+        for number in [size, modified, modifiedNanoseconds] { hash.add(number) }
+        return hash.value
+    }
+}
+
+/// Decides which names on disk are part of a source. It opens no music.
+struct FolderWalk: Sendable {
+    private static let ignoreFile: Bytes = ".mpdignore"
+
+    let sources: Sources
+
+    /// The folders from the source's root down to `uri`, as far as they exist and are admitted.
+    func descend(to uri: Bytes, in source: Source) throws -> [WalkedFolder] {
+        var folder = WalkedFolder(source: source, uri: source.name, status: try Files.status(source.path))
+        var chain = [folder]
+        for name in (uri.relative(to: source.name) ?? "").pieces(between: "/") where !name.isEmpty {
+            let ignored = folder.ignored + ignorePatterns(in: folder)
+            guard let entry = try Files.entry(folder.path / name), admits(entry, in: folder, ignoring: ignored),
+                let child = subfolder(entry, of: folder, ignoring: ignored)
+            else { break }
+            folder = child
+            chain.append(child)
+        }
+        return chain
+    }
+
+    /// `reject` hears of music whose name no reply could carry.
+    func list(_ folder: WalkedFolder, reject: (Bytes, String) -> Void) throws -> FolderListing {
+        let entries = try Files.list(folder.path)
+        let ignored =
+            folder.ignored + (entries.contains { $0.name == Self.ignoreFile } ? ignorePatterns(in: folder) : [])
+        var listing = FolderListing()
+        for entry in entries where admits(entry, in: folder, ignoring: ignored) {
+            let suffix = entry.name.fileSuffix
+            let isAudio = entry.status.kind == .file && Media.isAudio(suffix: suffix)
+            let isPlaylist = entry.status.kind == .file && PlaylistFormat(suffix: suffix) != nil
+            guard isAudio || isPlaylist || entry.status.kind == .folder else { continue }
+            if let fault = Self.fault(ofName: entry.name, in: folder.uri) {
+                reject(folder.uri / entry.name, fault)
+            } else if isAudio {
+                listing.audio.append(entry)
+            } else if isPlaylist {
+                listing.playlists.append(entry)
+            } else if let child = subfolder(entry, of: folder, ignoring: ignored) {
+                listing.subfolders.append(child)
+            }
+        }
+        return listing
+    }
+
+    static func fault(ofName name: Bytes, in folder: Bytes) -> String? {
+        if name.hasLineBreak { return "its name has a line break, which the protocol cannot carry" }
+        if !name.isValidUTF8 { return "its name is not UTF-8, which clients require; convmv can convert it" }
+        return folder.count + name.count > Tags.valueLimit ? "its path is too long for clients" : nil
+    }
+
+    private func admits(_ entry: FolderEntry, in folder: WalkedFolder, ignoring ignored: [Bytes]) -> Bool {
+        entry.name.byte(at: 0) != "." && !ignored.contains { Files.name(entry.name, matches: $0) }
+            && (!entry.isLink || sources.symlinks.allowsLink(at: folder.path / entry.name, in: folder.source))
+    }
+
+    private func subfolder(_ entry: FolderEntry, of folder: WalkedFolder, ignoring ignored: [Bytes]) -> WalkedFolder? {
+        let (uri, ancestors) = (folder.uri / entry.name, folder.ancestors + [folder.status])
+        let isLoop = ancestors.contains { $0.inode == entry.status.inode && $0.device == entry.status.device }
+        let isShadowed = folder.uri.isEmpty && sources.source(of: uri) != folder.source
+        guard entry.status.kind == .folder, !isLoop, !isShadowed else { return nil }
+        return WalkedFolder(
+            source: folder.source, uri: uri, status: entry.status, ignored: ignored, ancestors: ancestors)
+    }
+
+    private func ignorePatterns(in folder: WalkedFolder) -> [Bytes] {
+        let lines = (try? Files.read(folder.path / Self.ignoreFile, limit: 1 << 20))?.textLines ?? []
+        return lines.map(\.trimmed).filter { !$0.isEmpty && !$0.hasPrefix("#") }
+    }
+}

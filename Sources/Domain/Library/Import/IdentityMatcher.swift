@@ -1,0 +1,89 @@
+import Model
+import Platform
+import Repositories
+
+/// Decides which known song each new or changed file is. Where the evidence is even, it decides for none,
+/// since a rating on the wrong copy is worse than one that waits.
+struct IdentityMatcher: Sendable {
+    struct File: Sendable {
+        let uri: Bytes
+        let fingerprint: Fingerprint
+    }
+
+    /// Weakest first.
+    private enum Evidence: Int {
+        case samePath, onlySongWithThisAudio, sameAudioAndTags, samePathAndAudio, sameFile
+    }
+
+    private typealias Score = (evidence: Int, sameStamp: Int, commonSuffix: Int)
+
+    /// More copies of one recording than this are not told apart.
+    private static let copyLimit: Int = 16
+
+    private let files: [File]
+    private var claims: [(file: Int, identity: Identity, score: Score)] = []
+
+    init(files: [File]) { self.files = files }
+
+    /// Identities above `highestKnownID` were made by this very scan.
+    mutating func gatherClaims(from identities: IdentityRepository, highestKnownID: Int) throws {
+        for (index, file) in files.enumerated() {
+            let print = file.fingerprint
+            var candidates = Array(try identities.identities(at: file.uri).prefix(1))
+            let sameAudio = try identities.identities(audioHash: print.audioHash, limit: 2)
+            candidates +=
+                sameAudio.count < 2
+                ? sameAudio
+                : try identities.identities(audioHash: print.audioHash, tagsHash: print.tagsHash, limit: Self.copyLimit)
+            var seen: Set<SongID> = []
+            for identity in candidates where identity.id <= highestKnownID && seen.insert(identity.id).inserted {
+                claims.append((index, identity, Self.score(file, identity)))
+            }
+        }
+    }
+
+    /// The paths that must turn out to be vacant before their songs can be taken to have moved.
+    var pathsToCheck: Set<Bytes> {
+        Set(claims.filter { !$0.identity.isMissing }.map(\.identity.uri)).subtracting(files.map(\.uri))
+    }
+
+    /// By file; nil for a new song.
+    func match(vacantPaths: Set<Bytes>) -> [Identity?] {
+        let available = vacantPaths.union(files.map(\.uri))
+        let ranked = claims.filter { $0.identity.isMissing || available.contains($0.identity.uri) }.sorted {
+            $0.score > $1.score
+        }
+        let rivals = Dictionary(grouping: ranked, by: \.file)
+        var matches = [Identity?](repeating: nil, count: files.count)
+        var taken: Set<SongID> = []
+        for claim in ranked where matches[claim.file] == nil && !taken.contains(claim.identity.id) {
+            let equals = rivals[claim.file, default: []].count {
+                $0.score == claim.score && !taken.contains($0.identity.id)
+            }
+            guard equals == 1 else { continue }
+            matches[claim.file] = claim.identity
+            taken.insert(claim.identity.id)
+        }
+        return matches
+    }
+
+    private static func score(_ file: File, _ identity: Identity) -> Score {
+        let (new, old) = (file.fingerprint, identity.fingerprint)
+        let (sameAudio, sameTags, sameStamp) = (
+            new.audioHash == old.audioHash, new.tagsHash == old.tagsHash, new.stamp == old.stamp
+        )
+        let evidence: Evidence =
+            if !sameAudio {
+                .samePath
+            } else if new.inode == old.inode && sameStamp && sameTags {
+                .sameFile
+            } else if file.uri == identity.uri {
+                .samePathAndAudio
+            } else {
+                sameTags ? .sameAudioAndTags : .onlySongWithThisAudio
+            }
+        let commonSuffix = zip(file.uri.pieces(between: "/").reversed(), identity.uri.pieces(between: "/").reversed())
+            .prefix { $0 == $1 }.count { _ in true }
+        return (evidence.rawValue, sameStamp ? 1 : 0, commonSuffix)
+    }
+}

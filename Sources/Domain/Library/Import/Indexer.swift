@@ -1,0 +1,248 @@
+import Model
+import Platform
+import Repositories
+import SQLite
+
+/// What the parts of one scan share.
+struct ScanContext: Sendable {
+    let library: Library
+    let sources: Sources
+    let tags: TagSet
+    let rereadsAll: Bool
+    let progress: ScanProgress
+
+    private static let pools: Locked<[Bytes: WorkerPool]> = Locked([:])
+
+    /// Each source has threads of its own, so that a hung one holds up no other. They mostly wait for the disk.
+    func pool(for source: Source) -> WorkerPool {
+        Self.pools.withLock { pools in
+            let pool =
+                pools[source.path] ?? WorkerPool(name: "scan", limit: max(3, Process.coreCount), isBackground: true)
+            pools[source.path] = pool
+            return pool
+        }
+    }
+
+    /// Runs work that touches a source, and gives up on it if the source hangs.
+    func waiting<Value: Sendable>(on source: Source, _ work: @escaping @Sendable () throws -> Value) throws -> Value {
+        let crew = Crew<Result<Value, any Error>>(pool: pool(for: source), progress: progress)
+        crew.submit { Result(catching: work) }
+        guard let result = try crew.collectAll().first else { throw CancellationError() }
+        return try result.get()
+    }
+}
+
+/// What a job has done to songs that were in the library before it.
+public struct LibraryChanges: Sendable {
+    public var removed: Set<SongID> = []
+    /// Retagged or moved.
+    public var altered: Set<SongID> = []
+}
+
+/// The one writer of the index, on a thread of its own.
+actor Indexer {
+    /// How long the stickers and date of a song that has vanished are kept.
+    private static let secondsToKeepMissing: Int = 365 * 86400
+    /// A batch is committed when it has this many songs, and at most this many are read ahead.
+    private static let batchLimit: Int = 4000
+    /// Identities go in short transactions, so that a change to the queue never waits long for its turn.
+    private static let identityBatchLimit: Int = 500
+
+    private let thread: WorkerPool = WorkerPool(name: "indexer", isBackground: true)
+    private let database: Database
+    private let userData: UserData
+    private let didCommit: @Sendable () -> Void
+    private var changes: LibraryChanges = LibraryChanges()
+    private var highestKnownID: Int = 0
+
+    nonisolated var unownedExecutor: UnownedSerialExecutor { thread.asUnownedSerialExecutor() }
+
+    init(folder: DataFolder, userData: UserData, didCommit: @escaping @Sendable () -> Void) throws {
+        database = try folder.openIndex(owner: userData.owner)
+        (self.userData, self.didCommit) = (userData, didCommit)
+    }
+
+    func scan(_ scopes: [Bytes], of source: Source, context: ScanContext) async throws {
+        highestKnownID = try await userData.read { try IdentityRepository($0).highestID() }
+        context.progress.state.withLock { $0.phase = .listing }
+        let survey = try Survey(scopes: scopes, of: source, context: context)
+        context.progress.state.withLock { ($0.phase, $0.readingSince) = (.reading, $0.readingSince ?? Time.monotonic) }
+        if !survey.changed.isEmpty { Log.info(context.progress.figures.logLine) }
+
+        try await read(survey, of: source, context: context)
+        // Last, so that songs which have moved are never absent from the library.
+        try await remove(folders: survey.vanished, context: context)
+        var touches = IndexChanges()
+        for touched in survey.touched {
+            guard var folder = try FolderRepository(database).folder(at: touched.path) else { continue }
+            folder.modified = touched.modified
+            touches.folders.append(folder)
+        }
+        try commit(touches)
+        if scopes.contains(source.name) { try ScanRepository(database).recordScan(of: source.name, at: source.path) }
+    }
+
+    /// Takes out of the library what belongs to no source any more. Its user data is kept, as for any missing song.
+    func removeOrphans(context: ScanContext) async throws {
+        let names = context.sources.all.map(\.name)
+        for name in try ScanRepository(database).scannedSources() where !names.contains(name) {
+            let paths = try FolderRepository(database).digests(below: name).keys
+            try await remove(
+                folders: paths.filter { name.isEmpty ? context.sources.source(of: $0) == nil : true }, context: context)
+            try ScanRepository(database).forget(name)
+        }
+    }
+
+    func finishJob() async -> LibraryChanges {
+        let cutoff = Time.now - Self.secondsToKeepMissing
+        try? await userData.write { try IdentityRepository($0).forget(missingBefore: cutoff) }
+        try? database.checkpoint()
+        database.releaseCache()
+        Process.returnFreedMemory()
+        defer { changes = LibraryChanges() }
+        return changes
+    }
+
+    private func read(_ survey: Survey, of source: Source, context: ScanContext) async throws {
+        let crew = Crew<(contents: [FolderContent], fileCount: Int)>(
+            pool: context.pool(for: source), progress: context.progress)
+        let reader = FolderReader(context: context) {
+            context.progress.state.withLock { $0.filesDone += 1 }
+            crew.showSignOfLife()
+        }
+        var (waiting, filesAhead) = (survey.changed[...], 0)
+        func readAhead() {
+            while filesAhead < Self.batchLimit, let visit = waiting.popFirst() {
+                filesAhead += visit.fileCount
+                crew.submit {
+                    do { return (try reader.read(visit.folder), visit.fileCount) } catch {
+                        if !(error is CancellationError) { context.progress.skip(visit.folder.uri, because: error) }
+                        return ([], visit.fileCount)
+                    }
+                }
+            }
+        }
+        readAhead()
+        while let results = try crew.collect(seconds: 0.25) {
+            filesAhead -= results.reduce(0) { $0 + $1.fileCount }
+            readAhead()
+            let contents = results.flatMap(\.contents).sorted { $0.folder.path < $1.folder.path }
+            try await store(contents, times: survey.times, context: context)
+        }
+    }
+
+    private func remove(folders: [Bytes], context: ScanContext) async throws {
+        // Children go before their parents, which can then be pruned.
+        var waiting = folders.sorted(by: >)[...]
+        while !waiting.isEmpty {
+            let batch = waiting.prefix(Self.batchLimit / 10)
+            waiting = waiting.dropFirst(batch.count)
+            let contents = try context.library.readBlocking { catalog in
+                try batch.map { try FolderContent.emptied($0, catalog: catalog) }
+            }
+            try await store(contents, times: [:], context: context)
+        }
+    }
+
+    /// Identities reach the disk before the index refers to them, so the two files agree after any crash.
+    private func store(_ contents: [FolderContent], times: [Bytes: Int], context: ScanContext) async throws {
+        let files = contents.flatMap(\.entries).compactMap { entry in
+            entry.fresh.map { IdentityMatcher.File(uri: entry.indexed.song.uri, fingerprint: $0.fingerprint) }
+        }
+        var identities = try await identify(files, context: context)[...]
+        var batch = IndexChanges()
+        var (present, former, ancestors): (Set<SongID>, [Song], Set<Bytes>) = ([], [], [])
+        for content in contents {
+            var folder = content.folder
+            for var entry in content.entries {
+                if let fresh = entry.fresh, let identity = identities.popFirst() {
+                    (entry.indexed.song.id, entry.indexed.song.added) = identity
+                    batch.songs.append((entry.indexed, fresh.words))
+                }
+                guard let id = entry.indexed.song.id else { continue }
+                present.insert(id)
+                if !entry.indexed.isHidden { folder.songs.append(id) }
+            }
+            former += content.former
+            let isVoid = folder.songs.isEmpty && folder.playlists.isEmpty
+            guard folder != content.before, !isVoid || content.before != nil else { continue }
+            batch.folders.append(folder)
+            var path = folder.path
+            while !isVoid, !path.isEmpty, ancestors.insert(path.parent).inserted { path = path.parent }
+        }
+        batch.ancestors = ancestors.map { Folder(path: $0, modified: times[$0] ?? Time.now) }
+
+        // A song that an earlier batch found elsewhere has left its old place already.
+        let gone = try former.filter { song in
+            try song.id.map { try !present.contains($0) && SongRepository(database).uri(of: $0) == song.uri } ?? false
+        }
+        batch.removedURIs = gone.map(\.uri)
+        if !gone.isEmpty {
+            try await userData.write { database in
+                for song in gone {
+                    try IdentityRepository(database).markMissing(song.id ?? 0, from: song.uri, at: Time.now)
+                }
+            }
+        }
+        if !files.isEmpty { try await userData.synchronize() }
+        try commit(batch)
+
+        let returned = batch.songs.compactMap(\.indexed.song.id).filter { $0 <= highestKnownID }
+        changes.removed.formUnion(gone.compactMap(\.id))
+        changes.removed.subtract(returned)
+        changes.altered.formUnion(returned)
+        context.progress.state.withLock { [count = changes.removed.count] in $0.songsRemoved = count }
+    }
+
+    private func commit(_ batch: IndexChanges) throws {
+        guard !batch.isEmpty else { return }
+        try IndexWriter(database).apply(batch)
+        didCommit()
+    }
+
+    private func identify(_ files: [IdentityMatcher.File], context: ScanContext) async throws -> [(
+        id: SongID?, added: Int?
+    )] {
+        var matches = [Identity?](repeating: nil, count: files.count)
+        if highestKnownID > 0, !files.isEmpty {
+            var matcher = IdentityMatcher(files: files)
+            try context.library.readIdentities { try matcher.gatherClaims(from: $0, highestKnownID: highestKnownID) }
+            matches = matcher.match(vacantPaths: vacant(matcher.pathsToCheck, context: context))
+        }
+        var identities: [(id: SongID?, added: Int?)] = []
+        for start in stride(from: 0, to: files.count, by: Self.identityBatchLimit) {
+            let pairs = Array(zip(files[start...], matches[start...]).prefix(Self.identityBatchLimit))
+            identities += try await userData.write { database in
+                let (repository, now) = (IdentityRepository(database), Time.now)
+                return try pairs.map { file, match -> (id: SongID?, added: Int?) in
+                    guard let match else {
+                        return (try repository.create(uri: file.uri, added: now, fingerprint: file.fingerprint), now)
+                    }
+                    try repository.update(match, uri: file.uri, fingerprint: file.fingerprint)
+                    return (match.id, match.added)
+                }
+            }
+        }
+        return identities
+    }
+
+    /// Those of these songs whose files are gone. A source that is offline still has all of its songs.
+    private func vacant(_ uris: Set<Bytes>, context: ScanContext) -> Set<Bytes> {
+        var vacant: Set<Bytes> = []
+        for (source, uris) in Dictionary(grouping: uris, by: context.sources.source) {
+            guard let source else {
+                vacant.formUnion(uris)
+                continue
+            }
+            let gone = try? context.waiting(on: source) {
+                guard try Files.hasVisibleEntries(source.path) else { return [] as [Bytes] }
+                // A track of a cue sheet has the sheet for its folder.
+                return try uris.filter {
+                    try Files.entry(source.path(of: $0)) == nil && Files.kind(source.path(of: $0.parent)) != .file
+                }
+            }
+            vacant.formUnion(gone ?? [])
+        }
+        return vacant
+    }
+}

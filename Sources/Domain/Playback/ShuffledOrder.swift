@@ -1,0 +1,73 @@
+import Model
+
+/// One pass of random mode: every position once, those played so far first, and then the rest by priority.
+struct ShuffledOrder: Sendable {
+    private var positions: [Int32]
+    /// How many have had their turn, the current one included.
+    private var played: Int = 0
+
+    init(entries: [QueueEntry], current: Int?, using generator: inout SeededGenerator) {
+        positions = Array(0..<Int32(entries.count)).shuffled(using: &generator)
+        if let current, let place = positions.firstIndex(of: Int32(current)) {
+            positions.swapAt(0, place)
+            played = 1
+        }
+        sortUpcoming(entries)
+    }
+
+    var first: Int? { positions.first.map(Int.init) }
+    var last: Int? { positions.last.map(Int.init) }
+    var upcoming: ArraySlice<Int32> { positions[played...] }
+    var preceding: Int? { played > 1 ? Int(positions[played - 2]) : nil }
+
+    /// New entries get random places among those without a priority that are still to come.
+    mutating func add(_ added: Range<Int>, entries: [QueueEntry], using generator: inout SeededGenerator) {
+        let start = upcoming.firstIndex { entries[Int($0)].priority == 0 } ?? positions.count
+        for position in added {
+            positions.append(Int32(position))
+            positions.swapAt(positions.count - 1, .random(in: start..<positions.count, using: &generator))
+        }
+    }
+
+    mutating func reposition(_ newPosition: (Int) -> Int?) {
+        played -= positions[..<played].count { newPosition(Int($0)) == nil }
+        positions = positions.compactMap { newPosition(Int($0)).map(Int32.init) }
+    }
+
+    /// An entry that has been played gets another turn when its priority is raised.
+    mutating func applyPriorities(raised: Set<Int>, entries: [QueueEntry]) {
+        let history = positions[..<max(0, played - 1)]
+        let (again, done) = (history.filter { raised.contains(Int($0)) }, history.filter { !raised.contains(Int($0)) })
+        positions = done + positions[history.endIndex...] + again
+        played -= again.count
+        sortUpcoming(entries)
+    }
+
+    mutating func select(
+        _ position: Int?, by step: Queue.Step, entries: [QueueEntry], using generator: inout SeededGenerator
+    ) {
+        guard let position, let place = positions.firstIndex(of: Int32(position)) else {
+            self = ShuffledOrder(entries: entries, current: nil, using: &generator)
+            return
+        }
+        if step == .back {
+            played = place + 1
+        } else if step == .onward && place < played {
+            self = ShuffledOrder(entries: entries, current: position, using: &generator)
+        } else {
+            if place >= played { played += 1 }
+            positions.insert(positions.remove(at: place), at: played - 1)
+        }
+        // The next pass's opener is drawn now, so that it can follow without a gap.
+        if played == positions.count, played > 2, step == .onward {
+            positions.swapAt(0, .random(in: 0..<played - 1, using: &generator))
+        }
+    }
+
+    private mutating func sortUpcoming(_ entries: [QueueEntry]) {
+        let urgent = upcoming.filter { entries[Int($0)].priority > 0 }
+        guard !urgent.isEmpty else { return }
+        let sorted = urgent.sorted { entries[Int($0)].priority > entries[Int($1)].priority }
+        positions.replaceSubrange(played..., with: sorted + upcoming.filter { entries[Int($0)].priority == 0 })
+    }
+}
