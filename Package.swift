@@ -40,6 +40,15 @@ let package = Package(
         .executableTarget(
             name: "TagReaderBenchmark", dependencies: ["Codecs"], path: "benchmarks/tag-readers/Nightjar"),
         module("Audio/Sound", uses: ["Codecs", "CPulse", "CSoxr"]),
+        module("Storage/Repositories", uses: ["Model", "SQLite"]),
+        module("Domain/Library", uses: ["Repositories", "Codecs"]),
+        module("Domain/Playback", uses: ["Library", "Sound"]),
+        module("Protocol/Wire", uses: ["Model"]),
+        module("Protocol/Commands", uses: ["Wire", "Playback"]),
+        module("FrontDoors/Server", uses: ["Commands"]),
+        .executableTarget(
+            name: "nightjar", dependencies: ["Configuration", "Server", "Discovery"], path: "Sources/App/nightjar",
+            swiftSettings: swiftSettings),
         module("FrontDoors/Discovery", uses: ["Text", "CAvahi"]),
         module("App/Configuration", uses: ["Model"]),
         .testTarget(name: "ConfigurationTests", dependencies: ["Configuration"]),

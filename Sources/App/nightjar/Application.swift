@@ -1,0 +1,132 @@
+import Commands
+import Configuration
+import Discovery
+import Library
+import Model
+import Platform
+import Playback
+import Server
+import Sound
+
+/// Wires all parts together, and takes them down again.
+@Loop final class Application {
+    /// For the databases, the music and the log, however many clients there are.
+    private static let reservedDescriptors: Int = 128
+    private nonisolated static let secondsToShutDown: Double = 0.9
+
+    private let configuration: Configuration
+    private let folder: DataFolder
+    private let listeners: [Listener]
+    private let userData: UserData
+    private let importer: Importer
+    private let partitions: Partitions
+    private let events: Events = Events()
+    private let library: Library
+    private let sources: Sources
+    private let outputNotices: [String]
+    private var announcer: Announcer?
+    private var isShuttingDown: Bool = false
+
+    init(_ configuration: Configuration) throws {
+        self.configuration = configuration
+        Log.setThreshold(configuration.logLevel)
+        let outputs = try Self.outputs(for: configuration)
+        outputNotices = outputs.notices
+        folder = try DataFolder(locking: configuration.dataDirectory)
+        listeners = try Listeners.bind(configuration.endpoints)
+
+        let roots = configuration.musicDirectory.map { [Source(name: "", path: $0)] } ?? []
+        sources = Sources(
+            roots + configuration.sources.map { Source(name: $0.name, path: $0.path) },
+            symlinks: SymlinkRules(
+                followsInside: configuration.followsInsideSymlinks, followsOutside: configuration.followsOutsideSymlinks
+            ))
+        userData = try UserData(folder: folder)
+        library = Library(folder: folder)
+        importer = try Importer(
+            folder: folder, userData: userData, library: library, sources: sources, events: events,
+            tags: configuration.tags)
+        partitions = Partitions(
+            outputs: outputs.all, library: library, sources: sources, userData: userData, events: events,
+            lengthLimit: configuration.limits.queueLength)
+        importer.didChangeSongs = partitions.apply
+    }
+
+    func run(signals: Signals) async throws {
+        try checkSources()
+        if let path = configuration.logFile { try Log.redirect(to: path) }
+        try signals.handle { signal in
+            guard signal == .hangUp, let path = self.configuration.logFile else { return self.shutDown() }
+            do { try Log.redirect(to: path) } catch { Log.error("\(error)") }
+        }
+        try await partitions.restore(paused: configuration.restoresPaused)
+
+        let settings = Services.Settings(
+            access: configuration.access, limits: configuration.limits, tags: configuration.tags,
+            searchFolding: configuration.searchFolding, savesAbsolutePaths: configuration.savesAbsolutePaths)
+        let services = Services(
+            settings: settings, events: events, library: library, sources: sources, importer: importer,
+            playlists: StoredPlaylists(
+                folder: configuration.playlistDirectory, lengthLimit: configuration.limits.queueLength),
+            stickers: Stickers(userData: userData, events: events), partitions: partitions, shutDown: shutDown)
+        let descriptors = Process.raiseDescriptorLimit()
+        let connectionLimit = min(
+            configuration.limits.connections, max(descriptors / 2, descriptors - Self.reservedDescriptors))
+        _ = try Server(listeners: listeners, services: services, connectionLimit: connectionLimit)
+
+        greet()
+        try importer.start(updatingEverything: configuration.wasStartedOnFolders)
+        if let name = configuration.zeroconfName, let port = Listeners.publicPort(of: listeners) {
+            announcer = Announcer(name: name, services: [("_mpd._tcp", port)])
+        }
+    }
+
+    private func greet() {
+        Log.info("Listening on \(listeners.map(\.endpoint.description).joined(separator: ", "))")
+        for slot in partitions.outputs { Log.info("Output: \(slot.output.name) (\(slot.output.plugin))") }
+        if let hint = Listeners.mpcOptions(for: listeners) { Log.info("Try: mpc \(hint)add / && mpc \(hint)play") }
+        for notice in outputNotices { Log.info(notice) }
+        for warning in configuration.warnings { Log.warning(warning) }
+    }
+
+    /// A folder that was scanned before may be on a disk that is not there yet; any other is a mistake.
+    private func checkSources() throws {
+        for source in sources.all where try importer.lastScan(of: source) == nil {
+            do { _ = try Files.hasVisibleEntries(source.path) } catch {
+                throw Failure(.system, "cannot read the music folder \(source.path): \(error.reason)")
+            }
+        }
+    }
+
+    private func shutDown() {
+        guard !isShuttingDown else { return }
+        isShuttingDown = true
+        Log.showProgress("")
+        // All that was acknowledged is saved already, so a disk that hangs need not be waited for.
+        Thread.start(named: "deadline") {
+            Doorbell().wait(seconds: Self.secondsToShutDown)
+            Process.exit(0)
+        }
+        Task {
+            await partitions.shutDown()
+            announcer?.withdraw()
+            Listeners.removeSocketFiles(of: listeners)
+            try? await userData.synchronize()
+            Process.exit(0)
+        }
+    }
+
+    private static func outputs(for configuration: Configuration) throws -> (all: [Output], notices: [String]) {
+        var (outputs, notices): ([Output], [String]) = ([], [])
+        for settings in configuration.outputs {
+            do {
+                outputs.append(try Output(settings))
+            } catch let error as Output.Unsupported {
+                notices.append("\(error)")
+            }
+        }
+        guard outputs.isEmpty else { return (outputs, notices) }
+        let (output, notice) = Output.automatic()
+        return ([output], notices + [notice])
+    }
+}

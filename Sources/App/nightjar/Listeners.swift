@@ -1,0 +1,46 @@
+import Model
+import Platform
+
+/// The sockets that the server listens on.
+enum Listeners {
+    /// A machine without IPv6 is no fault, as long as some address can be bound.
+    static func bind(_ endpoints: [Endpoint]) throws -> [Listener] {
+        var listeners: [Listener] = []
+        var unsupported: SystemError?
+        for endpoint in endpoints {
+            do { listeners.append(try Listener(binding: endpoint)) } catch {
+                if error.isAddressInUse {
+                    throw Failure(
+                        .system, "\(error). Is MPD or another Nightjar running? Stop it, or choose another port")
+                }
+                guard error.isUnsupportedAddress, case .tcp(let address, _) = endpoint, !address.isIPv4,
+                    address.isWildcard || address.isLoopback
+                else { throw error }
+                unsupported = error
+            }
+        }
+        if listeners.isEmpty, let unsupported { throw unsupported }
+        return listeners
+    }
+
+    /// A port that other machines can reach.
+    static func publicPort(of listeners: [Listener]) -> UInt16? {
+        for case .tcp(let address, let port) in listeners.map(\.endpoint) where !address.isLoopback { return port }
+        return nil
+    }
+
+    /// What `mpc` needs to reach the first listener, with a space after it.
+    static func mpcOptions(for listeners: [Listener]) -> String? {
+        switch listeners.first?.endpoint {
+        case .tcp(let address, let port):
+            (address.isWildcard || address.description == "127.0.0.1" ? "" : "-h \(address) ")
+                + (port == 6600 ? "" : "-p \(port) ")
+        case .unix(let path): "-h \(path) "
+        case nil: nil
+        }
+    }
+
+    static func removeSocketFiles(of listeners: [Listener]) {
+        for case .unix(let path) in listeners.map(\.endpoint) where path.isAbsolutePath { try? Files.remove(path) }
+    }
+}

@@ -1,0 +1,33 @@
+import Configuration
+import Platform
+
+@main
+enum Main {
+    static let version: String = "1.0.0"
+
+    static func main() {
+        do {
+            switch try Invocation.parse(Process.arguments) {
+            case .help(let text): Process.print(text.hasSuffix("\n") ? text : text + "\n")
+            case .version: Process.print("Nightjar \(version) (MPD protocol 0.24.0)\n")
+            case .serve(let configuration): try serve(configuration)
+            }
+        } catch {
+            fail(error)
+        }
+    }
+
+    private static func serve(_ configuration: Configuration) throws -> Never {
+        let signals = try Signals()
+        Process.limitAllocatorArenas()
+        Task { @Loop in
+            do { try await Application(configuration).run(signals: signals) } catch { fail(error) }
+        }
+        Loop.run()
+    }
+
+    private static func fail(_ error: any Error) -> Never {
+        Log.error("\(error)")
+        Process.exit(1)
+    }
+}

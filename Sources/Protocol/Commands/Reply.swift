@@ -1,0 +1,54 @@
+import Platform
+import Wire
+
+/// The reply that is being written. Long parts are streamed, so a client that does not read costs one buffer.
+@Loop final class Reply {
+    typealias Stream = @Loop () async throws -> Void
+
+    private static let flushSize: Int = 64 << 10
+
+    let buffer: ReplyBuffer = ReplyBuffer()
+    unowned let sink: any ReplySink
+    /// Streams that an immediate command left for later, each with the text that goes before it.
+    private var postponed: [(before: Bytes, stream: Stream)] = []
+    /// How many rows those streams hold on to.
+    private(set) var postponedRows: Int = 0
+
+    init(sink: any ReplySink) { self.sink = sink }
+
+    var isFull: Bool { buffer.output.count >= Self.flushSize }
+
+    func flushIfFull() async throws {
+        guard isFull else { return }
+        try await sink.send(buffer)
+        await Loop.yield()
+    }
+
+    /// The stream must capture a snapshot of what it shows.
+    func postpone(rows: Int, _ stream: @escaping Stream) {
+        postponed.append((buffer.output.bytes, stream))
+        postponedRows += rows + 100 + buffer.output.count / 16
+        buffer.output.truncate(to: 0)
+    }
+
+    func streamPostponed() async throws {
+        guard !postponed.isEmpty else { return }
+        let (parts, tail) = (postponed, buffer.output.bytes)
+        (postponed, postponedRows) = ([], 0)
+        buffer.output.truncate(to: 0)
+        for part in parts {
+            buffer.output.append(part.before)
+            try await part.stream()
+            try await flushIfFull()
+        }
+        buffer.output.append(tail)
+    }
+
+    /// Writes one or a few lines for each item.
+    func stream<Items: Sequence>(_ items: Items, _ write: (Items.Element) -> Void) async throws {
+        for item in items {
+            write(item)
+            if isFull { try await flushIfFull() }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+import Model
+import Platform
+
+/// Writes the lines of a reply.
+/// Sendable because one task owns it, and that task is suspended for as long as a worker writes here on its behalf.
+public final class ReplyBuffer: @unchecked Sendable {
+    public var output: ByteBuffer = ByteBuffer()
+
+    private let tagLabels: [Bytes] = ReplyBuffer.sharedTagLabels
+    private static let sharedTagLabels: [Bytes] = Tag.names.map { $0 + ": " }
+
+    public init() {}
+
+    /// The value may be anything: it is made fit for one line.
+    public func line(_ key: StaticString, _ value: Bytes) {
+        begin(key)
+        end(with: value)
+    }
+
+    /// A URI of the library keeps its tabs and the like, because clients send it back.
+    public func line(_ key: StaticString, uri: Bytes) {
+        begin(key)
+        output.append(uri.hasLineBreak ? uri.printable(limit: Tags.valueLimit) : uri)
+        output.append(ascii: "\n")
+    }
+
+    public func line(named key: Bytes, _ value: Bytes) {
+        output.append(key + ": ")
+        end(with: value.printable(limit: Tags.valueLimit - key.count))
+    }
+
+    public func line(_ key: StaticString, text: String) { line(key, Bytes(text)) }
+    public func line(_ key: StaticString, _ flag: Bool) { line(key, flag ? 1 : 0) }
+
+    public func line(_ key: StaticString, _ number: Int) {
+        begin(key)
+        output.append(decimal: number)
+        output.append(ascii: "\n")
+    }
+
+    /// As seconds with three decimals.
+    public func line(_ key: StaticString, milliseconds: Int) {
+        begin(key)
+        append(milliseconds: milliseconds)
+        output.append(ascii: "\n")
+    }
+
+    /// In its shortest form: `3`, `-17.25`.
+    public func line(_ key: StaticString, _ number: Double) {
+        if number == number.rounded() {
+            line(key, Int(saturating: number))
+        } else {
+            line(key, text: "\(Float(number))")
+        }
+    }
+
+    public func line(_ key: StaticString, time: Int) {
+        begin(key)
+        output.append(timestamp: time)
+        output.append(ascii: "\n")
+    }
+
+    public func line(_ key: StaticString, _ format: AudioFormat) {
+        begin(key)
+        output.append(decimal: format.rate)
+        output.append(ascii: ":")
+        if let bits = format.sample.bits { output.append(decimal: bits) } else { output.append(ascii: "f") }
+        output.append(ascii: ":")
+        output.append(decimal: format.channels)
+        output.append(ascii: "\n")
+    }
+
+    /// For values from the library, which were made fit when they were read.
+    public func line(rawTag: UInt8, _ value: Span<UInt8>) {
+        guard rawTag < tagLabels.count else { return }
+        output.append(tagLabels[Int(rawTag)])
+        output.append(value)
+        output.append(ascii: "\n")
+    }
+
+    public func file(_ uri: Span<UInt8>) {
+        output.append(literal: "file: ")
+        output.append(uri)
+        output.append(ascii: "\n")
+    }
+
+    public func song(uri: Span<UInt8>, tags: Span<UInt8>, facts: SongFacts, showing shown: TagSet) {
+        file(uri)
+        if facts.range != .whole {
+            begin("Range")
+            append(milliseconds: facts.range.start / 1000)
+            output.append(ascii: "-")
+            if let end = facts.range.end { append(milliseconds: end / 1000) }
+            output.append(ascii: "\n")
+        }
+        if let modified = facts.modified { line("Last-Modified", time: modified) }
+        if let added = facts.added { line("Added", time: added) }
+        if let format = facts.format { line("Format", format) }
+        Tags.walk(tags) { rawTag, range in
+            if shown.contains(rawTag: rawTag) { line(rawTag: rawTag, tags.extracting(range)) }
+        }
+        if let duration = facts.duration {
+            line("Time", (duration + 500) / 1000)
+            line("duration", milliseconds: duration)
+        }
+    }
+
+    public func song(_ song: Song, showing shown: TagSet) {
+        let (uri, tags) = (song.uri.withoutCredentials.array, song.tags.packed.array)
+        self.song(uri: uri.span, tags: tags.span, facts: song.facts, showing: shown)
+    }
+
+    public func binary(_ data: Bytes) {
+        line("binary", data.count)
+        output.append(data)
+        output.append(ascii: "\n")
+    }
+
+    public func acknowledge(_ failure: Failure, index: Int, command: Bytes) {
+        output.append("ACK [\(failure.kind.rawValue)@\(index)] {\(command)} " as Bytes)
+        end(with: Bytes(failure.description).printable(limit: 1000))
+    }
+
+    private func begin(_ key: StaticString) {
+        output.append(literal: key)
+        output.append(literal: ": ")
+    }
+
+    private func end(with value: Bytes) {
+        output.append(value.printable(limit: Tags.valueLimit))
+        output.append(ascii: "\n")
+    }
+
+    private func append(milliseconds: Int) {
+        output.append(decimal: milliseconds / 1000)
+        output.append(ascii: ".")
+        output.append(decimal: abs(milliseconds % 1000), width: 3)
+    }
+}
