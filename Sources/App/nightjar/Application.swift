@@ -107,7 +107,7 @@ import Sound
             Doorbell().wait(seconds: Self.secondsToShutDown)
             Process.exit(0)
         }
-        Task {
+        Loop.spawn { [self] in
             await partitions.shutDown()
             announcer?.withdraw()
             Listeners.removeSocketFiles(of: listeners)

@@ -20,7 +20,7 @@ enum Main {
     private static func serve(_ configuration: Configuration) throws -> Never {
         let signals = try Signals()
         Process.limitAllocatorArenas()
-        Task { @Loop in
+        Loop.spawn {
             do { try await Application(configuration).run(signals: signals) } catch { fail(error) }
         }
         Loop.run()

@@ -41,7 +41,7 @@ public actor UserData {
         let result = try database.writing { try body(database) }
         if !isSyncDue {
             isSyncDue = true
-            Task { @Loop in
+            Loop.spawn {
                 await Loop.sleep(Self.secondsUntilSync)
                 do { try await self.synchronize() } catch { Log.warning("cannot sync your data to disk: \(error)") }
             }

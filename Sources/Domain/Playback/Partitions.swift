@@ -36,7 +36,7 @@ import Sound
         addPlayer(named: Self.defaultName)
         for slot in self.outputs {
             slot.output.onOutsideVolumeChange {
-                Loop.post {
+                Loop.spawn {
                     self.player(named: slot.partition)?.changes.insert(.mixer)
                     self.settle()
                 }

@@ -42,7 +42,7 @@ import Sound
         report: @escaping @Loop (Engine.Event) -> Void
     ) {
         (self.name, self.library, self.sources, self.lengthLimit) = (name, library, sources, lengthLimit)
-        engine = Engine { event in Loop.post { report(event) } }
+        engine = Engine { event in Loop.spawn { report(event) } }
     }
 
     public var progress: Engine.Progress? { state == .stop ? nil : engine.progress }

@@ -38,13 +38,18 @@ import Repositories
         isDue = true
         guard !isSaving else { return }
         isSaving = true
-        Task { await saveWhileDue() }
+        Loop.spawn { await self.saveWhileDue() }
     }
 
     func waitUntilSaved() async {
-        guard isSaving else { return }
         await withUnsafeContinuation {
-            if isDue { waitingForNextSave.append($0) } else { waitingForThisSave.append($0) }
+            if !isSaving {
+                $0.resume()
+            } else if isDue {
+                waitingForNextSave.append($0)
+            } else {
+                waitingForThisSave.append($0)
+            }
         }
     }
 

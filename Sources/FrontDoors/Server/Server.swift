@@ -23,7 +23,7 @@ import Platform
         }
         let connection = Connection(socket: socket, limits: services.settings.limits) { self.scheduleTimeoutCheck() }
         connections[ObjectIdentifier(connection)] = connection
-        Task {
+        Loop.spawn { [self] in
             await connection.serve(peer, services: services)
             connections[ObjectIdentifier(connection)] = nil
         }

@@ -36,7 +36,7 @@ public actor Loop {
 
     /// Makes the calling thread the loop.
     public static func run() -> Never {
-        Task { @Loop in await dispatchEvents() }
+        spawn { await dispatchEvents() }
         executor.run()
     }
 
@@ -70,9 +70,10 @@ public actor Loop {
         await withUnsafeContinuation { yielded.append($0) }
     }
 
-    /// Runs `action` on the loop, from any thread. Actions from one thread keep their order.
-    public static func post(_ action: @escaping @Loop () -> Void) {
-        Task { @Loop in action() }
+    /// Starts a task on the loop, from any thread. Tasks from one thread start in order.
+    /// Use this instead of `Task`, whose continuations would resume by way of the global pool.
+    public static func spawn(_ action: @escaping @Loop () async -> Void) {
+        Task(executorPreference: executor, operation: action)
     }
 
     @Loop private static func dispatchEvents() async {
@@ -81,7 +82,8 @@ public actor Loop {
             // Waits until the jobs that the last events resumed have run.
             await withUnsafeContinuation { executor.resumeWhenIdle($0) }
             let wait = yielded.isEmpty ? timers.last.map { max(0, $0.deadline - Time.monotonic) } : 0
-            for event in events.prefix(executor.poll(into: &events, seconds: wait)) {
+            let count = executor.poll(into: &events, seconds: wait)
+            for event in events.prefix(count) {
                 let flags = event.events
                 let hasHungUp = flags & (EPOLLRDHUP.rawValue | EPOLLHUP.rawValue | EPOLLERR.rawValue) != 0
                 handlers[event.data.fd]?(
@@ -97,12 +99,16 @@ public actor Loop {
 }
 
 /// Runs the loop's jobs, and wakes it through an eventfd only when it is asleep.
-private final class LoopExecutor: SerialExecutor {
+private final class LoopExecutor: SerialExecutor, TaskExecutor {
     private struct State {
         var jobs: [UnownedJob] = []
+        /// How many of them have been started.
+        var started: Int = 0
         var isPolling: Bool = false
         var dispatcher: UnsafeContinuation<Void, Never>?
     }
+
+    private static let jobsPerTurn: Int = 256
 
     let poller: Int32 = epoll_create1(Int32(EPOLL_CLOEXEC))
     private let alarm: Int32 = eventfd(0, Int32(EFD_CLOEXEC | EFD_NONBLOCK))
@@ -134,7 +140,7 @@ private final class LoopExecutor: SerialExecutor {
 
     func poll(into events: inout [epoll_event], seconds: Double?) -> Int {
         let maySleep = state.withLock { state in
-            state.isPolling = state.jobs.isEmpty
+            state.isPolling = state.started == state.jobs.count
             return state.isPolling
         }
         let milliseconds = maySleep ? seconds.map { Int32(min($0 * 1000, 1e9).rounded(.up)) } ?? -1 : 0
@@ -144,14 +150,18 @@ private final class LoopExecutor: SerialExecutor {
     }
 
     func run() -> Never {
-        var batch: [UnownedJob] = []
         while true {
-            let dispatcher = state.withLock { state in
-                swap(&batch, &state.jobs)
-                return state.dispatcher.take()
+            let (job, dispatcher): (UnownedJob?, UnsafeContinuation<Void, Never>?) = state.withLock { state in
+                // Jobs that keep making more jobs must not keep events waiting for ever.
+                if state.started == state.jobs.count || state.started == Self.jobsPerTurn {
+                    state.jobs.removeFirst(state.started)
+                    state.started = 0
+                    return (nil, state.dispatcher.take())
+                }
+                state.started += 1
+                return (state.jobs[state.started - 1], nil)
             }
-            for job in batch { job.runSynchronously(on: asUnownedSerialExecutor()) }
-            batch.removeAll(keepingCapacity: true)
+            job?.runSynchronously(isolatedTo: asUnownedSerialExecutor(), taskExecutor: asUnownedTaskExecutor())
             dispatcher?.resume()
         }
     }

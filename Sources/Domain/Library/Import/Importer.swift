@@ -60,7 +60,7 @@ import Repositories
         jobs.append(Job(id: lastJobID, scopes: scopes, rereadsAll: rereadingAll))
         if jobs.count == 1 {
             events.announce(.update)
-            Task { await runJobs() }
+            Loop.spawn { await self.runJobs() }
         }
         return lastJobID
     }

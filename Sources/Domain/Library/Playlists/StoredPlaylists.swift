@@ -119,7 +119,7 @@ public actor StoredPlaylists {
             throw SystemError(code: error.code, action: "write \(path)")
         }
         if unsynced.insert(path).inserted {
-            Task { @Loop in
+            Loop.spawn {
                 await Loop.sleep(1)
                 await self.synchronize(path)
             }
