@@ -23,5 +23,6 @@ public struct Failure: Error, Equatable, CustomStringConvertible, Sendable {
     public static let noSuchSong: Failure = Failure(.missing, "No such song")
     public static let noSuchDirectory: Failure = Failure(.missing, "No such directory")
     public static let noSuchPlaylist: Failure = Failure(.missing, "No such playlist")
+    public static let noCurrentSong: Failure = Failure(.playerState, "No current song")
     public static let notPlaying: Failure = Failure(.playerState, "Not playing")
 }

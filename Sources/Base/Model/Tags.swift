@@ -21,7 +21,8 @@ public struct Tags: Equatable, Sendable, Sequence {
 
     /// Drops empty values. A track or disc is reduced to its number: `03/12` is `3`.
     public mutating func add(_ tag: Tag, _ raw: Bytes) {
-        let value = tag.isNumber ? raw.trimmed.leadingInteger.map { Bytes(String($0)) } ?? Bytes() : raw
+        let value =
+            tag.isNumber ? raw.trimmed.leadingInteger.flatMap { $0 > 0 ? Bytes(String($0)) : nil } ?? Bytes() : raw
         append(tag, value.printable(limit: Self.valueLimit))
     }
 

@@ -138,7 +138,10 @@ import Sound
 
     // MARK: Outputs
 
-    public func outputs(of player: Player) -> [OutputSlot] { outputs.filter { $0.partition == player.name } }
+    /// By output id. As in MPD, one that has moved on keeps its place, so that the others keep their ids.
+    public func outputsEverHeld(by player: Player) -> [OutputSlot] { player.outputIndices.map { outputs[$0] } }
+
+    private func outputs(of player: Player) -> [OutputSlot] { outputs.filter { $0.partition == player.name } }
 
     public func setEnabled(_ isEnabled: Bool, _ slot: OutputSlot) {
         guard slot.isEnabled != isEnabled, let player = player(named: slot.partition) else { return }
@@ -173,12 +176,14 @@ import Sound
 
     public func setVolume(_ percent: Int, of player: Player) throws {
         let mixers = outputs(of: player).filter { $0.isEnabled && $0.output.volume != nil }
-        guard !mixers.isEmpty else { throw Failure(.system, "No mixer") }
+        guard !mixers.isEmpty else { throw Failure(.unknown, "No mixer") }
         for slot in mixers { slot.output.setVolume(percent) }
         player.changes.insert(.mixer)
     }
 
     private func connectOutputs(of player: Player) {
+        let held = outputs.indices.filter { player === defaultPlayer || outputs[$0].partition == player.name }
+        player.outputIndices += held.filter { !player.outputIndices.contains($0) }
         player.engine.setOutputs(outputs(of: player).filter(\.isEnabled).map(\.output))
     }
 }

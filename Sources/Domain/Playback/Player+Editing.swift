@@ -8,6 +8,8 @@ public enum Destination: Sendable {
     /// With this many entries between it and the current one.
     case afterCurrent(Int)
     case beforeCurrent(Int)
+
+    var isRelative: Bool { if case .position = self { false } else { true } }
 }
 
 /// Edits of the queue, with their checks and their effects on playback.
@@ -53,16 +55,21 @@ extension Player {
     }
 
     public func move(_ range: Range<Int>, to destination: Destination) throws {
-        guard range.upperBound <= queue.count, !range.isEmpty else { throw Failure.badPosition }
         var current = queue.current
-        if case .position = destination {
-        } else if let position = current {
+        if destination.isRelative {
+            guard let position = current else { throw Failure.noCurrentSong }
             guard !range.contains(position) else {
                 throw Failure(.argument, "Cannot move current song relative to itself")
             }
             if position >= range.upperBound { current = position - range.count }
         }
-        queue.move(range, to: try position(for: destination, count: queue.count - range.count, current: current))
+        guard range.count <= queue.count else { throw Failure.badPosition }
+        let target = try position(for: destination, count: queue.count - range.count, current: current)
+        guard
+            [range.lowerBound, range.upperBound - 1, target + range.count - 1].allSatisfy(
+                queue.entries.indices.contains)
+        else { throw Failure.badPosition }
+        if !range.isEmpty { queue.move(range, to: target) }
     }
 
     public func swap(_ first: Int, _ second: Int) throws {
@@ -131,7 +138,7 @@ extension Player {
             case .afterCurrent(let gap): (current.map { $0 + 1 + gap }, gap)
             case .beforeCurrent(let gap): (current.map { $0 - gap }, gap)
             }
-        guard let position else { throw Failure(.playerState, "No current song") }
+        guard let position else { throw Failure.noCurrentSong }
         guard (0...count).contains(position) else { throw Failure(.argument, "Number too large: \(number)") }
         return position
     }

@@ -28,6 +28,7 @@ import Sound
     /// What clients have not been told yet.
     var changes: Subsystems = []
     var announcedVersion: UInt32 = 1
+    var outputIndices: [Int] = []
     private let library: Library
     private let sources: Sources
     private var playing: Cue?
@@ -132,10 +133,12 @@ import Sound
 
     // MARK: Following the queue
 
-    func start(_ position: Int, by step: Queue.Step, at seconds: Double = 0, isPaused: Bool = false) throws {
+    /// Without `seconds` the song starts afresh, which uses up its priority.
+    func start(_ position: Int, by step: Queue.Step, at seconds: Double? = nil, isPaused: Bool = false) throws {
         let cue = try makeCue(position)
-        let seconds = min(seconds, cue.song.duration.map { Double($0) / 1000 } ?? seconds)
-        engine.play(track(for: cue), from: seconds, paused: isPaused)
+        let length = cue.song.duration.map { Double($0) / 1000 } ?? .infinity
+        engine.play(track(for: cue), from: min(seconds ?? 0, length), paused: isPaused)
+        if seconds == nil { queue.clearPriority(at: position) }
         cued = nil
         begin(cue, at: position, by: step)
         enter(isPaused ? .pause : .play)
@@ -187,7 +190,6 @@ import Sound
     private func begin(_ cue: Cue, at position: Int, by step: Queue.Step) {
         playing = cue
         queue.select(position, by: step)
-        queue.clearPriority(at: position)
         changes.insert(.player)
     }
 
@@ -242,6 +244,7 @@ import Sound
         noteFinishedSong()
         cued = nil
         begin(cue, at: position, by: position == finished ? .jump : .onward)
+        queue.clearPriority(at: position)
         consume(finished)
         if fruitlessSongs > queue.count { stop() }
     }

@@ -19,8 +19,14 @@ struct Command: Sendable {
     let permission: Permissions
     let argumentCounts: ClosedRange<Int>
     let action: Action
+    /// False for one that is known but cannot work, since clients turn features on by what `commands` lists.
+    let isListed: Bool
 
-    init(_ name: Bytes, _ permission: Permissions, _ argumentCounts: ClosedRange<Int>, _ action: Action) {
+    init(
+        _ name: Bytes, _ permission: Permissions, _ argumentCounts: ClosedRange<Int>, isListed: Bool = true,
+        _ action: Action
+    ) {
+        self.isListed = isListed
         (self.name, self.permission, self.argumentCounts, self.action) = (name, permission, argumentCounts, action)
     }
 

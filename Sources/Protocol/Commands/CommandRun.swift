@@ -113,9 +113,7 @@ public struct ClientGone: Error {
                 : arguments.count < command.argumentCounts.lowerBound ? "too few" : "too many"
             throw Failure(.argument, "\(fault) arguments for \"\(word)\"")
         }
-        guard style == .single || word != "idle" else {
-            throw Failure(.argument, "idle is not allowed in a command list")
-        }
+        guard style == .single || word != "idle" else { throw Failure(.argument, "not allowed in a command list") }
         return (command, arguments)
     }
 

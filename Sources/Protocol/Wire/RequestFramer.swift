@@ -46,6 +46,9 @@ public struct RequestFramer: Sendable {
         guard line.isEmpty || (0x61...0x7A).contains(line[0]), !line.matches(Self.http, at: line.count - 9) else {
             return .violation(Failure(.unknown, "Not an MPD command: it must start with a lower-case letter"))
         }
+        if list != nil, line == Self.noidle || line == Self.idle || line.hasPrefix(Self.idle + " ") {
+            return .violation(Failure(.argument, "idle and noidle are not allowed in a command list"))
+        }
         if line == Self.noidle { return .noidle }
         guard list != nil else {
             guard line == Self.listBegin || line == Self.listOKBegin else { return .command(line) }
@@ -63,6 +66,7 @@ public struct RequestFramer: Sendable {
     }
 
     private static let http: Bytes = " HTTP/1."
+    private static let idle: Bytes = "idle"
     private static let noidle: Bytes = "noidle"
     private static let listBegin: Bytes = "command_list_begin"
     private static let listOKBegin: Bytes = "command_list_ok_begin"

@@ -55,7 +55,14 @@ public struct PlaylistReader: Sendable {
             case .library, .remote: throw Failure.noSuchPlaylist
             }
             guard Files.kind(path) == .file else { throw Failure.noSuchPlaylist }
-            return (format.items(in: try Files.read(path, limit: PlaylistFormat.sizeLimit)), bases)
+            var items = format.items(in: try Files.read(path, limit: PlaylistFormat.sizeLimit))
+            if case .file = location {
+                for index in items.indices
+                where !items[index].location.isAbsolutePath && items[index].location.urlScheme == nil {
+                    items[index].location = path.parent / items[index].location
+                }
+            }
+            return (items, bases)
         }
     }
 

@@ -70,8 +70,8 @@ public actor StoredPlaylists {
 
     public func rename(_ name: Bytes, to newName: Bytes) throws {
         let (old, new) = (try path(of: name), try path(of: newName))
-        guard exists(name) else { throw Failure.noSuchPlaylist }
         guard Files.kind(new) == nil else { throw Failure(.exists, "Playlist exists already") }
+        guard exists(name) else { throw Failure.noSuchPlaylist }
         try Files.rename(old, to: new)
     }
 

@@ -35,7 +35,9 @@ extension Song {
         do {
             let (status, metadata) = (try Files.status(path), try Media.metadata(at: path))
             self.init(uri: path, tags: metadata.tags, duration: metadata.duration, format: metadata.format)
-            modified = status.modified
+            (modified, added) = (status.modified, status.modified)
+        } catch let error as SystemError {
+            throw error
         } catch {
             throw Failure(.missing, "No such song: \(error)")
         }

@@ -11,7 +11,7 @@ extension Command {
         Command("idle", .read, 0...many, .alone { try $0.idle(awaiting: $1) }),
         Command(
             "binarylimit", [], 1...1,
-            .alone { $0.binaryLimit = min(try $1[0].asInteger(in: 64...Bytes.openEnd), 8 << 20) }),
+            .alone { $0.binaryLimit = min(try $1[0].asInteger(in: 64...Int(Int32.max)), 8 << 20) }),
         Command("tagtypes", [], 0...many, .immediate { try $0.tagTypes($1) }),
         Command("protocol", [], 0...many, .immediate { try $0.protocolFeatures($1) }),
     ]

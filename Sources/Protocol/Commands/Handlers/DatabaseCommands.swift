@@ -7,9 +7,9 @@ import Wire
 
 extension Command {
     static let databaseCommands: [Command] = [
-        Command("find", .read, 1...many, .alone { try await $0.stream(songs: $0.find($0.query($1, isSearch: false))) }),
+        Command("find", .read, 1...many, .alone { try await $0.show($0.query($1, isSearch: false)) }),
         Command(
-            "search", .read, 1...many, .alone { try await $0.stream(songs: $0.find($0.query($1, isSearch: true))) }),
+            "search", .read, 1...many, .alone { try await $0.show($0.query($1, isSearch: true)) }),
         Command("count", .read, 1...many, .alone { try await $0.count($1, isSearch: false) }),
         Command("searchcount", .read, 1...many, .alone { try await $0.count($1, isSearch: true) }),
         Command("list", .read, 1...many, .alone { try await $0.list($1) }),
@@ -25,6 +25,21 @@ extension Command {
 }
 
 extension Session {
+    fileprivate func show(_ query: SongQuery) async throws {
+        let songs = try await find(query)
+        guard query.order != nil, services.settings.searchFolding == .caseless else {
+            return try await stream(songs: songs)
+        }
+        // MPD loses the format of songs that it sorts, and `search_style "mpd"` promises its very replies.
+        try await stream(songs) { [shownTags] id, catalog, lines in
+            _ = try catalog.songs.withSong(id) { uri, tags, facts in
+                var facts = facts
+                facts.format = nil
+                lines.song(uri: uri, tags: tags, facts: facts, showing: shownTags)
+            }
+        }
+    }
+
     fileprivate func update(_ uri: Bytes, rereadingAll: Bool) throws {
         lines.line("updating_db", try services.importer.update([uri], rereadingAll: rereadingAll))
     }

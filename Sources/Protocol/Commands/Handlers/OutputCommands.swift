@@ -30,18 +30,21 @@ extension Command {
 
 extension Session {
     fileprivate func output(_ id: Bytes) throws -> Partitions.OutputSlot {
-        let (outputs, index) = (services.partitions.outputs(of: player), try id.asUnsigned())
-        guard index < outputs.count else { throw Failure(.missing, "No such audio output") }
+        let (outputs, index) = (services.partitions.outputsEverHeld(by: player), try id.asUnsigned())
+        guard index < outputs.count, outputs[index].partition == player.name else {
+            throw Failure(.missing, "No such audio output")
+        }
         return outputs[index]
     }
 
     fileprivate func listOutputs() {
-        for (id, slot) in services.partitions.outputs(of: player).enumerated() {
+        for (id, slot) in services.partitions.outputsEverHeld(by: player).enumerated() {
+            let isHere = slot.partition == player.name
             lines.line("outputid", id)
             lines.line("outputname", slot.output.name)
-            lines.line("plugin", slot.output.plugin)
-            lines.line("outputenabled", slot.isEnabled)
-            for (name, value) in slot.output.attributes { lines.line("attribute", name + "=" + value) }
+            lines.line("plugin", isHere ? slot.output.plugin : "dummy")
+            lines.line("outputenabled", isHere && slot.isEnabled)
+            for (name, value) in slot.output.attributes where isHere { lines.line("attribute", name + "=" + value) }
         }
     }
 

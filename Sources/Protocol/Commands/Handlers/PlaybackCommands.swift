@@ -123,8 +123,8 @@ extension Session {
     }
 
     fileprivate func changeVolume(by change: Int) throws {
-        let old = services.partitions.volume(of: player)
-        let new = ((old ?? 0) + change).clamped(to: 0...100)
+        guard let old = services.partitions.volume(of: player) else { throw Failure(.system, "No mixer") }
+        let new = (old + change).clamped(to: 0...100)
         if new != old { try services.partitions.setVolume(new, of: player) }
     }
 }

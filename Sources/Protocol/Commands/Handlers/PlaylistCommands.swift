@@ -18,6 +18,9 @@ extension Command {
         },
         edit("playlistadd", 2...3) { session, playlists, arguments in
             let position = try arguments[optional: 2]?.asUnsigned()
+            guard session.peer.isUnixSocket || !rooted([arguments[1]]).isAbsolutePath else {
+                throw Failure.noSuchDirectory
+            }
             let songs = try await session.songs(at: arguments[1], expandingFolders: true)
             try await playlists.insert(session.locations(of: songs), into: arguments[0], at: position)
         },

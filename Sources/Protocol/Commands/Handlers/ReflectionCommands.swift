@@ -12,13 +12,16 @@ extension Command {
         Command("decoders", .read, 0...0, .immediate { session, _ in session.listDecoders() }),
         Command("urlhandlers", .read, 0...0, .immediate { session, _ in session.listURLHandlers() }),
         Command("stats", .read, 0...0, .alone { session, _ in try await session.showStatistics() }),
+        Command(
+            "listneighbors", .read, 0...0, isListed: false,
+            .immediate { _, _ in throw Failure(.unknown, "No neighbor plugin configured") }),
         Command("listmounts", .read, 0...0, .immediate { session, _ in session.listMounts() }),
     ]
 }
 
 extension Session {
     fileprivate func listCommands(allowed: Bool) {
-        for command in Command.all where permissions.isSuperset(of: command.permission) == allowed {
+        for command in Command.all where command.isListed && permissions.isSuperset(of: command.permission) == allowed {
             lines.line("command", command.name)
         }
     }

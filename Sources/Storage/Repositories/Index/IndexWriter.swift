@@ -128,7 +128,9 @@ public struct IndexWriter {
         var changed = changes.folders
         // A song that moved here from a folder that is scanned later must not be listed twice meanwhile.
         let replaced = Set(changed.map(\.path))
-        for (path, gone) in Dictionary(grouping: removed, by: \.uri.parent) where !replaced.contains(path) {
+        let stayed = removed.isEmpty ? [] : Set(changes.songs.map(\.indexed.song.uri))
+        for (path, gone) in Dictionary(grouping: removed.filter { !stayed.contains($0.uri) }, by: \.uri.parent)
+        where !replaced.contains(path) {
             guard var folder = try folders.folder(at: path) else { continue }
             let ids = Set(gone.compactMap(\.id))
             folder.songs.removeAll(where: ids.contains)

@@ -63,7 +63,7 @@ enum QueueCoding {
             song = Song(uri: field(4), tags: Tags(packed: field(5)))
             song?.container = field(6).isEmpty ? nil : field(6)
             song?.facts = SongFacts(
-                modified: number(9), added: nil, duration: number(7), format: number(8).flatMap(AudioFormat.init),
+                modified: number(9), added: number(9), duration: number(7), format: number(8).flatMap(AudioFormat.init),
                 range: TimeRange(start: number(10) ?? 0, end: number(11)))
         }
         var entry = QueueEntry(.library(SongID(clamping: number(0) ?? 0)))
