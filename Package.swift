@@ -27,6 +27,7 @@ let package = Package(
         library("CAvahi"),
         library("CMpg123"),
         library("CXiph", pkgConfig: "opusfile"),
+        library("CFFmpeg"),
         library("CPulse"),
         library("CSoxr"),
 
@@ -35,7 +36,8 @@ let package = Package(
         module("Base/Text", uses: ["Platform", "CICU", "CPCRE2"]),
         module("Base/Model", uses: ["Text"]),
 
-        module("Audio/Codecs", uses: ["Model", "CMpg123", "CXiph"]),
+        module("Audio/FFmpeg", uses: ["Model", "CFFmpeg"]),
+        module("Audio/Codecs", uses: ["Model", "FFmpeg", "CMpg123", "CXiph"]),
         .testTarget(name: "CodecsTests", dependencies: ["Codecs"]),
         .executableTarget(
             name: "TagReaderBenchmark", dependencies: ["Codecs"], path: "benchmarks/tag-readers/Nightjar"),

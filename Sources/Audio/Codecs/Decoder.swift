@@ -9,6 +9,7 @@ public protocol Decoder: AnyObject {
     var frameCount: Int? { get }
     /// In kbit/s.
     var bitrate: Int { get }
+    var loudness: Loudness { get }
 
     /// Replaces `samples` with the next few thousand interleaved frames, or returns false at the end.
     /// An integer sample is divided by 2^(bits-1), which loses nothing.
@@ -16,6 +17,15 @@ public protocol Decoder: AnyObject {
 
     /// Exact to the sample. Past the end means at the end.
     func seek(toFrame frame: Int) throws
+
+    /// The tags of what a stream or a chained Ogg file plays now, if they have changed since the last call.
+    func takeStreamTags() -> Tags?
+}
+
+extension Decoder {
+    public var loudness: Loudness { Loudness() }
+
+    public func takeStreamTags() -> Tags? { nil }
 }
 
 public struct DecoderDescription: Sendable {

@@ -1,7 +1,8 @@
+import FFmpeg
 import Model
 import Platform
 
-/// The way into audio files. Every call may block, and any thread may make it.
+/// The way into audio files and streams. Every call may block, and any thread may make it.
 public enum Media {
     private static let codecs: [any Codec] = [MPEGCodec(), FLACCodec()]
     private static let codecsBySuffix: [Bytes: any Codec] = codecs.reversed().reduce(into: [:]) { table, codec in
@@ -9,36 +10,76 @@ public enum Media {
     }
 
     public static let decoders: [DecoderDescription] = codecs.map(\.description)
-    public static let urlSchemes: [Bytes] = []
+    public static let urlSchemes: [Bytes] = Network.schemes
+    /// How long a question about something remote may take.
+    static let requestSeconds: Double = 30
 
     /// For a suffix in lower case.
     public static func isAudio(suffix: Bytes) -> Bool { codecsBySuffix[suffix] != nil }
 
-    public static func metadata(at path: Bytes) throws -> SongMetadata {
-        let file = try AudioFile(path: path)
-        return try codec(for: file).metadata(of: file)
+    public static func metadata(at location: Bytes) throws -> SongMetadata {
+        try inspect(location, file: { try $0.metadata(of: $1) }) { stream in
+            let demuxer = try stream.demuxer()
+            return SongMetadata(
+                tags: Tags(merging: [stream.icyTags, demuxer.tags]),
+                duration: demuxer.duration.map { Int(saturating: $0 * 1000) }, format: demuxer.format)
+        }
     }
 
-    /// The free-form items: Vorbis comments, ID3 `TXXX` frames and APE items. Values may hold any byte.
-    public static func comments(at path: Bytes) throws -> [(key: Bytes, value: Bytes)] {
-        let file = try AudioFile(path: path)
-        return try codec(for: file).comments(of: file)
+    /// The free-form items, such as Vorbis comments, ID3 `TXXX` frames and APE items. Values may hold any byte.
+    public static func comments(at location: Bytes) throws -> [(key: Bytes, value: Bytes)] {
+        try inspect(location, file: { try $0.comments(of: $1) }, stream: { try $0.demuxer().comments })
     }
 
     /// The front cover, or else the first picture.
-    public static func picture(at path: Bytes) throws -> Picture? {
-        let file = try AudioFile(path: path)
-        return try codec(for: file).picture(of: file)
+    public static func picture(at location: Bytes) throws -> Picture? {
+        try inspect(location, file: { try $0.picture(of: $1) }) { stream in
+            var choice = PictureChoice()
+            try stream.demuxer().offerPictures(to: &choice)
+            return choice.picture
+        }
     }
 
-    /// `isCancelled` is asked before the file is opened; reading a local file never waits for anyone.
+    /// `isCancelled` is asked before anything is opened, and whenever the decoder waits for the network.
     public static func openDecoder(at location: Bytes, isCancelled: @escaping @Sendable () -> Bool) throws
         -> any Decoder
     {
         if isCancelled() { throw MediaError.cancelled }
-        if let scheme = location.urlScheme { throw MediaError.unsupported("\(scheme):// addresses") }
-        let file = try AudioFile(path: location)
-        return try codec(for: file).decoder(of: file)
+        let network = Network(isCancelled: isCancelled)
+        return try inspect(location, over: network, file: { try $0.decoder(of: $1) }) {
+            try StreamDecoder($0, at: location, over: network)
+        }
+    }
+
+    /// The whole of a remote file, such as a playlist. One of more than `limit` bytes is refused.
+    public static func fetch(_ url: Bytes, limit: Int) throws -> Bytes {
+        let download = try Download(url, over: Network(isCancelled: deadline(in: requestSeconds)))
+        if download.size == nil, !download.icyHeaders.isEmpty { throw Failure(.argument, "This is a live stream") }
+        let content = download.size ?? 0 > limit ? nil : try download.read(count: min(limit, .max - 1) + 1)
+        guard let content, content.count <= limit else {
+            throw Failure(.argument, "The remote file is larger than \(limit) bytes")
+        }
+        return content
+    }
+
+    static func deadline(in seconds: Double) -> @Sendable () -> Bool {
+        let end = Time.monotonic + seconds
+        return { Time.monotonic > end }
+    }
+
+    private static func inspect<Result>(
+        _ location: Bytes, over network: Network? = nil, file useFile: (any Codec, AudioFile) throws -> Result,
+        stream useStream: (RemoteStream) throws -> Result
+    ) throws -> Result {
+        guard let scheme = location.urlScheme else {
+            let file = try AudioFile(path: location)
+            return try useFile(codec(for: file), file)
+        }
+        guard urlSchemes.contains(scheme) else { throw MediaError.unsupported("\(scheme):// addresses") }
+        return try RemoteStream.open(location, over: network ?? Network(isCancelled: deadline(in: requestSeconds))) {
+            guard let file = try $0.asFile() else { return try useStream($0) }
+            return try useFile(codec(for: file), file)
+        }
     }
 
     /// The content counts for more than the name, since files get misnamed.

@@ -35,7 +35,9 @@ struct FLACCodec: Codec {
 
     func decoder(of file: AudioFile) throws -> any Decoder {
         let stream = try FLACStream(in: file.source, at: file.contentStart)
-        return try FLACDecoder(stream, input: InputCursor(file.source, range: OuterTags(of: file).content))
+        let decoder = try FLACDecoder(stream, input: InputCursor(file.source, range: OuterTags(of: file).content))
+        decoder.loudness = Loudness(comments: try comments(of: file))
+        return decoder
     }
 
     private func audioHash(of stream: FLACStream, in file: AudioFile) throws -> Int {

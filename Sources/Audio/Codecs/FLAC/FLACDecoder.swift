@@ -7,6 +7,7 @@ final class FLACDecoder: Decoder {
     private(set) var format: AudioFormat
     let frameCount: Int?
     private(set) var bitrate: Int = 0
+    var loudness: Loudness = Loudness()
 
     private let handle: UnsafeMutablePointer<FLAC__StreamDecoder>
     private let input: InputCursor

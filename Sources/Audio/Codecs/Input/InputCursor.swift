@@ -1,7 +1,8 @@
+import FFmpeg
 import Platform
 
 /// Shows a part of a file to a C decoder as a whole stream, so that the decoder never meets the tags around it.
-final class InputCursor {
+final class InputCursor: ByteInput {
     private let source: ByteSource
     private let range: Range<Int>
     private var failure: (any Error)?
@@ -13,8 +14,8 @@ final class InputCursor {
     }
 
     var length: Int { range.count }
+    var seekableLength: Int? { length }
 
-    /// The number of bytes copied, or nil after a fault, which `rethrowFailure` then reports.
     func read(into buffer: UnsafeMutableRawPointer?, count: Int) -> Int? {
         do {
             let bytes = try source.read(range.dropFirst(position), limit: count)
@@ -33,7 +34,6 @@ final class InputCursor {
         return true
     }
 
-    /// An error cannot cross a C callback, so it waits here.
     func rethrowFailure() throws {
         if let error = failure.take() { throw error }
     }

@@ -26,7 +26,16 @@ struct MPEGCodec: Codec {
     }
 
     func decoder(of file: AudioFile) throws -> any Decoder {
-        let stream = try MPEGStream(in: file.source, within: OuterTags(of: file).content)
-        return try MPEGDecoder(stream, input: InputCursor(file.source, range: stream.range))
+        let outer = try OuterTags(of: file)
+        let stream = try MPEGStream(in: file.source, within: outer.content)
+        var loudness = Loudness(comments: try outer.comments())
+        if loudness.trackGain == nil, loudness.albumGain == nil, let lame = stream.summary?.loudness {
+            (loudness.trackGain, loudness.albumGain, loudness.trackPeak) = (
+                lame.trackGain, lame.albumGain, lame.trackPeak
+            )
+        }
+        let decoder = try MPEGDecoder(stream, input: InputCursor(file.source, range: stream.range))
+        decoder.loudness = loudness
+        return decoder
     }
 }

@@ -1,4 +1,5 @@
 import CMpg123
+import FFmpeg
 import Glibc
 import Model
 import Platform
@@ -11,6 +12,7 @@ final class MPEGDecoder: Decoder {
     private(set) var format: AudioFormat
     let frameCount: Int?
     private(set) var bitrate: Int
+    var loudness: Loudness = Loudness()
 
     private let handle: OpaquePointer
     private let input: InputCursor
@@ -133,7 +135,5 @@ private func readInput(_ context: UnsafeMutableRawPointer?, _ buffer: UnsafeMuta
 }
 
 private func seekInput(_ context: UnsafeMutableRawPointer?, _ offset: Int, _ origin: Int32) -> Int {
-    guard let input = cursor(context) else { return -1 }
-    let base = origin == SEEK_SET ? 0 : origin == SEEK_CUR ? input.position : input.length
-    return input.seek(to: base &+ offset) ? input.position : -1
+    cursor(context)?.seek(by: offset, from: origin) ?? -1
 }

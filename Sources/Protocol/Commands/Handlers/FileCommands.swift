@@ -9,6 +9,7 @@ extension Command {
     static let fileCommands: [Command] = [
         Command("listfiles", .read, 0...1, .alone { try await $0.listFiles(rooted($1)) }),
         Command("readcomments", .read, 1...1, .alone { try await $0.readComments($1[0]) }),
+        Command("getfingerprint", .read, 1...1, .alone { try await $0.sendFingerprint($1[0]) }),
         Command("albumart", .read, 2...2, .alone { try await $0.sendPicture($1, kind: "albumart", load: $0.cover) }),
         Command(
             "readpicture", .read, 2...2,
@@ -52,6 +53,13 @@ extension Session {
             else { return }
             lines.line(named: key, value)
         }
+    }
+
+    fileprivate func sendFingerprint(_ uri: Bytes) async throws {
+        guard let reference = try await songs(at: uri, expandingFolders: false).first else { throw Failure.noSuchSong }
+        let range = try await services.library.read { try $0.song(reference).range }
+        let fingerprint = try await withSongFile(uri) { try Media.fingerprint(at: $0, range: range) }
+        lines.line("chromaprint", fingerprint)
     }
 
     fileprivate func embeddedPicture(_ uri: Bytes) async throws -> Picture? {
