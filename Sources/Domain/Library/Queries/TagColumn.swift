@@ -96,7 +96,10 @@ public final class TagColumn: Sendable {
             ranks[value] = Int32(clamping: values.count)
             values.append(value)
         }
-        for row in valuesByRow { builder.append(row.compactMap { ranks[$0] }) }
+        for row in valuesByRow {
+            var seen: Set<Bytes> = []
+            builder.append(row.compactMap { row.count == 1 || seen.insert($0).inserted ? ranks[$0] : nil })
+        }
         self.init(values: values, builder)
     }
 
