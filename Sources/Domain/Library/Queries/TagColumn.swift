@@ -149,7 +149,8 @@ public final class TagColumn: Sendable {
 
     /// Sets `mask` for the rows with a matching value, and for those with none if `includingEmpty`.
     func mark(_ pattern: TextPattern, includingEmpty: Bool, in mask: inout [Bool]) throws {
-        var matches = try values(folded: pattern.needle.isEmpty ? .exact : pattern.folding).matches(pattern)
+        let matchesAnyValue = pattern.needle.isEmpty && pattern.comparison != .equals
+        var matches = try values(folded: matchesAnyValue ? .exact : pattern.folding).matches(pattern)
         matches[0] = includingEmpty
         guard matches.contains(true) else { return }
         for (row, cell) in cells.enumerated() {
