@@ -5,6 +5,8 @@ struct ShuffledOrder: Sendable {
     private var positions: [Int32]
     /// How many have had their turn, the current one included.
     private var played: Int = 0
+    /// What the next pass starts with. It is drawn when the last turn begins, so that it can follow without a gap.
+    private var opener: Int?
 
     init(entries: [QueueEntry], current: Int?, using generator: inout SeededGenerator) {
         positions = Array(0..<Int32(entries.count)).shuffled(using: &generator)
@@ -15,7 +17,7 @@ struct ShuffledOrder: Sendable {
         sortUpcoming(entries)
     }
 
-    var first: Int? { positions.first.map(Int.init) }
+    var first: Int? { opener ?? positions.first.map(Int.init) }
     var last: Int? { positions.last.map(Int.init) }
     var upcoming: ArraySlice<Int32> { positions[played...] }
     var preceding: Int? { played > 1 ? Int(positions[played - 2]) : nil }
@@ -32,6 +34,7 @@ struct ShuffledOrder: Sendable {
     mutating func reposition(_ newPosition: (Int) -> Int?) {
         played -= positions[..<played].count { newPosition(Int($0)) == nil }
         positions = positions.compactMap { newPosition(Int($0)).map(Int32.init) }
+        opener = opener.flatMap(newPosition)
     }
 
     /// An entry that has been played gets another turn when its priority is raised.
@@ -58,10 +61,7 @@ struct ShuffledOrder: Sendable {
             if place >= played { played += 1 }
             positions.insert(positions.remove(at: place), at: played - 1)
         }
-        // The next pass's opener is drawn now, so that it can follow without a gap.
-        if played == positions.count, played > 2, step == .onward {
-            positions.swapAt(0, .random(in: 0..<played - 1, using: &generator))
-        }
+        opener = upcoming.isEmpty ? positions.dropLast().randomElement(using: &generator).map(Int.init) : nil
     }
 
     private mutating func sortUpcoming(_ entries: [QueueEntry]) {
