@@ -55,6 +55,7 @@ struct ShuffledOrder: Sendable {
         }
         if step == .back {
             played = place + 1
+            sortUpcoming(entries)
         } else if step == .onward && place < played {
             self = ShuffledOrder(entries: entries, current: position, using: &generator)
         } else {
