@@ -185,8 +185,10 @@ public struct Queue: Sendable {
     // MARK: Bookkeeping
 
     private mutating func reposition(_ newPosition: (Int) -> Int?) {
+        let hadCurrent = current != nil
         current = current.flatMap(newPosition)
         shuffled?.reposition(newPosition)
+        if hadCurrent && current == nil { select(nil, by: .jump) }
     }
 
     private mutating func advanceVersion() {
