@@ -54,6 +54,10 @@ let package = Package(
         module("FrontDoors/Discovery", uses: ["Text", "CAvahi"]),
         module("App/Configuration", uses: ["Model"]),
         .testTarget(name: "ConfigurationTests", dependencies: ["Configuration"]),
+        .testTarget(name: "BaseTests", dependencies: ["Text"]),
+        .testTarget(name: "WireTests", dependencies: ["Wire"]),
+        .testTarget(name: "LibraryTests", dependencies: ["Playback"]),
+        .testTarget(name: "PlaybackTests", dependencies: ["Playback"]),
         .testTarget(name: "SoundTests", dependencies: ["Sound"]),
     ]
 )

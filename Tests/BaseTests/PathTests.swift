@@ -1,0 +1,35 @@
+import Platform
+import Testing
+
+@Suite struct PathTests {
+    @Test(
+        arguments: [
+            ("a/b/c.FLAC", "a/b", "c.FLAC", "flac"), ("c", "", "c", ""), ("/c.tar.gz", "/", "c.tar.gz", "gz"),
+            ("v1.0/c", "v1.0", "c", ""), ("", "", "", ""),
+        ] as [(Bytes, Bytes, Bytes, Bytes)])
+    func partsOfAPath(path: Bytes, parent: Bytes, name: Bytes, suffix: Bytes) {
+        #expect([path.parent, path.fileName, path.fileSuffix] == [parent, name, suffix])
+        #expect(parent / name == path)
+    }
+
+    @Test(
+        arguments: [("a/b", "a", "b"), ("a", "a", ""), ("ab/c", "a", nil), ("a", "", "a"), ("/a", "/", "a")]
+            as [(Bytes, Bytes, Bytes?)])
+    func relativePaths(path: Bytes, folder: Bytes, rest: Bytes?) { #expect(path.relative(to: folder) == rest) }
+
+    @Test func onlyPlainRelativePathsAreConfined() {
+        #expect((["", "a", "a/..b", ".../c"] as [Bytes]).filter { !$0.isConfinedPath } == [])
+        #expect((["/a", "..", "a/../b", "a//b", "./a", "a/", "a\0b"] as [Bytes]).filter(\.isConfinedPath) == [])
+    }
+
+    @Test(arguments: [("a/./b//c/", "a/b/c"), ("/a/../b", "/b"), ("a/..", ""), ("a/../..", nil)] as [(Bytes, Bytes?)])
+    func normalizing(path: Bytes, normal: Bytes?) { #expect(path.normalizedPath == normal) }
+
+    @Test func urls() {
+        #expect((["HTTP://h", "a b://h", "://h", "a/b"] as [Bytes]).map(\.urlScheme) == ["http", nil, nil, nil])
+        #expect(("http://me:p@ss@host/a@b" as Bytes).withoutCredentials == "http://host/a@b")
+        let everyByte = Bytes(Array(0...255))
+        #expect(everyByte.percentEncoded.isASCII && everyByte.percentEncoded.percentDecoded == everyByte)
+        #expect(("100% a%20b %zz %4" as Bytes).percentDecoded == "100% a b %zz %4")
+    }
+}
