@@ -32,7 +32,7 @@ public struct M3UDocument: Sendable {
     private let byteOrderMark: Bytes
 
     public init(_ content: Bytes = "") {
-        lineEnd = content.contains(0x0D) ? "\r\n" : "\n"
+        lineEnd = content.prefix { $0 != "\n" }.contains(0x0D) ? "\r\n" : "\n"
         // UTF-16 is written back as UTF-8, which Windows programs recognise only by its mark.
         byteOrderMark = content.hasPrefix("\u{FEFF}") || content.byte(at: 0) >= 0xFE ? "\u{FEFF}" : ""
         var notes: [Bytes] = []
