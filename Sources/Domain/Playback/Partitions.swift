@@ -113,8 +113,8 @@ import Sound
         guard player(named: name) == nil else { throw Failure(.exists, "name already exists") }
         guard players.count < Self.limit else { throw Failure(.unknown, "too many partitions") }
         addPlayer(named: name)
-// What was saved of an earlier partition of this name must go.
-player(named: name)?.queue.untouched = (0, 0)
+        // What was saved of an earlier partition of this name must go.
+        player(named: name)?.queue.untouched = (0, 0)
         events.announce(.partition)
         hasChanged = true
     }

@@ -40,6 +40,7 @@ public struct ClientGone: Error {
             guard !(fault.cause is ClientGone) else { throw fault.cause }
             session.lines.acknowledge(Self.failure(for: fault.cause), index: fault.index, command: fault.name)
         }
+        try await session.reply.finish()
     }
 
     /// Returns the index of the first line that it has not run.

@@ -1,7 +1,7 @@
 import Platform
 import Wire
 
-/// The reply that is being written. Long parts are streamed, so a client that does not read costs one buffer.
+/// The reply that is being written. Long parts are streamed, so a client that does not read costs two buffers.
 @Loop final class Reply {
     typealias Stream = @Loop () async throws -> Void
 
@@ -9,6 +9,8 @@ import Wire
 
     let buffer: ReplyBuffer = ReplyBuffer()
     unowned let sink: any ReplySink
+    private var spare: ReplyBuffer?
+    private var sending: Task<Bool, Never>?
     /// Streams that an immediate command left for later, each with the text that goes before it.
     private var postponed: [(before: Bytes, stream: Stream)] = []
     /// How many rows those streams hold on to.
@@ -20,8 +22,24 @@ import Wire
 
     func flushIfFull() async throws {
         guard isFull else { return }
-        try await sink.send(buffer)
+        try await finishSending()
         await Loop.yield()
+        // This part goes out while a worker writes the next.
+        let part = spare ?? ReplyBuffer()
+        spare = part
+        swap(&part.output, &buffer.output)
+        sending = Loop.spawn { [sink] in (try? await sink.send(part)) != nil }
+    }
+
+    private func finishSending() async throws {
+        if await sending.take()?.value == false { throw ClientGone() }
+    }
+
+    /// Afterwards, all that is unsent is in `buffer`.
+    func finish() async throws {
+        guard sending != nil else { return }
+        defer { spare = nil }
+        try await finishSending()
     }
 
     /// The stream must capture a snapshot of what it shows.

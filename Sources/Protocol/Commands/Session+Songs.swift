@@ -9,33 +9,38 @@ import Wire
 /// What several groups of commands share: reading queries, finding songs, and streaming them.
 extension Session {
     /// About 300 KB of text.
-    private static let batchLength: Int = 1000
+    nonisolated static let batchLength: Int = 1000
 
     /// Writes the items in batches, each in a short read transaction of its own, and large ones on a worker.
-    func stream<Item: Sendable>(
-        _ items: [Item], write: @escaping @Sendable (Item, Catalog, ReplyBuffer) throws -> Void
+    func streamBatches<Item: Sendable>(
+        of items: [Item], write: @escaping @Sendable (ArraySlice<Item>, Catalog, ReplyBuffer) throws -> Void
     ) async throws {
-        for start in stride(from: 0, to: items.count, by: Self.batchLength) {
-            let batch = items.within(start..<start + Self.batchLength)
+        let length = Self.batchLength
+        for start in stride(from: 0, to: items.count, by: length) {
+            let batch = items.within(start..<start + length)
             try await services.library.read { [lines] catalog in
                 try catalog.expect(rows: batch.count)
-                for item in batch { try write(item, catalog, lines) }
+                try write(batch, catalog, lines)
             }
             try await reply.flushIfFull()
         }
     }
 
-    /// A song that a scan has removed since the query is left out.
-    func stream(songs: [SongID]) async throws {
-        try await stream(songs) { [shownTags] id, catalog, lines in
-            _ = try lines.song(id, from: catalog, showing: shownTags)
+    func stream<Item: Sendable>(
+        _ items: [Item], write: @escaping @Sendable (Item, Catalog, ReplyBuffer) throws -> Void
+    ) async throws {
+        try await streamBatches(of: items) { batch, catalog, lines in
+            for item in batch { try write(item, catalog, lines) }
         }
     }
 
+    /// A song that a scan has removed since the query is left out.
+    func stream(songs: [SongID], as detail: SongDetail = .full) async throws {
+        try await streamBatches(of: songs) { [shownTags] in try $2.songs($0, from: $1, as: detail, showing: shownTags) }
+    }
+
     func stream(entries: [(position: Int, entry: QueueEntry)]) async throws {
-        try await stream(entries) { [shownTags] row, catalog, lines in
-            try lines.entry(row.entry, at: row.position, from: catalog, showing: shownTags)
-        }
+        try await streamBatches(of: entries) { [shownTags] in try $2.entries($0, from: $1, showing: shownTags) }
     }
 
     func folding(isSearch: Bool) -> Folding { isSearch ? services.settings.searchFolding : .exact }
@@ -69,19 +74,42 @@ extension Session {
     }
 }
 
+enum SongDetail { case uri, withoutFormat, full }
+
 extension ReplyBuffer {
-    /// Returns false if the library does not have the song.
-    func song(_ id: SongID, from catalog: Catalog, showing shown: TagSet) throws -> Bool {
-        try catalog.songs.withSong(id) { uri, tags, facts in song(uri: uri, tags: tags, facts: facts, showing: shown) }
+    func songs(_ ids: ArraySlice<SongID>, from catalog: Catalog, as detail: SongDetail, showing shown: TagSet) throws {
+        try catalog.songs.withSongs(ids) { _, uri, tags, facts in
+            guard detail != .uri else { return file(uri) }
+            var facts = facts
+            if detail == .withoutFormat { facts.format = nil }
+            song(uri: uri, tags: tags, facts: facts, showing: shown)
+        }
     }
 
-    func entry(_ entry: QueueEntry, at position: Int, from catalog: Catalog, showing shown: TagSet) throws {
-        if try entry.details != nil || !song(entry.songID, from: catalog, showing: shown) {
-            song(try catalog.song(entry.reference).limited(to: entry.range), showing: shown)
+    func entries(_ rows: ArraySlice<(position: Int, entry: QueueEntry)>, from catalog: Catalog, showing shown: TagSet)
+        throws
+    {
+        var next = rows.startIndex
+        func finishEntry() {
+            line("Pos", rows[next].position)
+            line("Id", Int(rows[next].entry.id))
+            if rows[next].entry.priority > 0 { line("Prio", Int(rows[next].entry.priority)) }
+            next += 1
         }
-        line("Pos", position)
-        line("Id", Int(entry.id))
-        if entry.priority > 0 { line("Prio", Int(entry.priority)) }
+        /// Streams, ranges, and songs that the index lacks just now.
+        func writeOthers(before end: Int) throws {
+            while next < end {
+                song(try catalog.song(rows[next].entry.reference).limited(to: rows[next].entry.range), showing: shown)
+                finishEntry()
+            }
+        }
+        try catalog.songs.withSongs(rows.map { $0.entry.details == nil ? $0.entry.songID : 0 }[...]) {
+            offset, uri, tags, facts in
+            try writeOthers(before: rows.startIndex + offset)
+            song(uri: uri, tags: tags, facts: facts, showing: shown)
+            finishEntry()
+        }
+        try writeOthers(before: rows.endIndex)
     }
 
     func directory(_ folder: Folder, withTime: Bool) {

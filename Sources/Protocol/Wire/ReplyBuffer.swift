@@ -6,8 +6,12 @@ import Platform
 public final class ReplyBuffer: @unchecked Sendable {
     public var output: ByteBuffer = ByteBuffer()
 
-    private let tagLabels: [Bytes] = ReplyBuffer.sharedTagLabels
-    private static let sharedTagLabels: [Bytes] = Tag.names.map { $0 + ": " }
+    /// Each tag's name and colon in a row of its own, with their length in the row's last byte.
+    private let tagLabels: [UInt8] = ReplyBuffer.sharedTagLabels
+    private static let labelWidth: Int = 32
+    private static let sharedTagLabels: [UInt8] = Tag.names.flatMap { name in
+        (name + ": ").array + repeatElement(0, count: labelWidth - name.count - 3) + [UInt8(name.count + 2)]
+    }
 
     public init() {}
 
@@ -30,6 +34,14 @@ public final class ReplyBuffer: @unchecked Sendable {
     }
 
     public func line(_ key: StaticString, text: String) { line(key, Bytes(text)) }
+
+    /// For the protocol's own words, which need no cleaning.
+    public func line(_ key: StaticString, word: some RawRepresentable<String>) {
+        begin(key)
+        for byte in word.rawValue.utf8 { output.append(ascii: Unicode.Scalar(byte)) }
+        output.append(ascii: "\n")
+    }
+
     public func line(_ key: StaticString, _ flag: Bool) { line(key, flag ? 1 : 0) }
 
     public func line(_ key: StaticString, _ number: Int) {
@@ -72,8 +84,9 @@ public final class ReplyBuffer: @unchecked Sendable {
 
     /// For values from the library, which were made fit when they were read.
     public func line(rawTag: UInt8, _ value: Span<UInt8>) {
-        guard rawTag < tagLabels.count else { return }
-        output.append(tagLabels[Int(rawTag)])
+        let (labels, start) = (tagLabels, Int(rawTag) * Self.labelWidth)
+        guard start < labels.count else { return }
+        output.append(labels.span.extracting(start..<start + Int(labels[start + Self.labelWidth - 1])))
         output.append(value)
         output.append(ascii: "\n")
     }
@@ -121,7 +134,7 @@ public final class ReplyBuffer: @unchecked Sendable {
         end(with: Bytes(failure.description).printable(limit: 1000))
     }
 
-    private func begin(_ key: StaticString) {
+    @inline(__always) private func begin(_ key: StaticString) {
         output.append(literal: key)
         output.append(literal: ": ")
     }

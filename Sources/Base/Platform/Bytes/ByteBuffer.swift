@@ -26,7 +26,7 @@ public struct ByteBuffer: ~Copyable {
         (storage, capacity) = (larger, wanted)
     }
 
-    @inlinable mutating func append(_ source: UnsafeRawPointer?, count: Int) {
+    @inlinable @inline(__always) mutating func append(_ source: UnsafeRawPointer?, count: Int) {
         guard let source else { return }
         if used + count > capacity { reallocate(capacity: max(capacity * 2, used + count)) }
         (storage + used).copyMemory(from: source, byteCount: count)
@@ -41,11 +41,11 @@ public struct ByteBuffer: ~Copyable {
         bytes.array.withUnsafeBytes { append($0.baseAddress, count: $0.count) }
     }
 
-    @inlinable public mutating func append(literal: StaticString) {
+    @inlinable @inline(__always) public mutating func append(literal: StaticString) {
         append(literal.utf8Start, count: literal.utf8CodeUnitCount)
     }
 
-    @inlinable public mutating func append(ascii scalar: Unicode.Scalar) {
+    @inlinable @inline(__always) public mutating func append(ascii scalar: Unicode.Scalar) {
         if used == capacity { reallocate(capacity: capacity * 2) }
         storage.storeBytes(of: UInt8(truncatingIfNeeded: scalar.value), toByteOffset: used, as: UInt8.self)
         used += 1
@@ -64,6 +64,15 @@ public struct ByteBuffer: ~Copyable {
             rest /= 10
         }
         used += digits
+    }
+
+    /// Two digits and a separator, of which a timestamp is made.
+    @inlinable @inline(__always) mutating func append(twoDigits number: Int, then separator: Unicode.Scalar?) {
+        if used + 4 > capacity { reallocate(capacity: capacity * 2) }
+        let digits = UInt32(truncatingIfNeeded: number) % 100
+        let packed = (0x30 &+ digits / 10) | (0x30 &+ digits % 10) << 8 | (separator?.value ?? 0) << 16
+        storage.storeBytes(of: packed.littleEndian, toByteOffset: used, as: UInt32.self)
+        used += separator == nil ? 2 : 3
     }
 
     public mutating func truncate(to count: Int) { used = count.clamped(to: 0...used) }

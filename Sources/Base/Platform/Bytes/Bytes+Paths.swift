@@ -64,7 +64,8 @@ extension Bytes {
         var decoded = Bytes()
         var index = 0
         while index < count {
-            if self[index] == "%", index + 2 < count, self[index + 1] >= 0x30, let byte = UInt8(part(from: index + 1, count: 2).text, radix: 16)
+            if self[index] == "%", index + 2 < count, self[index + 1] >= 0x30,
+                let byte = UInt8(part(from: index + 1, count: 2).text, radix: 16)
             {
                 decoded.append(byte)
                 index += 3

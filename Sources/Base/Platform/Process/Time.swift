@@ -55,18 +55,13 @@ extension ByteBuffer {
     /// As `2008-09-28T20:04:57Z`.
     public mutating func append(timestamp: Int) {
         let time = CivilTime(unixTime: timestamp)
-        append(decimal: time.year, width: 4)
-        append(ascii: "-")
-        append(decimal: time.month, width: 2)
-        append(ascii: "-")
-        append(decimal: time.day, width: 2)
-        append(ascii: "T")
-        append(decimal: time.hour, width: 2)
-        append(ascii: ":")
-        append(decimal: time.minute, width: 2)
-        append(ascii: ":")
-        append(decimal: time.second, width: 2)
-        append(ascii: "Z")
+        append(twoDigits: time.year / 100, then: nil)
+        append(twoDigits: time.year, then: "-")
+        append(twoDigits: time.month, then: "-")
+        append(twoDigits: time.day, then: "T")
+        append(twoDigits: time.hour, then: ":")
+        append(twoDigits: time.minute, then: ":")
+        append(twoDigits: time.second, then: "Z")
     }
 }
 

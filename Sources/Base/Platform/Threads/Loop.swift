@@ -72,7 +72,8 @@ public actor Loop {
 
     /// Starts a task on the loop, from any thread. Tasks from one thread start in order.
     /// Use this instead of `Task`, whose continuations would resume by way of the global pool.
-    public static func spawn(_ action: @escaping @Loop () async -> Void) {
+    @discardableResult
+    public static func spawn<Result: Sendable>(_ action: @escaping @Loop () async -> Result) -> Task<Result, Never> {
         Task(executorPreference: executor, operation: action)
     }
 

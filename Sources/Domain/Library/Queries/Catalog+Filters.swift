@@ -6,33 +6,37 @@ import Text
 /// A filter is answered in one of two ways. If an index narrows it to a few songs, those are read and tested
 /// one by one, at a cost that does not grow with the library. Otherwise it is evaluated over whole columns.
 extension Catalog {
-    /// The matching songs in the library's order.
-    public func select(_ filter: Filter) throws -> Selection {
+    /// The matching songs, in the library's order unless the caller has no use for one.
+    public func select(_ filter: Filter, isOrdered: Bool = true) throws -> Selection {
         let conjuncts = filter.conjuncts
         for case .base(let path) in conjuncts where try folder(at: path) == nil && songs.id(at: path) == nil {
             throw Failure.noSuchDirectory
         }
         for lookUp in [exactCandidates, substringCandidates] {
             for conjunct in conjuncts {
-                if let ids = try lookUp(conjunct) { return try select(filter, among: ids) }
+                if let ids = try lookUp(conjunct) { return try select(filter, among: ids, isOrdered: isOrdered) }
             }
         }
         let table = try allSongs()
-        guard !conjuncts.isEmpty else { return Selection(table: table, rows: try table.order()) }
-        let mask = try mask(of: filter, in: table)
-        return Selection(table: table, rows: try table.order().filter { mask[Int($0)] })
+        return Selection(table: table, rows: try narrow(table.order(), by: filter, in: table))
     }
 
-    private func select(_ filter: Filter, among ids: [SongID]) throws -> Selection {
-        var found: [SongID: Song] = [:]
-        var paths: Set<Bytes> = []
-        for id in ids where found[id] == nil {
-            guard let song = try songs.song(id)?.song, try filter.matches(song) else { continue }
-            found[id] = song
-            paths.insert(song.uri.parent)
+    private func select(_ filter: Filter, among candidates: [SongID], isOrdered: Bool) throws -> Selection {
+        var ids: [SongID] = []
+        for id in candidates.sorted() where id != ids.last { ids.append(id) }
+        var found: [Song] = []
+        try songs.withSongs(ids[...]) { index, uri, tags, facts in
+            var song = Song(id: ids[index], uri: Bytes(uri), tags: Tags(packed: Bytes(tags)))
+            song.facts = facts
+            if try filter.matches(song) { found.append(song) }
         }
-        let orderings = try paths.compactMap(folders.ordering).sorted { $0.key < $1.key }
-        return Selection(songs: orderings.flatMap { $0.songs.compactMap { found[$0] } })
+        // A hidden song can be a candidate only by its URI, and only its folder's list tells that it is hidden.
+        guard isOrdered || ids.count == 1 else { return Selection(songs: found) }
+        let places = Dictionary(zip(found.compactMap(\.id), found.indices)) { first, _ in first }
+        let orderings = try Set(found.map(\.uri.parent)).compactMap(folders.ordering).sorted { $0.key < $1.key }
+        return Selection(
+            table: FewSongs(songs: found),
+            rows: orderings.flatMap { $0.songs.compactMap { places[$0].map(Int32.init) } })
     }
 
     /// A few songs among which are all that match; nil if no index can tell.
@@ -82,39 +86,47 @@ extension Catalog {
         return ids
     }
 
-    /// Whether each song matches, by id.
-    func mask(of filter: Filter, in table: AllSongs) throws -> [Bool] {
-        func numbers(_ field: NumberField, where test: (Int) -> Bool) throws -> [Bool] {
-            try table.numbers(field).prefix(table.rowCount).map { test(Int($0)) }
+    /// Those of the rows that match, in their order. Each condition sees only the rows that the last one left.
+    private func narrow(_ rows: [SongID], by filter: Filter, in table: AllSongs) throws -> [SongID] {
+        func numbers(_ field: NumberField, where test: (Int) -> Bool) throws -> [SongID] {
+            let numbers = try table.numbers(field)
+            return rows.filter { test(Int(numbers[Int($0)])) }
         }
-        var mask = [Bool](repeating: false, count: table.rowCount)
+        func marked(by mark: (inout [Bool]) throws -> Void) rethrows -> [SongID] {
+            var mask = [Bool](repeating: false, count: table.rowCount)
+            try mark(&mask)
+            return rows.filter { mask[Int($0)] }
+        }
+        guard !rows.isEmpty else { return [] }
         switch filter {
         case .tag(let tag, let pattern):
-            try table.column(tag).mark(pattern, includingEmpty: pattern.text.isEmpty, in: &mask)
+            return try table.column(tag).rows(among: rows, matching: pattern, includingEmpty: pattern.text.isEmpty)
         case .anyTag(let pattern):
-            for tag in Tag.allCases { try table.plainColumn(tag)?.mark(pattern, includingEmpty: false, in: &mask) }
+            return try marked { mask in
+                for column in try Tag.allCases.compactMap(table.plainColumn) {
+                    for row in try column.rows(among: rows, matching: pattern, includingEmpty: false) {
+                        mask[Int(row)] = true
+                    }
+                }
+            }
         case .uri(let pattern) where pattern.text.isEmpty:
-            return [Bool](repeating: pattern.comparison != .equals, count: table.rowCount)
+            return pattern.comparison == .equals ? [] : rows
         case .uri(let pattern):
-            try songs.forEachURI { id, uri in if id > 0 { mask[Int(id)] = try pattern.matches(uri) } }
+            return try marked { mask in try songs.forEachURI { if $0 > 0 { mask[Int($0)] = try pattern.matches($1) } } }
         case .base(let path):
             let ids = try songs.id(at: path).map { [$0] } ?? folders.songs(below: path) ?? []
-            for id in ids where mask.indices.contains(Int(id)) { mask[Int(id)] = true }
+            return marked { mask in for id in ids where mask.indices.contains(Int(id)) { mask[Int(id)] = true } }
         case .ranked:
-            try songs.forEachListedSong { mask[Int($0.id ?? 0)] = try filter.matches($0) }
+            return try marked { mask in try songs.forEachListedSong { mask[Int($0.id ?? 0)] = try filter.matches($0) } }
         case .modifiedSince(let time): return try numbers(.modified) { $0 >= time }
         case .addedSince(let time): return try numbers(.added) { $0 >= time }
         case .format(let wanted): return try numbers(.format) { wanted.matches(AudioFormat(packed: $0)) }
-        case .minimumPriority(let minimum): return [Bool](repeating: minimum <= 0, count: table.rowCount)
-        case .not(let inner): return try self.mask(of: inner, in: table).map { !$0 }
-        case .all(let parts):
-            mask = [Bool](repeating: true, count: table.rowCount)
-            for part in parts {
-                let other = try self.mask(of: part, in: table)
-                for row in mask.indices where !other[row] { mask[row] = false }
-            }
+        case .minimumPriority(let minimum): return minimum <= 0 ? rows : []
+        case .all(let parts): return try parts.reduce(rows) { try narrow($0, by: $1, in: table) }
+        case .not(let inner):
+            var excluded = try narrow(rows, by: inner, in: table)[...]
+            return rows.filter { $0 != excluded.first || excluded.popFirst() == nil }
         }
-        return mask
     }
 }
 

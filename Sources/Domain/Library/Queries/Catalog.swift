@@ -10,6 +10,17 @@ public struct LibraryStatistics: Sendable {
     public let updated: Int?
 }
 
+/// A place in a walk through a folder and all below it, which lasts from one transaction to the next.
+public struct TreeCursor: Sendable {
+    let root: Bytes
+    var key: Bytes?
+    var songsDone: Int = 0
+}
+
+extension TreeCursor {
+    public init(root: Bytes) { self.init(root: root, key: nil) }
+}
+
 /// The library at one moment. It is lent for the length of a closure, which is one read transaction.
 public struct Catalog {
     /// Thrown on the event loop by work that belongs on a worker.
@@ -48,9 +59,22 @@ public struct Catalog {
         return children
     }
 
-    public func tree(at path: Bytes, after key: Bytes?) throws -> (folders: [Folder], lastKey: Bytes?) {
+    /// Visits folders, each with a range of its songs, until about `songLimit` have been seen. Returns where to go on.
+    public func walk(from cursor: TreeCursor, songLimit: Int, visit: (Folder, Range<Int>) throws -> Void) throws
+        -> TreeCursor?
+    {
         try leaveLoop()
-        return try folders.tree(at: path, after: key, limit: 256)
+        var (skipped, budget, next): (Int, Int, TreeCursor?) = (cursor.songsDone, songLimit, nil)
+        try folders.forEachFolder(below: cursor.root, from: cursor.key) { folder, key in
+            let part = (skipped..<skipped + max(1, budget)).clamped(to: folder.songs.indices)
+            if budget > 0 { try visit(folder, part) }
+            if budget <= 0 || part.upperBound < folder.songs.count {
+                next = TreeCursor(root: cursor.root, key: key(), songsDone: budget > 0 ? part.upperBound : 0)
+            }
+            (skipped, budget) = (0, budget - part.count - 1)
+            return next == nil
+        }
+        return next
     }
 
     public func song(at uri: Bytes) throws -> Song? { try songs.song(at: uri)?.song }

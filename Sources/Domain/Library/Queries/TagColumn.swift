@@ -89,16 +89,19 @@ public final class TagColumn: Sendable {
     init(values: ValueList, _ builder: Builder) { (self.values, cells, lists) = (values, builder.cells, builder.lists) }
 
     convenience init(valuesByRow: [[Bytes]]) {
-        let distinct = Set(valuesByRow.joined()).sorted()
+        // An album's songs mostly agree, so each run of equal rows is looked up once.
+        let runStarts = valuesByRow.indices.filter { $0 == 0 || valuesByRow[$0] != valuesByRow[$0 - 1] }
+        let distinct = Set(runStarts.flatMap { valuesByRow[$0] }).sorted()
         var (values, builder) = (ValueList(), Builder())
         var ranks: [Bytes: Int32] = [:]
         for value in distinct {
             ranks[value] = Int32(clamping: values.count)
             values.append(value)
         }
-        for row in valuesByRow {
-            var seen: Set<Bytes> = []
-            builder.append(row.compactMap { row.count == 1 || seen.insert($0).inserted ? ranks[$0] : nil })
+        for (start, end) in zip(runStarts, runStarts.dropFirst() + [valuesByRow.count]) {
+            var seen: Set<Int32> = []
+            builder.append(valuesByRow[start].compactMap { ranks[$0] }.filter { seen.insert($0).inserted })
+            builder.cells += repeatElement(builder.cells[start], count: end - start - 1)
         }
         self.init(values: values, builder)
     }
@@ -147,15 +150,26 @@ public final class TagColumn: Sendable {
         for rank in list(cell) { visit(rank) }
     }
 
-    /// Sets `mask` for the rows with a matching value, and for those with none if `includingEmpty`.
-    func mark(_ pattern: TextPattern, includingEmpty: Bool, in mask: inout [Bool]) throws {
-        let matchesAnyValue = pattern.needle.isEmpty && pattern.comparison != .equals
-        var matches = try values(folded: matchesAnyValue ? .exact : pattern.folding).matches(pattern)
-        matches[0] = includingEmpty
-        guard matches.contains(true) else { return }
-        for (row, cell) in cells.enumerated() {
-            if cell >= 0 ? matches[Int(cell)] : list(cell).contains(where: { matches[Int($0)] }) { mask[row] = true }
+    /// The rows with a matching value, and those with none if `includingEmpty`.
+    func rows(among rows: [Int32], matching pattern: TextPattern, includingEmpty: Bool) throws -> [Int32] {
+        var matches = [Bool](repeating: false, count: values.count)
+        if rows.count * 16 < values.count {
+            var ranks: [Int32] = []
+            for row in rows { forEachRank(of: row) { ranks.append($0) } }
+            for rank in ranks { matches[Int(rank)] = try pattern.matches(values[Int(rank)]) }
+        } else {
+            let matchesAnyValue = pattern.needle.isEmpty && pattern.comparison != .equals
+            matches = try values(folded: matchesAnyValue ? .exact : pattern.folding).matches(pattern)
         }
+        matches[0] = includingEmpty
+        guard matches.contains(true) else { return [] }
+        var kept: [Int32] = []
+
+        for row in rows {
+            let cell = cells[Int(row)]
+            if cell >= 0 ? matches[Int(cell)] : list(cell).contains(where: { matches[Int($0)] }) { kept.append(row) }
+        }
+        return kept
     }
 
     private func values(folded folding: Folding) -> ValueList {

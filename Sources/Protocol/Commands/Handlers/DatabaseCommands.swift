@@ -26,18 +26,9 @@ extension Command {
 
 extension Session {
     fileprivate func show(_ query: SongQuery) async throws {
-        let songs = try await find(query)
-        guard query.order != nil, services.settings.searchFolding == .caseless else {
-            return try await stream(songs: songs)
-        }
         // MPD loses the format of songs that it sorts, and `search_style "mpd"` promises its very replies.
-        try await stream(songs) { [shownTags] id, catalog, lines in
-            _ = try catalog.songs.withSong(id) { uri, tags, facts in
-                var facts = facts
-                facts.format = nil
-                lines.song(uri: uri, tags: tags, facts: facts, showing: shownTags)
-            }
-        }
+        let dropsFormat = query.order != nil && services.settings.searchFolding == .caseless
+        try await stream(songs: find(query), as: dropsFormat ? .withoutFormat : .full)
     }
 
     fileprivate func update(_ uri: Bytes, rereadingAll: Bool) throws {
@@ -50,10 +41,11 @@ extension Session {
         var query = SongQuery(filter: .everything)
         if !arguments.isEmpty { query.filter = try FilterParser.parse(arguments, folding: folding(isSearch: isSearch)) }
         guard let group else {
-            return lines.count(try await services.library.read { [query] in try $0.select(query.filter).total() })
+            return lines.count(
+                try await services.library.read { [query] in try $0.select(query.filter, isOrdered: false).total() })
         }
         let (values, counts) = try await services.library.read { [query] in
-            try $0.select(query.filter).totals(by: group)
+            try $0.select(query.filter, isOrdered: false).totals(by: group)
         }
         try await reply.stream(counts.enumerated()) { rank, count in
             guard count.songs > 0 else { return }
@@ -67,7 +59,7 @@ extension Session {
         let window = try rest.takeWindow()
         if ["file", "filename"].contains(arguments[0].lowercasedASCII) {
             let filter = rest.isEmpty ? .everything : try FilterParser.parse(rest, folding: .exact)
-            return try await streamURIs(of: find(SongQuery(filter: filter, window: window)))
+            return try await stream(songs: find(SongQuery(filter: filter, window: window)), as: .uri)
         }
         let listed = try arguments[0].asTag()
         if rest.count == 1, !rest[0].hasPrefix("(") {
@@ -82,17 +74,11 @@ extension Session {
         }
         let filter = rest.isEmpty ? .everything : try FilterParser.parse(rest, folding: .exact)
         let listing = try await services.library.read { [tags] in
-            try $0.select(filter).list(tags + [listed], window: window)
+            try $0.select(filter, isOrdered: false).list(tags + [listed], window: window)
         }
         try await reply.stream(listing.lines) { line in
             let level = listing.levels[Int(line.level)]
             level.values.withValue(Int(line.rank)) { lines.line(rawTag: level.tag.rawValue, $0) }
-        }
-    }
-
-    private func streamURIs(of songs: [SongID]) async throws {
-        try await stream(songs) { id, catalog, lines in
-            _ = try catalog.songs.withSong(id) { uri, _, _ in lines.file(uri) }
         }
     }
 
@@ -120,36 +106,22 @@ extension Session {
         if uri.isEmpty && !hidesPlaylistsInRoot { try? await listStoredPlaylists() }
     }
 
-    private enum TreeItem: Sendable {
-        case song(SongID)
-        indirect case directory(Folder)
-        indirect case playlists(Folder)
-    }
-
     fileprivate func listTree(_ uri: Bytes, withDetails: Bool) async throws {
+        let detail: SongDetail = withDetails ? .full : .uri
         if try await services.library.read({ try $0.folder(at: uri) }) == nil {
-            let songs = try await services.library.read { try $0.songIDs(at: uri) }
-            return try await withDetails ? stream(songs: songs) : streamURIs(of: songs)
+            return try await stream(songs: services.library.read { try $0.songIDs(at: uri) }, as: detail)
         }
-        var key: Bytes?
-        repeat {
-            let page = try await services.library.read { [key] in try $0.tree(at: uri, after: key) }
-            key = page.lastKey
-            var items: [TreeItem] = []
-            for folder in page.folders {
-                if !folder.path.isEmpty { items.append(.directory(folder)) }
-                items += folder.songs.lazy.map(TreeItem.song)
-                if !folder.playlists.isEmpty { items.append(.playlists(folder)) }
-            }
-            try await stream(items) { [shownTags] item, catalog, lines in
-                switch item {
-                case .directory(let folder): lines.directory(folder, withTime: withDetails)
-                case .playlists(let folder): lines.playlists(of: folder, withTimes: withDetails)
-                case .song(let id) where withDetails: _ = try lines.song(id, from: catalog, showing: shownTags)
-                case .song(let id): _ = try catalog.songs.withSong(id) { uri, _, _ in lines.file(uri) }
+        var cursor: TreeCursor? = TreeCursor(root: uri)
+        while let start = cursor {
+            cursor = try await services.library.read { [lines, shownTags] catalog in
+                try catalog.walk(from: start, songLimit: Self.batchLength) { folder, part in
+                    if part.lowerBound == 0 && !folder.path.isEmpty { lines.directory(folder, withTime: withDetails) }
+                    try lines.songs(folder.songs[part], from: catalog, as: detail, showing: shownTags)
+                    if part.upperBound == folder.songs.count { lines.playlists(of: folder, withTimes: withDetails) }
                 }
             }
-        } while key != nil
+            try await reply.flushIfFull()
+        }
     }
 }
 

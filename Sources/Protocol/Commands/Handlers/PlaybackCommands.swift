@@ -37,7 +37,7 @@ extension Command {
         Command(
             "replay_gain_status", .read, 0...0,
             .immediate { session, _ in
-                session.lines.line("replay_gain_mode", text: session.player.options.replayGain.rawValue)
+                session.lines.line("replay_gain_mode", word: session.player.options.replayGain)
             }),
 
         Command("getvol", .read, 0...0, .immediate { session, _ in session.showVolume() }),
@@ -71,13 +71,13 @@ extension Session {
         showVolume()
         lines.line("repeat", options.repeats)
         lines.line("random", options.isRandom)
-        lines.line("single", text: options.single.rawValue)
-        lines.line("consume", text: options.consume.rawValue)
+        lines.line("single", word: options.single)
+        lines.line("consume", word: options.consume)
         lines.line("partition", player.name)
         lines.line("playlist", Int(player.queue.version))
         lines.line("playlistlength", player.queue.count)
         lines.line("mixrampdb", options.mixRampDecibels)
-        lines.line("state", text: player.state.rawValue)
+        lines.line("state", word: player.state)
         lines.line("lastloadedplaylist", player.lastPlaylist.withoutCredentials)
         if options.crossfadeSeconds > 0 { lines.line("xfade", options.crossfadeSeconds) }
         if let delay = options.mixRampDelay { lines.line("mixrampdelay", delay) }
@@ -111,7 +111,7 @@ extension Session {
     fileprivate func showCurrentSong() throws {
         guard let position = player.queue.current else { return }
         let entry = player.queue.entries[position]
-        try services.library.readBlocking { try lines.entry(entry, at: position, from: $0, showing: shownTags) }
+        try services.library.readBlocking { try lines.entries([(position, entry)], from: $0, showing: shownTags) }
     }
 
     fileprivate func seek(id: Int, to seconds: Double) throws {

@@ -19,8 +19,8 @@ extension Command {
         edit("playlistadd", 2...3) { session, playlists, arguments in
             let position = try arguments[optional: 2]?.asUnsigned()
             // A bad position is reported before a missing song, as MPD does.
-if position != nil { try await playlists.insert([], into: arguments[0], at: position) }
-guard session.peer.isUnixSocket || !rooted([arguments[1]]).isAbsolutePath else {
+            if position != nil { try await playlists.insert([], into: arguments[0], at: position) }
+            guard session.peer.isUnixSocket || !rooted([arguments[1]]).isAbsolutePath else {
                 throw Failure.noSuchDirectory
             }
             let songs = try await session.songs(at: arguments[1], expandingFolders: true)

@@ -4,6 +4,8 @@ import SQLite
 import Text
 
 public struct FolderRepository {
+    private struct Enough: Error {}
+
     private let database: Database
 
     public init(_ database: Database) { self.database = database }
@@ -29,25 +31,25 @@ public struct FolderRepository {
         }
     }
 
-    /// A page of the folder and all below it, in order, going on after the sort key that the last page returned.
-    public func tree(at path: Bytes, after key: Bytes?, limit: Int) throws -> (folders: [Folder], lastKey: Bytes?) {
+    /// The folder and all below it, in order, from the sort key `start` on, until `visit` returns false.
+    public func forEachFolder(below path: Bytes, from start: Bytes?, visit: (Folder, _ key: () -> Bytes) throws -> Bool)
+        throws
+    {
         let bounds = keyBounds(of: path)
-        var lastKey: Bytes?
-        let folders = try database.rows(
-            """
-            SELECT path, modified, digest, songs, playlists, sort_key FROM folders
-            WHERE sort_key >= ? AND sort_key < ? ORDER BY sort_key LIMIT ?
-            """, key.map { $0 + Bytes([0]) } ?? bounds.lower, bounds.upper, limit
-        ) { row in
-            lastKey = row.bytes(5)
-            return Folder(row)
-        }
-        return (folders, lastKey)
+        do {
+            try database.forEachRow(
+                """
+                SELECT path, modified, digest, songs, playlists, sort_key FROM folders
+                WHERE sort_key >= ? AND sort_key < ? ORDER BY sort_key
+                """, start ?? bounds.lower, bounds.upper
+            ) { row in
+                if try !visit(Folder(row), { row.bytes(5) }) { throw Enough() }
+            }
+        } catch is Enough {}
     }
 
     /// All songs in and below the folder, in order; nil if they are more than `limit`.
     public func songs(below path: Bytes, limit: Int = .max) throws -> [SongID]? {
-        struct TooMany: Error {}
         let bounds = keyBounds(of: path)
         var songs: [SongID] = []
         do {
@@ -56,9 +58,9 @@ public struct FolderRepository {
                 bounds.lower, bounds.upper
             ) { row in
                 row.withSpan(0) { songs.append(unpacking: $0) }
-                if songs.count > limit { throw TooMany() }
+                if songs.count > limit { throw Enough() }
             }
-        } catch is TooMany {
+        } catch is Enough {
             return nil
         }
         return songs

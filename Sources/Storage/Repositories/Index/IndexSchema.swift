@@ -30,16 +30,12 @@ public enum IndexSchema {
             ) WITHOUT ROWID;
             CREATE INDEX folders_by_parent ON folders (parent, sort_key, path, modified);
 
+            -- See Tags and SongFacts for the two packed columns; reading a column costs more than decoding it.
             CREATE TABLE songs (
                 id INTEGER PRIMARY KEY,
                 uri BLOB NOT NULL UNIQUE,
                 tags BLOB NOT NULL,
-                modified INTEGER,
-                added INTEGER,
-                duration INTEGER,
-                format INTEGER,
-                range_start INTEGER NOT NULL,
-                range_end INTEGER,
+                facts BLOB NOT NULL,
                 container BLOB,
                 stamp INTEGER NOT NULL,
                 is_hidden INTEGER NOT NULL
@@ -107,18 +103,31 @@ public struct IndexedSong: Equatable, Sendable {
     /// From all columns of `songs`.
     init(_ row: borrowing Row) {
         song = Song(id: row.int32(0), uri: row.bytes(1), tags: Tags(packed: row.bytes(2)))
-        song.facts = SongFacts(row)
-        song.container = row.optionalBytes(9)
-        (stamp, isHidden) = (row.integer(10), row.integer(11) != 0)
+        song.facts = row.withSpan(3) { SongFacts(packed: $0) }
+        song.container = row.optionalBytes(4)
+        (stamp, isHidden) = (row.integer(5), row.integer(6) != 0)
     }
 }
 
 extension SongFacts {
-    /// From all columns of `songs`.
-    @usableFromInline init(_ row: borrowing Row) {
+    /// Five bytes for each number, which is stored plus one so that zero can mean "unknown".
+    /// A range is left out where it is the whole file.
+    var packed: Bytes {
+        let numbers = [modified, added, duration, format?.packed] + (range == .whole ? [] : [range.start, range.end])
+        return numbers.reduce(into: Bytes()) { packed, number in
+            packed.append(littleEndian: number.map { $0.clamped(to: 0...(1 << 40) - 2) + 1 } ?? 0, width: 5)
+        }
+    }
+
+    @inlinable init(packed: Span<UInt8>) {
+        func number(_ index: Int) -> Int? {
+            guard 5 * index + 5 <= packed.count else { return nil }
+            var value = 0
+            for byte in 0..<5 { value |= Int(packed[5 * index + byte]) << (8 * byte) }
+            return value == 0 ? nil : value - 1
+        }
         self.init(
-            modified: row.optionalInteger(3), added: row.optionalInteger(4), duration: row.optionalInteger(5),
-            format: AudioFormat(packed: row.integer(6)),
-            range: TimeRange(start: row.integer(7), end: row.optionalInteger(8)))
+            modified: number(0), added: number(1), duration: number(2), format: number(3).flatMap(AudioFormat.init),
+            range: TimeRange(start: number(4) ?? 0, end: number(5)))
     }
 }

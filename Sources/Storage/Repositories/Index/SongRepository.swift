@@ -23,17 +23,25 @@ public struct SongRepository {
         try database.firstRow("SELECT uri FROM songs WHERE id = ?", id) { $0.bytes(0) }
     }
 
-    /// Lends a song's URI and packed tags straight from the page cache. Returns false if there is no such song.
-    @inlinable public func withSong(
-        _ id: SongID, _ visit: (_ uri: Span<UInt8>, _ tags: Span<UInt8>, SongFacts) -> Void
-    ) throws -> Bool {
-        var isFound = false
-        try database.forEachRow("SELECT * FROM songs WHERE id = ?", id) { row in
-            let facts = SongFacts(row)
-            row.withSpan(1) { uri in row.withSpan(2) { tags in visit(uri, tags, facts) } }
-            isFound = true
+    /// Lends each song's URI and packed tags straight from the page cache, with its index in `ids`; those that do not
+    /// exist are left out. An album's ids are mostly consecutive, and one scan of a run beats a look-up for each.
+    @inlinable public func withSongs(
+        _ ids: ArraySlice<SongID>, _ visit: (Int, _ uri: Span<UInt8>, _ tags: Span<UInt8>, SongFacts) throws -> Void
+    ) throws {
+        var start = ids.startIndex
+        while start < ids.endIndex {
+            var end = start + 1
+            while end < ids.endIndex, ids[end] - 1 == ids[end - 1] { end += 1 }
+            try database.forEachRow(
+                "SELECT id, uri, tags, facts FROM songs WHERE id BETWEEN ? AND ?", ids[start], ids[end - 1]
+            ) { row in
+                let (index, facts) = (
+                    start + row.integer(0) - Int(ids[start]), row.withSpan(3) { SongFacts(packed: $0) }
+                )
+                try row.withSpan(1) { uri in try row.withSpan(2) { tags in try visit(index, uri, tags, facts) } }
+            }
+            start = end
         }
-        return isFound
     }
 
     /// The songs directly in a folder, hidden ones too.
@@ -58,8 +66,8 @@ public struct SongRepository {
     func insert(_ indexed: IndexedSong) throws {
         let song = indexed.song
         try database.run(
-            "INSERT INTO songs VALUES (?,?,?,?,?,?,?,?,?,?,?,?)", song.id, song.uri, song.tags.packed, song.modified,
-            song.added, song.duration, song.format?.packed, song.range.start, song.range.end, song.container,
+            "INSERT INTO songs VALUES (?,?,?,?,?,?,?)", song.id, song.uri, song.tags.packed, song.facts.packed,
+            song.container,
             indexed.stamp, indexed.isHidden)
     }
 
