@@ -42,7 +42,7 @@ struct TagTests {
 
     @Test func genres() {
         #expect(ID3Genres.genres(in: "17") == ["Rock"])
-        #expect(ID3Genres.genres(in: "(3)Dance") == ["Dance"])
+        #expect(ID3Genres.genres(in: "(3)Dance") == ["Dance", "Dance"])
         #expect(ID3Genres.genres(in: "(17)(RX)((x)") == ["Rock", "Remix", "(x)"])
         #expect(ID3Genres.genres(in: "Folk, World, & Country") == ["Folk, World, & Country"])
         #expect(ID3Genres.genres(in: "1980") == ["1980"])

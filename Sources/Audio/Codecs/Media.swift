@@ -4,7 +4,7 @@ import Platform
 
 /// The way into audio files and streams. Every call may block, and any thread may make it.
 public enum Media {
-    private static let codecs: [any Codec] = [MPEGCodec(), FLACCodec()]
+    private static let codecs: [any Codec] = [MPEGCodec(), FLACCodec()] + OggCodec.all + [FFmpegCodec()]
     private static let codecsBySuffix: [Bytes: any Codec] = codecs.reversed().reduce(into: [:]) { table, codec in
         for suffix in codec.description.suffixes { table[suffix] = codec }
     }
@@ -18,12 +18,14 @@ public enum Media {
     public static func isAudio(suffix: Bytes) -> Bool { codecsBySuffix[suffix] != nil }
 
     public static func metadata(at location: Bytes) throws -> SongMetadata {
-        try inspect(location, file: { try $0.metadata(of: $1) }) { stream in
-            let demuxer = try stream.demuxer()
-            return SongMetadata(
-                tags: Tags(merging: [stream.icyTags, demuxer.tags]),
-                duration: demuxer.duration.map { Int(saturating: $0 * 1000) }, format: demuxer.format)
-        }
+        try inspect(location, file: { try $0.metadata(of: $1) }, stream: metadata)
+    }
+
+    private static func metadata(of stream: RemoteStream) throws -> SongMetadata {
+        let demuxer = try stream.demuxer()
+        return SongMetadata(
+            tags: Tags(merging: [stream.icyTags, demuxer.tags]),
+            duration: demuxer.duration.map { Int(saturating: $0 * 1000) }, format: demuxer.format)
     }
 
     /// The free-form items, such as Vorbis comments, ID3 `TXXX` frames and APE items. Values may hold any byte.
@@ -33,11 +35,13 @@ public enum Media {
 
     /// The front cover, or else the first picture.
     public static func picture(at location: Bytes) throws -> Picture? {
-        try inspect(location, file: { try $0.picture(of: $1) }) { stream in
-            var choice = PictureChoice()
-            try stream.demuxer().offerPictures(to: &choice)
-            return choice.picture
-        }
+        try inspect(
+            location, file: { try $0.picture(of: $1) },
+            stream: { stream in
+                var choice = PictureChoice()
+                try stream.demuxer().offerPictures(to: &choice)
+                return choice.picture
+            })
     }
 
     /// `isCancelled` is asked before anything is opened, and whenever the decoder waits for the network.
@@ -46,9 +50,11 @@ public enum Media {
     {
         if isCancelled() { throw MediaError.cancelled }
         let network = Network(isCancelled: isCancelled)
-        return try inspect(location, over: network, file: { try $0.decoder(of: $1) }) {
-            try StreamDecoder($0, at: location, over: network)
-        }
+        return try inspect(
+            location, over: network, file: { try $0.decoder(of: $1) },
+            stream: {
+                try StreamDecoder($0, at: location, over: network)
+            })
     }
 
     /// The whole of a remote file, such as a playlist. One of more than `limit` bytes is refused.
@@ -78,7 +84,8 @@ public enum Media {
         guard urlSchemes.contains(scheme) else { throw MediaError.unsupported("\(scheme):// addresses") }
         return try RemoteStream.open(location, over: network ?? Network(isCancelled: deadline(in: requestSeconds))) {
             guard let file = try $0.asFile() else { return try useStream($0) }
-            return try useFile(codec(for: file), file)
+            // An address often has no suffix to go by.
+            return try useFile((try? codec(for: file)) ?? FFmpegCodec(), file)
         }
     }
 

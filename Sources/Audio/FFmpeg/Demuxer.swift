@@ -72,6 +72,9 @@ public final class Demuxer {
         stream.map { Double($0.pointee.time_base.num) / Double(max(1, $0.pointee.time_base.den)) } ?? 0
     }
 
+    /// Whether timestamps are fine enough to tell one frame from the next.
+    public var countsFrames: Bool { tick * Double(format?.rate ?? .max) < 1.001 }
+
     public var isLossless: Bool {
         let descriptor = stream.flatMap { libav.call.avcodec_descriptor_get($0.pointee.codecpar.pointee.codec_id) }
         return (descriptor?.pointee.props ?? 0) & AV_CODEC_PROP_LOSSLESS != 0
@@ -111,6 +114,8 @@ public final class Demuxer {
 
     /// To a packet at or before this time.
     func seek(toSeconds seconds: Double) -> Bool {
+        // Even a failed attempt loses the packets at hand.
+        guard source.input.seekableLength != nil || network != nil else { return false }
         let timestamp = Int64(Int(saturating: seconds / tick))
         return libav.call.av_seek_frame(context, stream?.pointee.index ?? 0, timestamp, AVSEEK_FLAG_BACKWARD) >= 0
     }

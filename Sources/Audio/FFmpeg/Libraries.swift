@@ -14,6 +14,11 @@ public enum FFmpegError: Error, Equatable, CustomStringConvertible {
         }
     }
 
+    public var isAboutContent: Bool {
+        guard case .failed(let code, _) = self else { return false }
+        return [FFMPEG_END, FFMPEG_INVALID, -EINVAL].contains(code)
+    }
+
     /// Whether the network failed, as opposed to the other side ending or refusing the transfer.
     public var isOutage: Bool {
         guard case .failed(let code, _) = self else { return false }

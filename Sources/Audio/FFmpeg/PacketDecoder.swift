@@ -91,7 +91,7 @@ public final class PacketDecoder {
         }
 
         meter.seconds += format.seconds(frames: Int(frame.nb_samples))
-        if meter.seconds >= 1 || bitrate <= 0 {
+        if meter.bytes > 0, meter.seconds >= 1 || bitrate <= 0 {
             bitrate = Int(saturating: Double(meter.bytes) / 125 / meter.seconds)
             meter = (0, 0)
         }

@@ -87,4 +87,5 @@ static inline const char *chromaprint_load(ChromaprintFunctions *table) {
 // Macros that Swift cannot import.
 static const int FFMPEG_END = AVERROR_EOF;
 static const int FFMPEG_INTERRUPTED = AVERROR_EXIT;
+static const int FFMPEG_INVALID = AVERROR_INVALIDDATA;
 static const int64_t FFMPEG_NO_TIME = AV_NOPTS_VALUE;

@@ -14,11 +14,7 @@ extension Demuxer {
     var comments: [Comment] { metadata.map { ($0.key, $0.value.fromUnknownEncoding) } }
 
     var tags: Tags {
-        var collector = TagCollector()
-        for (key, value) in comments {
-            collector.add(named: Self.tagsByKey[key.lowercasedASCII]?.protocolName ?? key) { [value] }
-        }
-        return collector.tags
+        Tags(named: comments.map { (Self.tagsByKey[$0.key.lowercasedASCII]?.protocolName ?? $0.key, $0.value) })
     }
 
     func offerPictures(to choice: inout PictureChoice) {

@@ -16,6 +16,8 @@ final class FFmpegDecoder: Decoder {
     private let end: Int?
     /// The time of the first sample on the container's clock.
     private let origin: Double
+    /// The frames before the first sample that FFmpeg does not remove.
+    private let delay: Int
     private var packets: PacketDecoder
     private var block: [Double] = []
     /// Set while `block` has not been handed out.
@@ -25,13 +27,18 @@ final class FFmpegDecoder: Decoder {
     private var isAtEnd: Bool = false
 
     /// `reopen` starts a file afresh, and is nil for a stream. `isExact` says that the audio ends at `duration`.
-    init(_ demuxer: Demuxer, duration: Double?, isExact: Bool = false, reopen: (() throws -> Demuxer)? = nil) throws {
+    init(
+        _ demuxer: Demuxer, duration: Double?, isExact: Bool = false, delay: Int = 0,
+        reopen: (() throws -> Demuxer)? = nil
+    ) throws {
         packets = try PacketDecoder(demuxer, toleratedFaults: reopen == nil ? 100 : 0)
-        let first = try packets.read(into: &block)
+        let first = isExact && duration == 0 ? nil : try packets.read(into: &block)
         guard let format = first?.format ?? demuxer.format else { throw MediaError.damaged("it holds no audio") }
-        (self.format, self.reopen, blockFormat, origin) = (format, reopen, first?.format, first?.time ?? 0)
+        (self.format, self.reopen, self.delay) = (format, reopen, delay)
+        (blockFormat, position, origin) = (first?.format, -delay, (first?.time ?? 0) + format.seconds(frames: delay))
         frameCount = duration.map(format.frames)
         end = isExact ? frameCount : nil
+        if delay > 0 { try seek(toFrame: 0) }
     }
 
     var bitrate: Int { packets.bitrate }
@@ -73,8 +80,7 @@ final class FFmpegDecoder: Decoder {
     /// After a failed attempt the place is unknown, which counts as the end.
     private func jump(before target: Int) -> Bool {
         // Timestamps coarser than a sample would cost a lossless file its exactness, so there frames are counted.
-        let isPrecise = demuxer.tick * Double(format.rate) < 1.001
-        guard isPrecise || !demuxer.isLossless else { return false }
+        guard demuxer.countsFrames || !demuxer.isLossless else { return false }
         let goal = min(target, frameCount ?? target)
         for lead in [Self.runUp, 2 * format.rate, 20 * format.rate] where goal > lead {
             guard packets.seek(toSeconds: origin + format.seconds(frames: goal - lead)) else { break }
@@ -93,7 +99,7 @@ final class FFmpegDecoder: Decoder {
     private func rewind() throws {
         guard let reopen else { throw Failure(.system, "Not seekable") }
         packets = try PacketDecoder(reopen(), toleratedFaults: 0)
-        (position, blockFormat, isAtEnd) = (0, nil, false)
+        (position, blockFormat, isAtEnd) = (-delay, nil, false)
     }
 
     private func decodeBlock() throws {

@@ -25,10 +25,7 @@ struct FLACCodec: Codec {
     func picture(of file: AudioFile) throws -> Picture? {
         let stream = try FLACStream(in: file.source, at: file.contentStart)
         var choice = PictureChoice()
-        for block in stream.pictures {
-            try choice.consider { EmbeddedPicture(flacBlock: try file.source.read(block, limit: block.count)) }
-        }
-        try stream.comments?.offerPictures(to: &choice)
+        try stream.offerPictures(in: file.source, to: &choice)
         for tag in file.leadingTags { try tag.offerPictures(to: &choice) }
         return choice.picture
     }

@@ -19,10 +19,11 @@ final class FLACDecoder: Decoder {
     private var position: Int = 0
     private var isAtEnd: Bool = false
 
-    init(_ stream: FLACStream, input: InputCursor) throws {
+    /// `fallback` is the length for a stream that states none.
+    init(_ stream: FLACStream, input: InputCursor, isInOgg: Bool = false, frameCount fallback: Int? = nil) throws {
         guard let handle = FLAC__stream_decoder_new() else { throw Failure(.system, "libFLAC is out of memory") }
-        (self.handle, self.input, format, frameCount) = (handle, input, stream.format, stream.frameCount)
-        guard connectCallbacks(), FLAC__stream_decoder_process_until_end_of_metadata(handle) != 0 else {
+        (self.handle, self.input, format, frameCount) = (handle, input, stream.format, stream.frameCount ?? fallback)
+        guard connectCallbacks(isInOgg: isInOgg), FLAC__stream_decoder_process_until_end_of_metadata(handle) != 0 else {
             try input.rethrowFailure()
             throw MediaError.damaged("libFLAC cannot read its metadata")
         }
@@ -114,7 +115,7 @@ final class FLACDecoder: Decoder {
     }
 
     /// libFLAC holds this object unretained, which is safe because this object owns the handle.
-    private func connectCallbacks() -> Bool {
+    private func connectCallbacks(isInOgg: Bool) -> Bool {
         let read: FLAC__StreamDecoderReadCallback = { _, buffer, count, context in
             guard let count, let got = owner(context)?.input.read(into: buffer, count: count.pointee) else {
                 return FLAC__STREAM_DECODER_READ_STATUS_ABORT
@@ -147,7 +148,8 @@ final class FLACDecoder: Decoder {
             owner(context)?.noteDamage(isChecksum ? "a FLAC block fails its checksum" : "a FLAC block is garbled")
         }
         let context = Unmanaged.passUnretained(self).toOpaque()
-        return FLAC__stream_decoder_init_stream(handle, read, seek, tell, length, isAtEnd, write, nil, fail, context)
+        let connect = isInOgg ? FLAC__stream_decoder_init_ogg_stream : FLAC__stream_decoder_init_stream
+        return connect(handle, read, seek, tell, length, isAtEnd, write, nil, fail, context)
             == FLAC__STREAM_DECODER_INIT_STATUS_OK
     }
 

@@ -19,7 +19,7 @@ struct FLACStream {
     let checksum: Bytes?
     let audioStart: Int
     private(set) var comments: VorbisComments?
-    private(set) var pictures: [Range<Int>] = []
+    private var pictures: [Range<Int>] = []
 
     init(in source: ByteSource, at start: Int) throws {
         let opening = try source.read(at: start, count: 8 + Self.streamInfoSize)
@@ -55,5 +55,12 @@ struct FLACStream {
             }
         }
         throw MediaError.damaged("its FLAC metadata breaks off before the audio")
+    }
+
+    func offerPictures(in source: ByteSource, to choice: inout PictureChoice) throws {
+        for block in pictures {
+            try choice.consider { EmbeddedPicture(flacBlock: try source.read(block, limit: block.count)) }
+        }
+        try comments?.offerPictures(to: &choice)
     }
 }

@@ -7,6 +7,7 @@ import Text
 final class RemoteStream: ByteInput {
     private static let openingSize: Int = 512
     private static let playlistLimit: Int = 8 << 20
+    private static let downloadLimit: Int = 64 << 20
     /// Bounds the requests that playlists of playlists can cause.
     private static let requestLimit: Int = 16
 
@@ -47,7 +48,14 @@ final class RemoteStream: ByteInput {
 
     /// Where the server takes ranges, the audio is read like a local file.
     func asFile() throws -> AudioFile? {
-        guard download.isSeekable, !isHLS, let size = download.size else { return nil }
+        guard !isHLS, let size = download.size else { return nil }
+        guard download.isSeekable else {
+            // An MP4 file with its index at the end cannot be played before all of it has come.
+            guard opening.matches("ftyp", at: 4), !opening.includes("moov"), size <= Self.downloadLimit else {
+                return nil
+            }
+            return try AudioFile(name: download.location, source: ByteSource(opening + download.read(count: size)))
+        }
         let source = try ByteSource(size: size) { [download] offset, count in
             try download.seek(to: offset)
             return try download.read(count: count)

@@ -60,6 +60,9 @@ final class StreamDecoder: Decoder {
     private var isBroadcast: Bool { stream.isStation && !stream.isHLS }
 
     private static func decoder(of stream: RemoteStream) throws -> any Decoder {
+        if let kind = OggStream.Kind(firstPage: stream.opening), kind != .flac {
+            return try OggDecoder(stream, isOpus: kind == .opus)
+        }
         let demuxer = try stream.demuxer()
         let decoder = try FFmpegDecoder(demuxer, duration: demuxer.duration)
         decoder.loudness = Loudness(comments: demuxer.comments)

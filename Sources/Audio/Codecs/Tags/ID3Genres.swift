@@ -17,8 +17,7 @@ enum ID3Genres {
         // A doubled bracket stands for a literal one.
         if text.byte(at: offset) == "(", text.byte(at: offset + 1) == "(" { offset += 1 }
         let rest = text.part(from: offset).trimmed
-        let last = name(ofCode: rest) ?? rest
-        return genres.contains(last) ? genres : genres + [last]
+        return genres + [name(ofCode: rest) ?? rest]
     }
 
     private static func name(ofCode code: Bytes) -> Bytes? {

@@ -46,6 +46,12 @@ struct TagCollector {
 }
 
 extension Tags {
+    init(named items: [Comment]) {
+        var collector = TagCollector()
+        for (key, value) in items { collector.add(named: key) { [value] } }
+        self = collector.tags
+    }
+
     /// The first of these, completed by the others in turn.
     init(merging layers: [Tags]) {
         self = layers.reduce(Tags()) { $0.isEmpty ? $1 : $1.isEmpty ? $0 : $0.completed(by: $1) }

@@ -1,0 +1,164 @@
+"""Remote files, internet radio and HLS, from a station on loopback."""
+
+import contextlib
+import re
+from pathlib import Path
+
+import pytest
+from rig import Ack, make_song, output, run, samples, wait_for
+from rig.station import Station, make_certificate
+
+
+@pytest.fixture
+def station():
+    with contextlib.closing(Station()) as web:
+        yield web
+
+
+@pytest.fixture
+def song(scratch):
+    return make_song(scratch / "song.flac", 1.5, title="Far Away", replaygain_track_gain="-3 dB")
+
+
+def play(client, url):
+    client("add", url)
+    client("play")
+    return client
+
+
+def error_of(client):
+    return wait_for(lambda: client.status().get("error"), "an error")
+
+
+def encode(song, suffix, *options):
+    run("ffmpeg", "-v", "error", "-y", "-i", song, *options, song.with_suffix(suffix))
+    return song.with_suffix(suffix).read_bytes()
+
+
+def test_the_schemes_are_http_and_https(server):
+    assert server.start()("urlhandlers").values("handler") == ["http://", "https://"]
+
+
+@pytest.mark.parametrize("options", [{}, {"ranges": False}, {"breaks_at": 100_000}], ids=str)
+def test_a_remote_file_plays_bit_for_bit_after_a_redirect(server, pulse, station, song, options):
+    url = station.redirect("/old", station.file("/new", song.read_bytes(), **options))
+    play(server.start(audio_output=output("pulse")), url)
+    assert samples(song) in pulse.sound()
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+def test_a_seek_in_a_remote_file_is_exact(server, pulse, station, song, ranges):
+    client = server.start(audio_output=output("pulse"))
+    client("add", station.file("/a.flac", song.read_bytes(), ranges=ranges))
+    client("seek", 0, 1)
+    assert pulse.sound().strip(b"\0") == samples(song)[4 * 44100 :].strip(b"\0")
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+def test_comments_of_a_remote_file(server, station, song, ranges):
+    comments = server.start()("readcomments", station.file("/a.flac", song.read_bytes(), ranges=ranges))
+    assert ("title", "Far Away") in comments
+
+
+def test_a_stalled_stream_delays_nothing_and_is_hung_up_on(server, client, songs, station):
+    hung_up = []
+    client("add", station.route("/stall", lambda request: hung_up.append(request.rfile.read())))
+    play(client, songs[0])
+    wait_for(lambda: station.requests, "the request")
+    client("next")
+    wait_for(lambda: float(client.status().get("elapsed", 0)) > 0 and hung_up, "the next song")
+    assert client.status()["song"] == "1"
+
+
+@pytest.mark.parametrize("segments", ["mpegts", "fmp4"])
+def test_hls_plays_to_its_end(server, pulse, station, song, segments):
+    folder = song.parent / "hls"
+    folder.mkdir()
+    codec = "alac" if segments == "fmp4" else "aac"
+    options = ["-c:a", codec, "-hls_time", 0.5, "-hls_list_size", 0, "-hls_segment_type", segments]
+    run("ffmpeg", "-v", "error", "-i", song, *options, folder / "list.m3u8")
+    for part in folder.iterdir():
+        station.file(f"/hls/{part.name}", part.read_bytes())
+    url = station.redirect("/radio", station.file("/hls/live?x=1", (folder / "list.m3u8").read_bytes()))
+    play(server.start(audio_output=output("pulse")), url)
+    heard = pulse.sound()
+    assert samples(song) in heard if codec == "alac" else len(heard.strip(b"\0")) >= len(samples(song))
+
+
+def test_https_needs_a_trusted_certificate(server, pulse, scratch, song):
+    certificate = make_certificate(scratch / "station.pem")
+    with contextlib.closing(Station(certificate)) as station:
+        url = station.file("/a.flac", song.read_bytes())
+        assert url in error_of(play(server.start(audio_output=output("pulse")), url))
+        assert not station.requests
+        server.environment["SSL_CERT_FILE"] = str(certificate)
+        server.restart()("play")
+        assert samples(song) in pulse.sound()
+
+
+@pytest.mark.parametrize("text", ["#EXTM3U\nfile://{0}\n{1}/gone\na.flac\n", "[playlist]\nFile1={0}\nFile2={1}/a.flac"])
+def test_a_playlist_as_a_station_plays_its_first_working_stream(server, pulse, station, scratch, song, text):
+    station.file("/a.flac", song.read_bytes())
+    playlist = text.format(make_song(scratch / "private.flac"), station.address)
+    play(server.start(audio_output=output("pulse")), station.file("/listen", playlist.encode()))
+    assert pulse.sound().strip(b"\0") == samples(song).strip(b"\0")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#EXTM3U\nfile://{0}\n",
+        "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\nfile://{0}\n#EXT-X-ENDLIST\n",
+        "ffconcat version 1.0\nfile {1}\n",
+    ],
+)
+def test_no_playlist_or_script_leads_to_a_local_file(server, station, text):
+    private = make_song(server.music / "private.mp3")
+    script = text.format(private, private.name).encode()
+    (server.music / "script.m4a").write_bytes(script)
+    client = server.start()
+    assert client("listall").values("file") == ["private.mp3"]
+    for url in [station.file("/a.m3u8", script, ranges=False), station.redirect("/b", f"file://{private}")]:
+        with pytest.raises(Ack):
+            client("getfingerprint", url)
+
+
+def test_a_missing_remote_file_is_reported(server, station):
+    assert "404" in error_of(play(server.start(), station.address + "/gone"))
+
+
+def test_the_fingerprint_is_chromaprints(server):
+    song = server.music / "a.flac"
+    run("sox", "-R", "-n", "-r44100", "-c2", "-b16", song, "synth", 10, "sine", "200-900", "tremolo", 2, 90)
+    expected = run("ffmpeg", "-v", "error", "-i", song, "-f", "chromaprint", "-")
+    assert server.start()("getfingerprint", "a.flac") == [("chromaprint", expected.strip())]
+
+
+def test_ffmpeg_is_loaded_only_for_what_needs_it(server, client, songs, song):
+    def is_loaded():
+        return "libavformat" in Path(f"/proc/{server.process.pid}/maps").read_text()
+
+    for suffix in [".ogg", ".opus"]:
+        (server.music / f"a{suffix}").write_bytes(encode(song, suffix))
+    client("update")
+    server.wait_for_scan(client)
+    assert len(client("listall").values("file")) == len(songs) + 2
+    assert not is_loaded()
+    (server.music / "a.m4a").write_bytes(encode(song, ".m4a"))
+    client("update")
+    server.wait_for_scan(client)
+    assert is_loaded()
+
+
+def test_without_ffmpeg_the_rest_works_and_one_line_says_so(server, songs, scratch, song):
+    # The loader stops at the first file of a library's name, and an empty one is as good as none.
+    for name in set(re.findall(r"libavformat\.so\.\d+", run("/sbin/ldconfig", "-p"))):
+        (scratch / name).touch()
+    server.environment["LD_LIBRARY_PATH"] = str(scratch)
+    for suffix in [".m4a", ".wv"]:
+        (server.music / f"a{suffix}").write_bytes(encode(song, suffix))
+    client = server.start()
+    assert client("listall").values("file") == songs
+    assert server.log.count("FFmpeg is missing") == 1
+    play(client, songs[0])
+    wait_for(lambda: float(client.status().get("elapsed", 0)) > 0, "playback")
