@@ -12,8 +12,9 @@ import Testing
     private func convert<Sample>(
         _ pieces: [[Double]], from source: AudioFormat, to target: AudioFormat, gain: Double = 1
     ) throws -> [Sample] {
-        var (converter, bytes) = (Converter(to: target), [UInt8]())
-        for piece in pieces { try converter.convert(piece[...], from: source, gain: gain, into: &bytes) }
+        var (converter, bytes) = (Converter(to: target, quality: .high), [UInt8]())
+        converter.volume = gain
+        for piece in pieces { try converter.convert(Layer(samples: piece[...], format: source), into: &bytes) }
         try converter.flush(into: &bytes)
         return bytes.withUnsafeBytes { Array($0.bindMemory(to: Sample.self)) }
     }

@@ -17,6 +17,7 @@ public struct Configuration: Sendable {
     /// Nil when the server is not to be advertised.
     public var zeroconfName: Bytes?
     public var outputs: [OutputSettings] = []
+    public var sound: SoundSettings = SoundSettings()
     public var access: AccessRules = AccessRules()
     public var limits: Limits = Limits()
     public var tags: TagSet = .standard

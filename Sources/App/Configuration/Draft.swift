@@ -69,6 +69,17 @@ struct Draft {
         configuration.mpdFiles.database = try path(file)
     }
 
+    /// libsoxr does all resampling, so the choice of another plugin, or of its inner values, has no effect.
+    mutating func useResampler(_ block: Entry) throws {
+        guard (block["plugin"]?.value ?? "soxr") == "soxr", block["quality"]?.value != "custom" else {
+            return ignore(block)
+        }
+        guard let quality = block["quality"] else { return }
+        configuration.sound.resamplerQuality = try quality.choice([
+            "very high": .veryHigh, "high": .high, "medium": .medium, "low": .low, "quick": .quick,
+        ])
+    }
+
     mutating func addOutput(_ block: Entry) throws {
         var options: [Bytes: Bytes] = [:]
         for option in block.block ?? [] {

@@ -32,6 +32,13 @@ struct Entry {
         return number
     }
 
+    func decibels() throws -> Double {
+        guard let number = value.trimmed.number, abs(number) <= 15 else {
+            throw ConfigurationError("\"\(value)\" is not a number of decibels from -15 to 15")
+        }
+        return number
+    }
+
     /// An error lists only the first `advertised` words; the others are old or alternative spellings.
     func choice<Value>(_ choices: KeyValuePairs<Bytes, Value>, advertised: Int = .max) throws -> Value {
         guard let chosen = choices.first(where: { $0.key == value.lowercasedASCII }) else {

@@ -9,7 +9,7 @@ struct Setting: Sendable {
     let isBlock: Bool
     let apply: Effect
 
-    static let all: [Setting] = folders + network + access + limits + behaviour + withoutEffect
+    static let all: [Setting] = folders + network + access + limits + behaviour + sound + withoutEffect
 
     private static let folders: [Setting] = [
         value("music_directory") { $0.configuration.musicDirectory = try $0.localPath($1) },
@@ -64,18 +64,29 @@ struct Setting: Sendable {
         value("log_level") { $0.configuration.logLevel = try $1.choice(logLevels, advertised: 5) },
     ]
 
+    private static let sound: [Setting] = [
+        value("replaygain") {
+            $0.configuration.sound.replayGain = try $1.choice([
+                "off": .off, "track": .track, "album": .album, "auto": .auto,
+            ])
+        },
+        value("replaygain_preamp") { $0.configuration.sound.preamp = try $1.decibels() },
+        value("replaygain_missing_preamp") { $0.configuration.sound.missingPreamp = try $1.decibels() },
+        value("replaygain_limit") { $0.configuration.sound.limitsGain = try $1.flag() },
+        value("audio_output_format") { $0.configuration.sound.format = try AudioFormatMask(parsing: $1.value) },
+        block("resampler") { try $0.useResampler($1) },
+    ]
+
     /// MPD's other settings, current and obsolete.
     private static let withoutEffect: [Setting] =
         [
-            "pid_file", "state_file_interval", "auto_update", "auto_update_depth", "replaygain", "replaygain_preamp",
-            "replaygain_missing_preamp", "replaygain_limit", "volume_normalization", "mixramp_analyzer",
-            "audio_output_format", "audio_buffer_size", "samplerate_converter", "mixer_type", "buffer_before_play",
+            "pid_file", "state_file_interval", "auto_update", "auto_update_depth", "volume_normalization",
+            "mixramp_analyzer", "audio_buffer_size", "samplerate_converter", "mixer_type", "buffer_before_play",
             "gapless_mp3_playback", "id3v1_encoding", "http_proxy_host", "http_proxy_port", "http_proxy_user",
             "http_proxy_password", "despotify_user", "despotify_password", "despotify_high_bitrate",
         ].map { value($0) { $0.ignore($1) } }
         + [
             "partition", "neighbors", "input", "input_cache", "archive_plugin", "decoder", "filter", "playlist_plugin",
-            "resampler",
         ].map { block($0) { $0.ignore($1) } }
 
     private static var logLevels: KeyValuePairs<Bytes, Log.Level> {

@@ -48,7 +48,7 @@ import Sound
             tags: configuration.tags)
         partitions = Partitions(
             outputs: outputs.all, library: library, sources: sources, userData: userData, events: events,
-            lengthLimit: configuration.limits.queueLength)
+            lengthLimit: configuration.limits.queueLength, sound: configuration.sound)
         importer.didChangeSongs = partitions.apply
     }
 
@@ -86,6 +86,9 @@ import Sound
         for slot in partitions.outputs { Log.info("Output: \(slot.output.name) (\(slot.output.plugin))") }
         if let hint = Listeners.mpcOptions(for: listeners) { Log.info("Try: mpc \(hint)add / && mpc \(hint)play") }
         for notice in outputNotices { Log.info(notice) }
+        for slot in partitions.outputs where slot.isEnabled && !configuration.outputs.isEmpty {
+            slot.output.checkSoundServer()
+        }
         for warning in configuration.warnings { Log.warning(warning) }
     }
 

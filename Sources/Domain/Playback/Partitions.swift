@@ -24,12 +24,15 @@ import Sound
     private let sources: Sources
     private let events: Events
     private let lengthLimit: Int
+    private let sound: SoundSettings
     private let keeper: StateKeeper
     private var hasChanged: Bool = false
 
     public init(
-        outputs: [Output], library: Library, sources: Sources, userData: UserData, events: Events, lengthLimit: Int
+        outputs: [Output], library: Library, sources: Sources, userData: UserData, events: Events, lengthLimit: Int,
+        sound: SoundSettings = SoundSettings()
     ) {
+        self.sound = sound
         (self.outputs, self.library, self.sources) = (outputs.map(OutputSlot.init), library, sources)
         (self.events, self.lengthLimit, keeper) = (events, lengthLimit, StateKeeper(userData: userData))
         keeper.partitions = self
@@ -64,6 +67,7 @@ import Sound
         for (state, entries) in saved.players {
             try player(named: state.partition)?.restore(state, entries: entries, paused: paused)
         }
+        if let mode = sound.replayGain { for player in players { player.changeOptions { $0.replayGain = mode } } }
         settle()
     }
 
@@ -130,7 +134,7 @@ import Sound
     }
 
     private func addPlayer(named name: Bytes) {
-        let player = Player(name: name, library: library, sources: sources, lengthLimit: lengthLimit) {
+        let player = Player(name: name, library: library, sources: sources, lengthLimit: lengthLimit, sound: sound) {
             [weak self] event in
             self?.player(named: name)?.handle(event)
             self?.settle()

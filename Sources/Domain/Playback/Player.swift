@@ -39,11 +39,13 @@ import Sound
     private var playClock: (total: Double, since: Double?) = (0, nil)
 
     init(
-        name: Bytes, library: Library, sources: Sources, lengthLimit: Int,
+        name: Bytes, library: Library, sources: Sources, lengthLimit: Int, sound: SoundSettings,
         report: @escaping @Loop (Engine.Event) -> Void
     ) {
         (self.name, self.library, self.sources, self.lengthLimit) = (name, library, sources, lengthLimit)
-        engine = Engine { event in Loop.spawn { report(event) } }
+        engine = Engine(settings: sound) { event in Loop.spawn { report(event) } }
+        options.replayGain = sound.replayGain ?? .off
+        engine.setOptions(options)
     }
 
     public var progress: Engine.Progress? { state == .stop ? nil : engine.progress }
@@ -54,6 +56,8 @@ import Sound
 
     /// Known from the library before the decoder has opened the song.
     public var format: AudioFormat? { progress?.format ?? playing?.song.format }
+
+    private var isLive: Bool { playing?.song.isRemote == true && progress?.format != nil && duration == nil }
 
     /// The position that `status` names as next.
     public var nextPosition: Int? {
@@ -113,6 +117,7 @@ import Sound
 
     public func seek(_ position: Int, to seconds: Double) throws {
         guard queue.entries.indices.contains(position) else { throw Failure.badPosition }
+        guard position != queue.current || !isLive else { throw Failure(.unknown, "Not seekable") }
         clearError()
         try start(position, by: .jump, at: seconds, isPaused: state == .pause)
     }
@@ -128,7 +133,9 @@ import Sound
         let before = options
         edit(&options)
         if options.isRandom != before.isRandom { queue.setRandom(options.isRandom) }
-        if options != before { changes.insert(.options) }
+        guard options != before else { return }
+        engine.setOptions(options)
+        changes.insert(.options)
     }
 
     // MARK: Following the queue
@@ -137,7 +144,9 @@ import Sound
     func start(_ position: Int, by step: Queue.Step, at seconds: Double? = nil, isPaused: Bool = false) throws {
         let cue = try makeCue(position)
         let length = cue.song.duration.map { Double($0) / 1000 } ?? .infinity
-        engine.play(track(for: cue), from: min(seconds ?? 0, length), paused: isPaused)
+        // The length is in whole milliseconds, and a song's last samples may lie beyond it.
+        let time = seconds.map { $0 < length + 0.001 ? $0 : length } ?? 0
+        engine.play(track(for: cue), from: time, paused: isPaused)
         if seconds == nil { queue.clearPriority(at: position) }
         cued = nil
         begin(cue, at: position, by: step)
@@ -207,7 +216,8 @@ import Sound
     }
 
     private func track(for cue: Cue) -> Track {
-        Track(token: cue.token, range: cue.song.range, tags: cue.song.tags) { [sources, song = cue.song] in
+        Track(token: cue.token, range: cue.song.range, tags: cue.song.tags, isRemote: cue.song.isRemote) {
+            [sources, song = cue.song] in
             try sources.location(of: song)
         }
     }
@@ -220,6 +230,7 @@ import Sound
             case .opened(let token) where token == playing?.token:
                 // Clients that drew the song without a length must look again.
                 if playing?.song.duration == nil { changes.insert(.player) }
+            case .retagged(let token, let tags) where token == playing?.token: didRetag(tags)
             case .advanced(let old, let new) where old == playing?.token: try didAdvance(to: new)
             case .ended(let token) where token == playing?.token: try didEnd()
             case .failed(let token, let message) where token == playing?.token: try didFail(message)
@@ -233,6 +244,13 @@ import Sound
             self.error = "\(error)"
             stop()
         }
+    }
+
+    /// A song of the library keeps the tags that the library has for it.
+    private func didRetag(_ tags: Tags) {
+        guard let position = queue.current, playing?.song.isRemote == true else { return }
+        try? editTags(at: position) { $0 = tags }
+        changes.insert(.player)
     }
 
     private func didAdvance(to token: Int) throws {

@@ -14,6 +14,7 @@ struct Decoding: Sendable {
 
     @Sendable func run() {
         do {
+            try waitUntilDue()
             let decoder = try Media.openDecoder(at: track.locate()) { timeline.change { $0[feed: feed] == nil } }
             try decode(decoder, until: enterRange(of: decoder))
             finish(failure: nil)
@@ -23,21 +24,27 @@ struct Decoding: Sendable {
     }
 
     func finish(failure: String?) {
-        timeline.change {
-            $0[feed: feed]?.isFinished = true
-            $0[feed: feed]?.failure = failure
+        timeline.change { $0[feed: feed]?.finish(failure: failure) }
+    }
+
+    private func waitUntilDue() throws {
+        while true {
+            guard let isDue = timeline.change({ $0[feed: feed]?.isDue }) else { throw Abandoned() }
+            if isDue { return }
+            bell.wait()
         }
     }
 
     /// Seeks to the start, and returns the time at which the range ends.
     private func enterRange(of decoder: any Decoder) throws -> Double? {
-        let format = decoder.format
+        let (format, loudness) = (decoder.format, decoder.loudness)
         let origin = max(0, format.frames(seconds: Double(track.range.start) / 1e6))
         let limit = track.range.end.map { format.frames(seconds: Double($0) / 1e6) }
         let first = origin + format.frames(seconds: start)
         let last = [limit, decoder.frameCount].compactMap { $0 }.min()
         timeline.change {
             $0[feed: feed]?.format = format
+            $0[feed: feed]?.loudness = loudness
             $0[feed: feed]?.duration = last.map { format.seconds(frames: max($0, origin) - origin) }
         }
         if first > 0 { try decoder.seek(toFrame: first) }
@@ -57,7 +64,12 @@ struct Decoding: Sendable {
                 let block = Block(
                     samples: samples, format: format, bitrate: decoder.bitrate, start: time,
                     end: time + format.seconds(frames: frames))
-                timeline.change { $0.append(block, to: feed) }
+                // A new link of a chained file or stream brings its own gain.
+                let news = decoder.takeStreamTags().map { (tags: $0, loudness: decoder.loudness) }
+                timeline.change {
+                    if let news { $0[feed: feed]?.loudness = news.loudness }
+                    $0.append(block, streamTags: news?.tags, to: feed)
+                }
                 time = block.end
             }
             if frames == wanted { return }

@@ -6,11 +6,14 @@ public struct Track: Sendable {
     let token: Int
     let range: TimeRange
     let tags: Tags
+    let isRemote: Bool
     let locate: @Sendable () throws -> Bytes
 
     /// `token` names the track in events. `locate` gives its path, and may block.
-    public init(token: Int, range: TimeRange, tags: Tags, locate: @escaping @Sendable () throws -> Bytes) {
-        (self.token, self.range, self.tags, self.locate) = (token, range, tags, locate)
+    public init(
+        token: Int, range: TimeRange, tags: Tags, isRemote: Bool = false, locate: @escaping @Sendable () throws -> Bytes
+    ) {
+        (self.token, self.range, self.tags, self.isRemote, self.locate) = (token, range, tags, isRemote, locate)
     }
 }
 
@@ -21,7 +24,9 @@ public final class Engine: Sendable {
     public enum Event: Equatable, Sendable {
         /// The format and duration of the current track are known.
         case opened(token: Int)
-        /// Playback went on to the track given to `setNext`, whose place is empty again.
+        /// What is heard of a stream or a chained file has new tags. They are completed by the track's own.
+        case retagged(token: Int, tags: Tags)
+        /// Playback went on to the track given to `setNext`, whose place is empty again. A crossfade begins with this.
         case advanced(from: Int, to: Int)
         /// There was no next track, and every sample has been played. The engine is stopped.
         case ended(token: Int)
@@ -42,10 +47,13 @@ public final class Engine: Sendable {
         public let bitrate: Int
     }
 
+    private let settings: SoundSettings
     private let timeline: SharedTimeline
 
     /// `report` is called from any thread, in order and never twice at once. It must not block.
-    public init(report: @escaping @Sendable (Event) -> Void) { timeline = SharedTimeline(report: report) }
+    public init(settings: SoundSettings = SoundSettings(), report: @escaping @Sendable (Event) -> Void) {
+        (self.settings, timeline) = (settings, SharedTimeline(Timeline(settings: settings), report: report))
+    }
 
     deinit { shutDown() }
 
@@ -54,12 +62,15 @@ public final class Engine: Sendable {
     public func setOutputs(_ enabled: [Output]) {
         for seat in timeline.change({ $0.setOutputs(enabled.filter(\.playsSound)) }) {
             let (id, output, bell) = (seat.id, seat.output, seat.bell)
-            let hasStarted = Thread.start(named: "output") { [timeline] in
-                Playout(seat: id, output: output, bell: bell, timeline: timeline).run()
+            let hasStarted = Thread.start(named: "output") { [settings, timeline] in
+                Playout(seat: id, output: output, settings: settings, bell: bell, timeline: timeline).run()
             }
             if !hasStarted { timeline.change { $0.fail(id, because: "no thread is left for \"\(output.name)\"") } }
         }
     }
+
+    /// Takes the options for ReplayGain, crossfade and MixRamp.
+    public func setOptions(_ options: PlaybackOptions) { timeline.change { $0.setOptions(options) } }
 
     /// Cuts what is sounding and forgets the next track. This is also the way to seek.
     public func play(_ track: Track, from seconds: Double, paused: Bool) {

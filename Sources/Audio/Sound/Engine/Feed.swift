@@ -1,9 +1,13 @@
+import Codecs
 import Model
 import Platform
 
 /// What one read of a decoder gave. Times are seconds from the start of the track's range; a `Double` names
 /// a frame with a wide margin.
 struct Block: Sendable {
+    /// Less than a frame at any rate, and more than any rounding error.
+    static let instant: Double = 1e-7
+
     let samples: [Double]
     let format: AudioFormat
     let bitrate: Int
@@ -12,9 +16,11 @@ struct Block: Sendable {
 
     func reaches(past time: Double) -> Bool { (end - time) * Double(format.rate) > 0.5 }
 
-    func samples(from time: Double) -> ArraySlice<Double> {
-        samples.dropFirst(max(0, format.frames(seconds: time - start)) * format.channels)
+    func samples(from first: Double, to last: Double) -> ArraySlice<Double> {
+        samples.prefix(offset(of: last)).dropFirst(offset(of: first))
     }
+
+    private func offset(of time: Double) -> Int { max(0, format.frames(seconds: time - start)) * format.channels }
 }
 
 /// The decoded part of a track, from just before what is being heard to a little ahead of it.
@@ -30,18 +36,30 @@ struct Feed: Sendable {
 
     var format: AudioFormat?
     var duration: Double?
+    var loudness: Loudness = Loudness()
+    var isFadedIn: Bool = false
     var isAnnounced: Bool = false
-    var isFinished: Bool = false
-    var failure: String?
+    private(set) var isFinished: Bool = false
+    private(set) var failure: String?
+    /// Whether the decoder may open the track.
+    private(set) var isDue: Bool = false
+    /// Set while a stream that ran dry gathers a reserve, so that it stalls once instead of stuttering.
+    private(set) var isBuffering: Bool = false
+    /// Of what is being heard.
+    private(set) var tags: Tags
     private(set) var end: Double
+    private var comingTags: [(time: Double, tags: Tags)] = []
     private var blocks: [Block] = []
     /// The storage of played blocks goes round to the decoder again, so that steady playback does not allocate.
     private var spares: [[Double]] = []
     private var isDecoderAsleep: Bool = false
 
-    init(id: Int, track: Track, start: Double) { (self.id, self.track, self.start, end) = (id, track, start, start) }
+    init(id: Int, track: Track, start: Double) {
+        (self.id, self.track, self.start, end, tags) = (id, track, start, start, track.tags)
+    }
 
     var isEmpty: Bool { end == start }
+    var length: Double? { isFinished ? end : duration }
 
     private var capacity: Double {
         min(Self.secondsAhead, Self.samplesAhead / Double(format.map { $0.rate * $0.channels } ?? 1))
@@ -49,9 +67,30 @@ struct Feed: Sendable {
 
     func block(at time: Double) -> Block? { blocks.first { $0.reaches(past: time) } }
 
-    mutating func append(_ block: Block) {
+    mutating func makeDue() {
+        if !isDue { bell.ring() }
+        isDue = true
+    }
+
+    /// `heard` is nil unless this is the current track.
+    mutating func append(_ block: Block, streamTags: Tags?, heard: Double?) {
+        if let heard, track.isRemote {
+            isBuffering = (isBuffering || end - heard < 0.01) && block.end - heard < capacity * 0.4
+        }
+        if let streamTags { comingTags.append((block.start, streamTags.completed(by: track.tags))) }
         blocks.append(block)
         end = block.end
+    }
+
+    mutating func finish(failure: String?) { (isFinished, isBuffering, self.failure) = (true, false, failure) }
+
+    /// Returns whether the tags have changed by this time.
+    mutating func updateTags(at time: Double) -> Bool {
+        guard let index = comingTags.lastIndex(where: { $0.time <= time }) else { return false }
+        defer { comingTags.removeFirst(index + 1) }
+        guard tags != comingTags[index].tags else { return false }
+        tags = comingTags[index].tags
+        return true
     }
 
     /// Storage for the next block, or nil when the decoder is far enough ahead of `time` to sleep.
@@ -61,13 +100,11 @@ struct Feed: Sendable {
         return isDecoderAsleep ? nil : spares.popLast() ?? []
     }
 
-    mutating func wakeDecoder(ifLowAt time: Double) {
-        guard isDecoderAsleep, end - time < capacity / 2 else { return }
+    /// Forgets what has been heard, and wakes the decoder if little is left to take.
+    mutating func move(heard: Double, taken: Double) {
+        while blocks.count > 1, blocks[0].end < min(heard, taken) { spares.append(blocks.removeFirst().samples) }
+        guard isDecoderAsleep, end - taken < capacity / 2 else { return }
         isDecoderAsleep = false
         bell.ring()
-    }
-
-    mutating func forget(before time: Double) {
-        while blocks.count > 1, blocks[0].end < time { spares.append(blocks.removeFirst().samples) }
     }
 }

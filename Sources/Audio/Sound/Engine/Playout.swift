@@ -15,18 +15,19 @@ final class Playout {
 
     private let seat: Int
     private let output: Output
+    private let settings: SoundSettings
     private let bell: Doorbell
     private let timeline: SharedTimeline
 
     private var orders: Orders = Orders()
     private var channel: Channel?
-    private var titledFeed: Int?
+    private var sentTags: Tags?
     private var lastProgress: Double = 0
     private var retryTime: Double = 0
     private var lastFailure: String?
 
-    init(seat: Int, output: Output, bell: Doorbell, timeline: SharedTimeline) {
-        (self.seat, self.output, self.bell, self.timeline) = (seat, output, bell, timeline)
+    init(seat: Int, output: Output, settings: SoundSettings, bell: Doorbell, timeline: SharedTimeline) {
+        (self.seat, self.output, self.settings, self.bell, self.timeline) = (seat, output, settings, bell, timeline)
     }
 
     func run() {
@@ -70,27 +71,32 @@ final class Playout {
 
     private func play() throws -> Double? {
         while true {
-            if let channel {
-                if try channel.send() { lastProgress = Time.monotonic }
-                let (backlog, isRunning) = (channel.backlog, channel.device.isRunning)
-                timeline.change { $0.note(backlog: backlog, isRunning: isRunning, of: seat, cut: orders.cut) }
-                if channel.hasUnsent { return try waitForDevice() }
-            }
-            switch timeline.change({ $0.portion(for: seat, cut: orders.cut) }) {
-            case .sound(let block, let position, let feed, let tags):
-                guard let channel = try openChannel(for: block.format) else { return try waitForDevice() }
-                guard timeline.change({ $0.take(block, of: feed, for: seat) }) else { continue }
-                if titledFeed != feed, output.sendsTags { channel.device.setTags(tags) }
+            if channel?.isGathering != true, try !send() { return try waitForDevice() }
+            switch timeline.change({ $0.supply(for: seat, cut: orders.cut) }) {
+            case .sound(let portion):
+                guard let channel = try openChannel(for: portion) else { return try waitForDevice() }
+                guard timeline.change({ $0.take(portion, for: seat) }) else { continue }
+                if output.sendsTags, sentTags != portion.tags { channel.device.setTags(portion.tags) }
                 if lastFailure.take() != nil { Log.info("the output \"\(output.name)\" works again") }
-                (titledFeed, lastProgress) = (feed, Time.monotonic)
-                try channel.add(block.samples(from: position), in: block.format, gain: output.mixer.softwareGain)
+                (sentTags, lastProgress) = (portion.tags, Time.monotonic)
+                try channel.add(portion, for: output)
             case .nothingYet, .end(isFollowed: true):
+                guard try send() else { return try waitForDevice() }
                 lastProgress = Time.monotonic + (channel?.backlog ?? 0)
                 return nil
             case .end(isFollowed: false):
-                return try finish()
+                return try send() ? finish() : waitForDevice()
             }
         }
+    }
+
+    /// Returns whether the device has taken everything.
+    private func send() throws -> Bool {
+        guard let channel else { return true }
+        if try channel.send() { lastProgress = Time.monotonic }
+        let (backlog, isRunning) = (channel.backlog, channel.device.isRunning)
+        timeline.change { $0.note(backlog: backlog, isRunning: isRunning, of: seat, cut: orders.cut) }
+        return !channel.hasUnsent
     }
 
     private func finish() throws -> Double? {
@@ -105,15 +111,16 @@ final class Playout {
     }
 
     /// Nil while the device opens, or plays the last of another format.
-    private func openChannel(for source: AudioFormat) throws -> Channel? {
-        let wanted = output.format.applied(to: source)
-        if let channel, !channel.suits(wanted) {
+    private func openChannel(for portion: Portion) throws -> Channel? {
+        let wanted = output.format.applied(to: settings.format.applied(to: portion.block.format))
+        if let channel, !channel.suits(wanted, isFadedIn: portion.isFadedIn) {
             guard try channel.drain() else { return nil }
             self.channel = nil
         }
         if channel == nil {
-            channel = Channel(device: try output.driver.open(wanted, mixer: output.mixer, bell: bell), wanted: wanted)
-            (titledFeed, lastProgress) = (nil, Time.monotonic)
+            let device = try output.driver.open(wanted, mixer: output.mixer, bell: bell)
+            channel = Channel(device: device, wanted: wanted, quality: settings.resamplerQuality)
+            (sentTags, lastProgress) = (nil, Time.monotonic)
         }
         return try channel?.device.isReady() == true ? channel : nil
     }

@@ -27,10 +27,28 @@ struct Orders: Sendable {
     var mode: Mode = .stopped
 }
 
+/// A stretch of the current track, for one output.
+struct Portion: Sendable {
+    let block: Block
+    let start: Double
+    var end: Double
+    let feed: Int
+    let tags: Tags
+    let replayGain: Double
+    /// Whether the track began with a crossfade.
+    let isFadedIn: Bool
+    var fade: (start: Double, end: Double) = (1, 1)
+    var outgoing: Layer?
+
+    var layer: Layer {
+        Layer(samples: block.samples(from: start, to: end), format: block.format, replayGain: replayGain, fade: fade)
+    }
+}
+
 /// What comes next for one output.
-enum Portion: Sendable {
-    case sound(Block, from: Double, feed: Int, tags: Tags)
-    /// The decoder is behind, or the orders have changed. The bell will ring.
+enum Supply: Sendable {
+    case sound(Portion)
+    /// A decoder or another output is behind, or the orders have changed. The bell will ring.
     case nothingYet
     /// The track is over. If another follows, it starts once every output is this far.
     case end(isFollowed: Bool)

@@ -3,14 +3,16 @@ import Platform
 /// The timeline behind its lock. Events are delivered outside the lock, so a handler may call the engine.
 final class SharedTimeline: Sendable {
     private struct State {
-        var timeline: Timeline = Timeline()
+        var timeline: Timeline
         var isDelivering: Bool = false
     }
 
-    private let state: Locked<State> = Locked(State())
+    private let state: Locked<State>
     private let report: @Sendable (Engine.Event) -> Void
 
-    init(report: @escaping @Sendable (Engine.Event) -> Void) { self.report = report }
+    init(_ timeline: Timeline, report: @escaping @Sendable (Engine.Event) -> Void) {
+        (state, self.report) = (Locked(State(timeline: timeline)), report)
+    }
 
     var progress: Engine.Progress? { state.withLock { $0.timeline.progress } }
 

@@ -3,16 +3,24 @@ import Platform
 
 /// All that an engine's threads share, and the rules for going from track to track. Nothing here waits or does I/O.
 struct Timeline: Sendable {
+    /// The next track is opened this long before it is needed: time for a disk to spin up, and too little for a
+    /// station to hang up on a listener who does not read.
+    private static let secondsToOpen: Double = 12
+
     var events: [Engine.Event] = []
 
+    private var levels: Levels
     private var orders: Orders = Orders()
     private var current: Feed?
     private var next: Feed?
+    private var fade: Fade?
     private var seats: [Seat] = []
     private var clock: HeardClock = HeardClock(stoppedAt: 0)
     private var lastID: Int = 0
     private var isLost: Bool = false
     private var hasReportedLoss: Bool = false
+
+    init(settings: SoundSettings) { levels = Levels(settings: settings) }
 
     var progress: Engine.Progress? {
         guard let current else { return nil }
@@ -24,6 +32,12 @@ struct Timeline: Sendable {
     }
 
     private var slowestPosition: Double? { seats.lazy.compactMap(\.position).min() }
+
+    private var plannedFade: Fade.Plan? {
+        guard levels.options.crossfadeSeconds > 0, let current, let next else { return nil }
+        let taken = seats.lazy.compactMap(\.position).max() ?? clock.time
+        return Fade.Plan(from: current, to: next, taken: taken, levels: levels)
+    }
 
     private mutating func makeID() -> Int {
         lastID += 1
@@ -65,6 +79,8 @@ struct Timeline: Sendable {
         return next
     }
 
+    mutating func setOptions(_ options: PlaybackOptions) { levels.options = options }
+
     mutating func setPaused(_ paused: Bool) {
         guard orders.mode == (paused ? .playing : .paused) else { return }
         orders.mode = paused ? .paused : .playing
@@ -82,19 +98,26 @@ struct Timeline: Sendable {
         current?.bell.ring()
         next?.bell.ring()
         (current, next) = (nil, nil)
+        dropFade()
         wakeOutputs()
     }
+
+    private mutating func dropFade() { fade.take()?.feed.bell.ring() }
 
     // MARK: The decoders' side
 
     /// Nil once the feed is no longer wanted.
     subscript(feed id: Int) -> Feed? {
-        get { current?.id == id ? current : next?.id == id ? next : nil }
+        get { current?.id == id ? current : next?.id == id ? next : fade?.feed.id == id ? fade?.feed : nil }
         _modify {
             if current?.id == id {
                 yield &current
             } else if next?.id == id {
                 yield &next
+            } else if let plan = fade?.plan, fade?.feed.id == id {
+                var feed = fade.take()?.feed
+                defer { fade = feed.map { Fade(feed: $0, plan: plan) } }
+                yield &feed
             } else {
                 var gone: Feed?
                 yield &gone
@@ -103,11 +126,15 @@ struct Timeline: Sendable {
     }
 
     mutating func room(in feed: Int) -> [Double]? {
-        let time = current?.id == feed ? slowestPosition ?? clock.time : nil
+        let offset = current?.id == feed ? 0 : fade?.feed.id == feed ? fade?.plan.start : nil
+        let time = offset.map { $0 + (slowestPosition ?? clock.time) }
         return self[feed: feed]?.room(after: time)
     }
 
-    mutating func append(_ block: Block, to feed: Int) { self[feed: feed]?.append(block) }
+    mutating func append(_ block: Block, streamTags: Tags?, to feed: Int) {
+        let heard = current?.id == feed ? clock.time : nil
+        self[feed: feed]?.append(block, streamTags: streamTags, heard: heard)
+    }
 
     // MARK: The outputs' side
 
@@ -116,28 +143,38 @@ struct Timeline: Sendable {
     /// Nil once the output has been taken away.
     func orders(for seat: Int) -> Orders? { index(of: seat).map { _ in orders } }
 
-    mutating func portion(for seat: Int, cut: Int) -> Portion {
-        guard let index = index(of: seat), let current, cut == orders.cut, orders.mode == .playing else {
-            return .nothingYet
-        }
+    mutating func supply(for seat: Int, cut: Int) -> Supply {
+        guard let index = index(of: seat), cut == orders.cut, orders.mode == .playing else { return .nothingYet }
         let position = seats[index].position ?? clock.time
-        if let block = current.block(at: position) {
-            seats[index].stage = .playing
-            return .sound(block, from: position, feed: current.id, tags: current.track.tags)
+        let supply = supply(at: position)
+        switch supply {
+        case .sound: seats[index].stage = .playing
+        case .nothingYet: seats[index].stage = .starved
+        case .end:
+            seats[index].position = position
+            if !seats[index].hasTakenAll { seats[index].stage = .atEnd }
         }
-        guard current.isFinished else {
-            seats[index].stage = .starved
-            return .nothingYet
+        return supply
+    }
+
+    private func supply(at position: Double) -> Supply {
+        guard let current, !current.isBuffering else { return .nothingYet }
+        guard let block = current.block(at: position) else {
+            return current.isFinished ? .end(isFollowed: next != nil && current.failure == nil) : .nothingYet
         }
-        seats[index].position = position
-        if !seats[index].hasTakenAll { seats[index].stage = .atEnd }
-        return .end(isFollowed: next != nil && current.failure == nil)
+        let end = min(block.end, plannedFade?.start ?? .infinity)
+        guard end - position > Block.instant else { return .nothingYet }
+        let portion = Portion(
+            block: block, start: position, end: end, feed: current.id, tags: current.tags,
+            replayGain: levels.replayGain(for: current.loudness), isFadedIn: current.isFadedIn)
+        guard let fade else { return .sound(portion) }
+        return fade.added(to: portion, levels: levels).map(Supply.sound) ?? .nothingYet
     }
 
     /// Notes that an open device takes a portion. False if its track is over by now.
-    mutating func take(_ block: Block, of feed: Int, for seat: Int) -> Bool {
-        guard let index = index(of: seat), current?.id == feed else { return false }
-        (seats[index].position, seats[index].failure) = (block.end, nil)
+    mutating func take(_ portion: Portion, for seat: Int) -> Bool {
+        guard let index = index(of: seat), current?.id == portion.feed else { return false }
+        (seats[index].position, seats[index].failure) = (portion.end, nil)
         if isLost { events.append(.outputsRestored) }
         (isLost, hasReportedLoss) = (false, false)
         return true
@@ -171,6 +208,7 @@ struct Timeline: Sendable {
     // MARK: What follows from a change
 
     mutating func settle() {
+        beginFadeIfReached()
         finishTrackIfOver()
         guard let token = current?.track.token else { return }
         if current?.format != nil, current?.isAnnounced == false {
@@ -180,16 +218,30 @@ struct Timeline: Sendable {
         let slowest = slowestPosition
         if slowest == nil { clock.freeze() }
         let heard = clock.time
-        current?.forget(before: min(heard, slowest ?? heard))
-        current?.wakeDecoder(ifLowAt: slowest ?? heard)
+        moveFeeds(heard: heard, taken: slowest ?? heard)
+        if current?.updateTags(at: heard) == true, let tags = current?.tags {
+            events.append(.retagged(token: token, tags: tags))
+        }
         wakeStarvedOutputs()
         reportLoss()
     }
 
+    private mutating func moveFeeds(heard: Double, taken: Double) {
+        // A station is not called while paused: at a restart the network may not be up yet.
+        if orders.mode == .playing || current?.track.isRemote == false { current?.makeDue() }
+        current?.move(heard: heard, taken: taken)
+        if next?.isDue == false, let current, let length = current.length {
+            let overlap = levels.longestOverlap(after: current.loudness)
+            if length - taken < Self.secondsToOpen + overlap { next?.makeDue() }
+        }
+        guard let plan = fade?.plan else { return }
+        fade?.feed.move(heard: plan.start + heard, taken: plan.start + taken)
+        if min(heard, taken) >= plan.seconds { dropFade() }
+    }
+
     private mutating func wakeStarvedOutputs() {
         for index in seats.indices where seats[index].stage == .starved {
-            let position = seats[index].position ?? clock.time
-            guard current?.isFinished == true || current?.block(at: position) != nil else { continue }
+            if case .nothingYet = supply(at: seats[index].position ?? clock.time) { continue }
             seats[index].stage = .playing
             seats[index].bell.ring()
         }
@@ -199,6 +251,15 @@ struct Timeline: Sendable {
         guard orders.mode == .playing, !hasReportedLoss, seats.allSatisfy({ $0.failure != nil }) else { return }
         (isLost, hasReportedLoss) = (true, true)
         events.append(.outputsLost(message: seats.first?.failure ?? "All audio outputs are disabled"))
+    }
+
+    private mutating func beginFadeIfReached() {
+        guard orders.mode == .playing, let plan = plannedFade, let slowest = slowestPosition, let outgoing = current,
+            plan.start - slowest <= Block.instant
+        else { return }
+        advance()
+        fade = Fade(feed: outgoing, plan: plan)
+        current?.isFadedIn = true
     }
 
     private mutating func finishTrackIfOver() {
@@ -212,8 +273,7 @@ struct Timeline: Sendable {
             events.append(.failed(token: token, message: failure))
             stop()
         } else if orders.mode == .playing, !working.isEmpty {
-            if let following = next, working.allSatisfy(\.hasTakenAll) {
-                events.append(.advanced(from: token, to: following.track.token))
+            if next != nil, working.allSatisfy(\.hasTakenAll) {
                 advance()
             } else if next == nil, working.allSatisfy({ $0.stage == .drained }) {
                 events.append(.ended(token: token))
@@ -223,6 +283,9 @@ struct Timeline: Sendable {
     }
 
     private mutating func advance() {
+        guard let old = current?.track.token, let new = next?.track.token else { return }
+        events.append(.advanced(from: old, to: new))
+        dropFade()
         current = next.take()
         clock = HeardClock(stoppedAt: 0)
         for index in seats.indices {

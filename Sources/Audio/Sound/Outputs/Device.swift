@@ -21,6 +21,8 @@ protocol Device: AnyObject {
     var isRunning: Bool { get }
     /// When to try again after a short write or an unfinished drain. Nil if the device rings the bell.
     var retryInterval: Double? { get }
+    /// How much it would like in the next write, if each write costs a wake-up.
+    var batchBytes: Int { get }
 
     /// False while it is still opening.
     func isReady() throws -> Bool
@@ -35,6 +37,8 @@ protocol Device: AnyObject {
 }
 
 extension Device {
+    var batchBytes: Int { 0 }
+
     func isReady() -> Bool { true }
     func setVolume(_ percent: Int) {}
     func setTags(_ tags: Tags) {}

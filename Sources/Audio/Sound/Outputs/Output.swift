@@ -23,6 +23,7 @@ public final class Output: Sendable {
     let mixer: Mixer
     let format: AudioFormatMask
     let sendsTags: Bool
+    let appliesReplayGain: Bool
     /// False for a placeholder whose switch other software watches.
     let playsSound: Bool
 
@@ -51,13 +52,15 @@ public final class Output: Sendable {
             name: name, plugin: plugin, driver: driver, mixer: kind,
             format: try options.text("format").map(AudioFormatMask.init(parsing:)) ?? .any,
             isEnabledByDefault: try options.flag("enabled") ?? true, sendsTags: try options.flag("tags") ?? true,
-            playsSound: try options.flag("always_off") != true)
+            playsSound: try options.flag("always_off") != true,
+            appliesReplayGain: try options.appliesReplayGain())
     }
 
     private init(
         name: Bytes, plugin: Bytes, driver: any Driver, mixer: Mixer.Kind, format: AudioFormatMask = .any,
-        isEnabledByDefault: Bool = true, sendsTags: Bool = true, playsSound: Bool = true
+        isEnabledByDefault: Bool = true, sendsTags: Bool = true, playsSound: Bool = true, appliesReplayGain: Bool = true
     ) {
+        self.appliesReplayGain = appliesReplayGain
         (self.name, self.plugin, self.driver, self.mixer, self.format) = (name, plugin, driver, Mixer(mixer), format)
         (self.isEnabledByDefault, self.sendsTags, self.playsSound) = (isEnabledByDefault, sendsTags, playsSound)
     }

@@ -2,7 +2,7 @@ import CSoxr
 import Model
 import Platform
 
-/// libsoxr at high quality. It holds back a few frames, which come out with later ones or at the end.
+/// libsoxr. It holds back a few frames, which come out with later ones or at the end.
 final class Resampler {
     private static let chunkFrames: Int = 4096
 
@@ -11,9 +11,17 @@ final class Resampler {
     private let handle: soxr_t
     private var chunk: [Double]
 
-    init(from inputRate: Int, to format: AudioFormat) throws {
+    init(from inputRate: Int, to format: AudioFormat, quality: SoundSettings.ResamplerQuality) throws {
+        let recipe =
+            switch quality {
+            case .quick: SOXR_QQ
+            case .low: SOXR_LQ
+            case .medium: SOXR_MQ
+            case .high: SOXR_HQ
+            case .veryHigh: SOXR_VHQ
+            }
         var layout = soxr_io_spec(SOXR_FLOAT64_I, SOXR_FLOAT64_I)
-        var quality = soxr_quality_spec(UInt(SOXR_HQ), 0)
+        var quality = soxr_quality_spec(UInt(recipe), 0)
         var runtime = soxr_runtime_spec(1)
         let (from, to) = (Double(inputRate), Double(format.rate))
         guard let handle = soxr_create(from, to, UInt32(format.channels), nil, &layout, &quality, &runtime) else {

@@ -31,10 +31,10 @@ final class PulseConnection {
         pa_threaded_mainloop_free(loop)
     }
 
-    /// Throws unless the default server answers in time.
-    static func probe(seconds: Double) throws {
+    /// Throws unless the server answers in time.
+    static func probe(server: Bytes? = nil, seconds: Double) throws {
         let (bell, deadline) = (Doorbell(), Time.monotonic + seconds)
-        let connection = try PulseConnection(server: nil, bell: bell)
+        let connection = try PulseConnection(server: server, bell: bell)
         while try !connection.withLock(connection.isReady) {
             guard bell.wait(seconds: deadline - Time.monotonic) else { throw Failure(.system, "Timeout") }
         }

@@ -100,6 +100,10 @@ final class PulseDevice: Device {
 
     // MARK: Playing
 
+    var batchBytes: Int {
+        connection.withLock { isOpen ? max(0, stream.map(pa_stream_writable_size) ?? 0) : 0 }
+    }
+
     func write(_ bytes: ArraySlice<UInt8>) throws -> Int {
         try connection.withLock {
             guard let stream = try readyStream() else { return 0 }

@@ -25,3 +25,17 @@ struct PulseDriver: Driver {
         try PulseDevice(self, format: format, mixer: mixer, bell: bell)
     }
 }
+
+extension Output {
+    /// Logs a warning if this is a `pulse` output whose server does not answer. It returns at once.
+    public func checkSoundServer() {
+        guard let driver = driver as? PulseDriver else { return }
+        Thread.start(named: "probe") { [name] in
+            do {
+                try PulseConnection.probe(server: driver.server, seconds: 3)
+            } catch {
+                Log.warning("no sound server answers (\(error)); the output \"\(name)\" will play once one does")
+            }
+        }
+    }
+}
