@@ -14,18 +14,31 @@ struct FolderContent: Sendable {
 
     /// Its list of songs is filled in once every entry has an identity.
     var folder: Folder
-    var before: Folder?
+    let before: Folder?
     /// In album order.
     var entries: [Entry] = []
-    /// The songs that the index had here, whether or not they still are.
-    var former: [Song] = []
+    /// The songs that the index had here, by URI, whether or not they still are.
+    let former: [Bytes: IndexedSong]
 
-    /// A folder that is gone.
-    static func emptied(_ path: Bytes, catalog: Catalog) throws -> FolderContent {
-        let before = try catalog.folders.folder(at: path)
-        return FolderContent(
-            folder: Folder(path: path, modified: before?.modified ?? 0), before: before,
-            former: try catalog.songs.songs(in: path).map(\.song))
+    /// Starts out empty, as for a folder that is gone.
+    init(path: Bytes, catalog: Catalog) throws {
+        before = try catalog.folders.folder(at: path)
+        folder = Folder(path: path, modified: before?.modified ?? 0)
+        let songs = before == nil ? [] : try catalog.songs.songs(in: path)
+        former = Dictionary(songs.map { ($0.song.uri, $0) }) { first, _ in first }
+    }
+
+    /// `song` has all of its file's tags, and no identity yet.
+    mutating func add(_ song: Song, from file: FileStatus, audioHash: Int, isHidden: Bool, keeping tags: TagSet) {
+        let old = former[song.uri]
+        var indexed = IndexedSong(song: song, stamp: file.stamp, isHidden: isHidden)
+        (indexed.song.id, indexed.song.added) = (old?.song.id, old?.song.added)
+        (indexed.song.modified, indexed.song.tags) = (max(0, file.modified), song.tags.keeping(tags))
+        guard indexed != old else { return entries.append(Entry(indexed: indexed)) }
+        let fingerprint = Fingerprint(
+            audioHash: audioHash, tagsHash: StableHash(of: song.tags.packed).value, stamp: file.stamp,
+            inode: Int(bitPattern: file.inode))
+        entries.append(Entry(indexed: indexed, fresh: (SongWords(indexed.song.tags), fingerprint)))
     }
 }
 
@@ -37,59 +50,43 @@ struct FolderReader: Sendable {
     let context: ScanContext
     let didReadFile: @Sendable () -> Void
 
+    /// The folder, and then one for each of its cue sheets, present and former.
     func read(_ walked: WalkedFolder) throws -> [FolderContent] {
         let listing = try FolderWalk(sources: context.sources).list(walked) { _, _ in }
-        let (before, known): (Folder?, [IndexedSong]) = try context.library.readBlocking { catalog in
-            guard let folder = try catalog.folders.folder(at: walked.uri) else { return (nil, []) }
-            return (folder, try catalog.songs.songs(in: walked.uri))
-        }
-        let knownByURI = Dictionary(known.map { ($0.song.uri, $0) }) { first, _ in first }
-
-        var content = FolderContent(
-            folder: Folder(path: walked.uri, modified: walked.status.modified), before: before,
-            former: known.map(\.song))
-        content.folder.digest = listing.digest
+        var content = try context.library.readBlocking { try FolderContent(path: walked.uri, catalog: $0) }
+        (content.folder.modified, content.folder.digest) = (walked.status.modified, listing.digest)
         content.folder.playlists = listing.playlists.sorted { $0.name < $1.name }.map {
             Folder.Playlist(name: $0.name, modified: $0.status.modified)
         }
+        var sheets = CueSheets(in: walked, listing: listing, progress: context.progress)
         for file in listing.audio {
             guard !context.progress.isCancelled else { throw CancellationError() }
             defer { didReadFile() }
             let uri = walked.uri / file.name
-            let old = knownByURI[uri]
-            if let old, old.stamp == file.status.stamp, !context.rereadsAll {
+            let old = content.former[uri]
+            if let old, old.stamp == file.status.stamp, !context.rereadsAll, !old.isHidden, !sheets.divide(file.name) {
                 content.entries.append(FolderContent.Entry(indexed: old))
                 continue
             }
             do {
-                content.entries.append(try entry(for: file, uri: uri, at: walked.source.path(of: uri), replacing: old))
+                let metadata = try Media.metadata(at: walked.source.path(of: uri))
+                context.progress.state.withLock { $0.songsRead += 1 }
+                sheets.note(file, metadata)
+                content.add(
+                    Song(uri: uri, tags: metadata.tags, duration: metadata.duration, format: metadata.format),
+                    from: file.status, audioHash: metadata.audioHash, isHidden: sheets.divide(file.name),
+                    keeping: context.tags)
             } catch {
-                context.progress.skip(uri, because: error)
                 content.folder.digest = Self.incomplete
                 // A file that is there but cannot be read just now is not a file that is gone.
-                if let old, (error as? SystemError)?.isMissingFile == false {
-                    content.entries.append(FolderContent.Entry(indexed: old))
-                }
+                let isUnreadable = (error as? SystemError)?.isMissingFile == false
+                if isUnreadable && old?.isHidden == true { throw error }
+                context.progress.skip(uri, because: error)
+                if let old, isUnreadable { content.entries.append(FolderContent.Entry(indexed: old)) }
             }
         }
         content.entries = AlbumOrder.sorted(content.entries, song: \.indexed.song)
-        return [content]
-    }
-
-    private func entry(for file: FolderEntry, uri: Bytes, at path: Bytes, replacing old: IndexedSong?) throws
-        -> FolderContent.Entry
-    {
-        let metadata = try Media.metadata(at: path)
-        context.progress.state.withLock { $0.songsRead += 1 }
-        var song = Song(
-            id: old?.song.id, uri: uri, tags: metadata.tags.keeping(context.tags), duration: metadata.duration,
-            format: metadata.format)
-        (song.modified, song.added) = (file.status.modified, old?.song.added)
-        let indexed = IndexedSong(song: song, stamp: file.status.stamp)
-        guard indexed != old else { return FolderContent.Entry(indexed: indexed) }
-        let fingerprint = Fingerprint(
-            audioHash: metadata.audioHash, tagsHash: StableHash(of: metadata.tags.packed).value, stamp: indexed.stamp,
-            inode: Int(bitPattern: file.status.inode))
-        return FolderContent.Entry(indexed: indexed, fresh: (SongWords(song.tags), fingerprint))
+        guard !sheets.isEmpty || content.former.values.contains(where: \.isHidden) else { return [content] }
+        return try [content] + context.library.readBlocking { try sheets.folders(catalog: $0, keeping: context.tags) }
     }
 }

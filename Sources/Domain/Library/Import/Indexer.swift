@@ -138,7 +138,7 @@ actor Indexer {
             let batch = waiting.prefix(Self.batchLimit / 10)
             waiting = waiting.dropFirst(batch.count)
             let contents = try context.library.readBlocking { catalog in
-                try batch.map { try FolderContent.emptied($0, catalog: catalog) }
+                try batch.map { try FolderContent(path: $0, catalog: catalog) }
             }
             try await store(contents, times: [:], context: context)
         }
@@ -163,8 +163,8 @@ actor Indexer {
                 present.insert(id)
                 if !entry.indexed.isHidden { folder.songs.append(id) }
             }
-            former += content.former
-            let isVoid = folder.songs.isEmpty && folder.playlists.isEmpty
+            former += content.former.values.map(\.song)
+            let isVoid = content.entries.isEmpty && folder.playlists.isEmpty
             guard folder != content.before, !isVoid || content.before != nil else { continue }
             batch.folders.append(folder)
             var path = folder.path

@@ -90,7 +90,9 @@ struct Survey: Sendable {
         }
         changed.sort { $0.folder.uri < $1.folder.uri }
         vanished = known.keys.filter { path in
-            !seen.contains(path) && context.sources.source(of: path) == source
+            // A cue sheet's folder comes and goes when the folder around it is read.
+            let isKept = seen.contains(known[path]?.digest == Folder.cueSheetDigest ? path.parent : path)
+            return !isKept && context.sources.source(of: path) == source
                 && !unreadable.contains(where: path.isWithin)
         }
         // A disk that went away during the walk looks just like one whose folders were deleted.

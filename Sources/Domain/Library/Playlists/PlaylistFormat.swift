@@ -11,19 +11,112 @@ public struct PlaylistItem: Equatable, Sendable {
     public init(location: Bytes, title: Bytes? = nil, seconds: Int? = nil) {
         (self.location, self.title, self.seconds) = (location, title, seconds)
     }
+
+    /// The paths that the entry may mean, the most literal first. None for a remote one.
+    var spellings: [Bytes] {
+        var path = location
+        if location.lowercasedASCII.hasPrefix("file:/") {
+            let rest = location.part(from: "file:".count)
+            path = (rest.removing(prefix: "//localhost") ?? rest.removing(prefix: "//") ?? rest).percentDecoded
+        } else if location.urlScheme != nil {
+            return []
+        }
+        let decoded = path.fromUnknownEncoding
+        return decoded.contains(UInt8(ascii: "\\")) ? [decoded, decoded.replacing("\\", with: "/")] : [decoded]
+    }
 }
 
 public enum PlaylistFormat: Sendable {
-    case m3u
+    case m3u, pls, xspf
+    /// Its tracks are songs of the library, in a folder of the sheet's name.
+    case cue
 
     public static let sizeLimit: Int = 256 << 20
 
     public init?(suffix: Bytes) {
         switch suffix {
         case "m3u", "m3u8": self = .m3u
+        case "pls": self = .pls
+        case "xspf": self = .xspf
+        case "cue": self = .cue
         default: return nil
         }
     }
 
-    public func items(in content: Bytes) -> [PlaylistItem] { M3UDocument(content).entries.map(\.item) }
+    /// For a download, whose address need not say what it is.
+    public init(recognising content: Bytes) {
+        let start = content.first(1024).lowercasedASCII
+        self = start.includes("[playlist]") ? .pls : start.includes("<playlist") ? .xspf : .m3u
+    }
+
+    public func items(in content: Bytes) -> [PlaylistItem] {
+        switch self {
+        case .m3u: M3UDocument(content).entries.map(\.item)
+        case .pls: Self.plsItems(content.textLines)
+        case .xspf: Self.xspfItems(content.textLines.joined(by: " "))
+        case .cue: []
+        }
+    }
+
+    private static func plsItems(_ lines: [Bytes]) -> [PlaylistItem] {
+        var items: [Int: PlaylistItem] = [:]
+        for (rawKey, rawValue) in lines.compactMap({ $0.cut(at: "=") }) {
+            let (key, value) = (rawKey.trimmed.lowercasedASCII, rawValue.trimmed)
+            let name = Bytes(key.array.prefix { $0.isLetter })
+            guard let number = key.part(from: name.count).integer else { continue }
+            var item = items[number] ?? PlaylistItem(location: "")
+            switch name {
+            case "file": item.location = value
+            case "title": item.title = value.fromUnknownEncoding
+            case "length": item.seconds = value.leadingInteger
+            default: continue
+            }
+            items[number] = item
+        }
+        return items.sorted { $0.key < $1.key }.map(\.value).filter { !$0.location.isEmpty }
+    }
+
+    /// Three elements of a track are all that is needed, which does not take an XML parser.
+    private static func xspfItems(_ document: Bytes) -> [PlaylistItem] {
+        var (items, position): ([PlaylistItem], Int) = ([], 0)
+        while let (track, end) = element("track", in: document, from: position) {
+            position = end
+            func text(_ name: Bytes) -> Bytes? {
+                element(name, in: track, from: 0).map { unescaped($0.content.trimmed).fromUnknownEncoding }
+            }
+            guard let location = text("location"), !location.isEmpty else { continue }
+            let isRelative = location.urlScheme == nil && !location.hasPrefix("file:")
+            items.append(
+                PlaylistItem(
+                    location: isRelative ? location.percentDecoded : location, title: text("title"),
+                    seconds: text("duration")?.leadingInteger.map { $0 / 1000 }))
+        }
+        return items
+    }
+
+    private static func element(_ name: Bytes, in text: Bytes, from start: Int) -> (content: Bytes, end: Int)? {
+        var position = start
+        while let opening = text.offset(of: "<" + name, from: position) {
+            position = opening + 1 + name.count
+            guard text.byte(at: position) == ">" || text.byte(at: position) <= 0x20 else { continue }
+            guard let open = text.offset(of: ">", from: position), let close = text.offset(of: "</\(name)>", from: open)
+            else { return nil }
+            return (text.part(from: open + 1, count: close - open - 1), close)
+        }
+        return nil
+    }
+
+    private static func unescaped(_ text: Bytes) -> Bytes {
+        if let literal = text.removing(prefix: "<![CDATA[") { return literal.droppingLast("]]>".count) }
+        let named: [Bytes: Bytes] = ["amp": "&", "lt": "<", "gt": ">", "quot": "\"", "apos": "'"]
+        let pieces = text.pieces(between: "&")
+        return pieces.dropFirst().reduce(into: pieces[0]) { result, piece in
+            let (entity, rest) = piece.cut(at: ";") ?? ("", piece)
+            let number =
+                entity.removing(prefix: "#x").map { UInt32($0.text, radix: 16) }
+                ?? entity.removing(prefix: "#").flatMap { UInt32($0.text) }
+            let replacement = named[entity] ?? number.flatMap(Unicode.Scalar.init).map { Bytes(String($0)) }
+            result += replacement.map { $0 + rest } ?? "&" + piece
+        }
+    }
 }

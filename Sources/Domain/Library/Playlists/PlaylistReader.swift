@@ -11,6 +11,8 @@ public enum ResolvedItem: Sendable {
 
 /// Opens playlists wherever they are, and finds the songs that their entries mean.
 public struct PlaylistReader: Sendable {
+    private static let remoteSizeLimit: Int = 4 << 20
+
     private let library: Library
     private let sources: Sources
     private let stored: StoredPlaylists
@@ -19,67 +21,95 @@ public struct PlaylistReader: Sendable {
         (self.library, self.sources, self.stored) = (library, sources, stored)
     }
 
-    /// `name` is a stored playlist's, or else the URI of a playlist file.
+    /// `name` is a stored playlist's, or else the URI of a playlist file. Entries outside the sources are found
+    /// only if the client may name files.
     @Loop public func open(_ name: Bytes, window: Range<Int>, mayNameFiles: Bool) async throws -> [ResolvedItem] {
-        let (items, bases) = try await items(of: name, mayNameFiles: mayNameFiles)
+        // The bases are where relative entries are looked for: URIs of the library, or absolute paths.
+        let (items, bases): ([PlaylistItem], [Bytes])
+        if await stored.exists(name) {
+            (items, bases) = (try await stored.items(of: name), ["", stored.folder])
+        } else {
+            switch try Location(name, sources: sources, mayNameFiles: mayNameFiles) {
+            case .remote(let url):
+                return try await WorkerPool.files.run { try Self.download(url).within(window).map(Self.resolveRemote) }
+            case .file(let path):
+                (items, bases) = (try await WorkerPool.files.run { try Self.read(path) }, [path.parent])
+            case .library(let uri):
+                guard uri.isConfinedPath, sources.source(of: uri) != nil else { throw Failure.noSuchPlaylist }
+                if let sheet = try await library.read({ try $0.folder(at: uri) }), sheet.isCueSheet {
+                    return sheet.songs.within(window).map { .found(.library($0)) }
+                }
+                (items, bases) = (
+                    try await WorkerPool.files.run { try Self.read(sources.path(of: uri)) }, [uri.parent, ""]
+                )
+            }
+        }
         let wanted = items.within(window)
         let resolved = try await library.read { catalog in
             try catalog.expect(rows: wanted.count)
             return try wanted.map { try resolve($0, bases: bases, catalog: catalog) }
         }
-        // Only a client on the Unix socket may reach outside the sources.
-        let isOutside: @Sendable (ResolvedItem) -> Bytes? = {
-            if case .missing(let path) = $0, path.isAbsolutePath { path } else { nil }
-        }
-        guard mayNameFiles, resolved.contains(where: { isOutside($0) != nil }) else { return resolved }
+        guard mayNameFiles else { return resolved }
         return try await WorkerPool.files.run {
-            resolved.map { item in isOutside(item).flatMap { try? .found(.other(Song(readingFileAt: $0))) } ?? item }
+            zip(wanted, resolved).map { item, result in
+                guard case .missing = result else { return result }
+                let paths = Self.paths(of: item, bases: bases).filter {
+                    $0.isAbsolutePath && $0 == $0.printable(limit: Tags.valueLimit)
+                }
+                return paths.lazy.compactMap { try? .found(.other(Song(readingFileAt: $0))) }.first ?? result
+            }
         }
     }
 
-    /// The bases are where relative entries are looked for: URIs of the library, or absolute paths.
-    @Loop private func items(of name: Bytes, mayNameFiles: Bool) async throws -> (items: [PlaylistItem], bases: [Bytes])
-    {
-        if await stored.exists(name) { return (try await stored.items(of: name), ["", stored.folder]) }
-        guard let format = PlaylistFormat(suffix: name.fileSuffix) else {
-            _ = try Location(name, sources: sources, mayNameFiles: mayNameFiles)
+    private static func read(_ path: Bytes) throws -> [PlaylistItem] {
+        guard let format = PlaylistFormat(suffix: path.fileSuffix), Files.kind(path) == .file else {
             throw Failure.noSuchPlaylist
         }
-        let location = try Location(name, sources: sources, mayNameFiles: mayNameFiles)
-        return try await WorkerPool.files.run {
-            let (path, bases): (Bytes, [Bytes])
-            switch location {
-            case .library(let uri) where uri.isConfinedPath:
-                (path, bases) = (try sources.path(of: uri), [uri.parent, ""])
-            case .file(let file): (path, bases) = (file, [file.parent])
-            case .library, .remote: throw Failure.noSuchPlaylist
+        guard format != .cue else {
+            throw Failure(.missing, "This cue sheet has no tracks in the library; the log of the last update says why")
+        }
+        return format.items(in: try Files.read(path, limit: PlaylistFormat.sizeLimit))
+    }
+
+    /// Every entry comes back as a URL, so a remote playlist cannot name a local file.
+    private static func download(_ url: Bytes) throws -> [PlaylistItem] {
+        let content: Bytes
+        do { content = try Media.fetch(url, limit: remoteSizeLimit) } catch {
+            throw Failure(.missing, "No such playlist: \(error)")
+        }
+        // The segments of HTTP Live Streaming are one stream, not songs.
+        guard !content.includes("#EXT-X-") else { return [PlaylistItem(location: url)] }
+        let address = url.cut(at: "?")?.before ?? url
+        let origin = address.offset(of: "/", from: (address.urlScheme?.count ?? 0) + 3).map(address.first) ?? address
+        return PlaylistFormat(recognising: content).items(in: content).map { item in
+            var item = item
+            if item.location.urlScheme == nil {
+                item.location =
+                    item.location.isAbsolutePath
+                    ? origin + item.location : (address == origin ? origin : address.parent) / item.location
             }
-            guard Files.kind(path) == .file else { throw Failure.noSuchPlaylist }
-            var items = format.items(in: try Files.read(path, limit: PlaylistFormat.sizeLimit))
-            if case .file = location {
-                for index in items.indices
-                where !items[index].location.isAbsolutePath && items[index].location.urlScheme == nil {
-                    items[index].location = path.parent / items[index].location
-                }
-            }
-            return (items, bases)
+            return item
+        }
+    }
+
+    private static func resolveRemote(_ item: PlaylistItem) -> ResolvedItem {
+        let url = item.location.fromUnknownEncoding.printable(limit: Tags.valueLimit)
+        guard let scheme = url.urlScheme, Media.urlSchemes.contains(scheme) else { return .missing(url) }
+        let duration = item.seconds.flatMap { $0 > 0 ? $0 * 1000 : nil }
+        return .found(.other(Song(uri: url, tags: Tags([(.name, item.title ?? "")]), duration: duration)))
+    }
+
+    private static func paths(of item: PlaylistItem, bases: [Bytes]) -> [Bytes] {
+        item.spellings.flatMap { path in (path.isAbsolutePath ? [""] : bases).compactMap { ($0 / path).normalizedPath }
         }
     }
 
     private func resolve(_ item: PlaylistItem, bases: [Bytes], catalog: Catalog) throws -> ResolvedItem {
-        let shown = item.location.fromUnknownEncoding.printable(limit: Tags.valueLimit)
-        if let scheme = item.location.urlScheme, scheme != "file" {
-            guard Media.urlSchemes.contains(scheme) else { return .missing(shown) }
-            let duration = item.seconds.flatMap { $0 > 0 ? $0 * 1000 : nil }
-            return .found(.other(Song(uri: shown, tags: Tags([(.name, item.title ?? "")]), duration: duration)))
-        }
-        var uris: [Bytes] = []
-        for base in item.location.isAbsolutePath ? [""] : bases {
-            guard let path = (base / item.location).normalizedPath,
-                let uri = path.isAbsolutePath ? sources.uri(ofPath: path) : path
-            else { continue }
+        // The usual entry, which needs none of what follows.
+        if bases[0].isEmpty, let id = try catalog.songs.id(at: item.location) { return .found(.library(id)) }
+        let uris = Self.paths(of: item, bases: bases).compactMap { $0.isAbsolutePath ? sources.uri(ofPath: $0) : $0 }
+        for uri in uris {
             if let id = try catalog.songs.id(at: uri) { return .found(.library(id)) }
-            uris.append(uri)
         }
         for uri in uris {
             if let id = try library.readIdentities({ try $0.song(formerlyAt: uri) }),
@@ -88,6 +118,6 @@ public struct PlaylistReader: Sendable {
                 return .found(.library(id))
             }
         }
-        return .missing(shown)
+        return Self.resolveRemote(item)
     }
 }

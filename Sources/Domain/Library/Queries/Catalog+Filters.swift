@@ -50,7 +50,7 @@ extension Catalog {
         case .uri(let pattern) where pattern.isPlainEquality:
             return try songs.id(at: pattern.text).map { [$0] } ?? []
         case .base(let path):
-            return try songs.id(at: path).map { [$0] } ?? folders.songs(below: path, limit: Self.fewRows)
+            return try songs(atOrBelow: path, limit: Self.fewRows)
         default:
             return nil
         }
@@ -75,6 +75,12 @@ extension Catalog {
             keys += try values.filter { try pattern.matches($0.value) }.map(\.key)
         }
         return try songs(withAnyOf: keys)
+    }
+
+    private func songs(atOrBelow path: Bytes, limit: Int) throws -> [SongID]? {
+        try folders.songs(below: path, limit: limit).map {
+            try $0.isEmpty ? [songs.id(at: path)].compactMap { $0 } : $0
+        }
     }
 
     private func songs(withAnyOf keys: [TagValueKey]) throws -> [SongID]? {
@@ -114,7 +120,7 @@ extension Catalog {
         case .uri(let pattern):
             return try marked { mask in try songs.forEachURI { if $0 > 0 { mask[Int($0)] = try pattern.matches($1) } } }
         case .base(let path):
-            let ids = try songs.id(at: path).map { [$0] } ?? folders.songs(below: path) ?? []
+            let ids = try songs(atOrBelow: path, limit: .max) ?? []
             return marked { mask in for id in ids where mask.indices.contains(Int(id)) { mask[Int(id)] = true } }
         case .ranked:
             return try marked { mask in try songs.forEachListedSong { mask[Int($0.id ?? 0)] = try filter.matches($0) } }

@@ -89,8 +89,11 @@ public struct Catalog {
 
     /// The song at this URI, or all songs below this folder.
     public func songIDs(at uri: Bytes) throws -> [SongID] {
-        if let id = try songs.id(at: uri) { return [id] }
-        guard try folder(at: uri) != nil else { throw Failure.noSuchDirectory }
+        // A file with an embedded cue sheet is both, and stands for its tracks.
+        guard try folder(at: uri) != nil else {
+            guard let id = try songs.id(at: uri) else { throw Failure.noSuchDirectory }
+            return [id]
+        }
         guard let ids = try folders.songs(below: uri, limit: isOnLoop ? 10 * Self.fewRows : .max) else {
             throw TooMuchForTheLoop()
         }

@@ -95,7 +95,12 @@ extension Session {
             let items = try await services.playlistReader.open(
                 arguments[0], window: window, mayNameFiles: peer.isUnixSocket)
             return items.compactMap { item in
-                if case .found(let song) = item { return song }
+                switch item {
+                case .found(let song): return song
+                case .missing(let name):
+                    Log.warning(
+                        "playlist \(arguments[0].withoutCredentials): left out \(name), which is not in the library")
+                }
                 return nil
             }
         } change: { [self] in

@@ -75,6 +75,11 @@ public struct Folder: Equatable, Sendable {
 
     public init(path: Bytes, modified: Int) { (self.path, self.modified) = (path, modified) }
 
+    /// Marks the folder that holds a cue sheet's tracks, which is a file on disk.
+    public static let cueSheetDigest: Int = 2
+
+    public var isCueSheet: Bool { digest == Self.cueSheetDigest }
+
     var packedPlaylists: Bytes { playlists.map { "\($0.modified)/\($0.name)" }.joined(by: "\n") }
 
     /// From the columns `path, modified, digest, songs, playlists`.
