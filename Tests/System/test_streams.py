@@ -1,6 +1,7 @@
 """Remote files, internet radio and HLS, from a station on loopback."""
 
 import contextlib
+import itertools
 import re
 from pathlib import Path
 
@@ -28,6 +29,10 @@ def play(client, url):
 
 def error_of(client):
     return wait_for(lambda: client.status().get("error"), "an error")
+
+
+def wait_for_song(client, **tags):
+    wait_for(lambda: tags.items() <= dict(client("currentsong")).items(), lambda: f"{tags}: {client('currentsong')}")
 
 
 def encode(song, suffix, *options):
@@ -60,6 +65,24 @@ def test_comments_of_a_remote_file(server, station, song, ranges):
     assert ("title", "Far Away") in comments
 
 
+@pytest.mark.parametrize("suffix", [".mp3", ".aac"])
+def test_radio_has_titles_and_reconnects(server, station, scratch, suffix):
+    audio = encode(make_song(scratch / "show.flac", 3), suffix)[1000:]
+    url = station.radio("/live", (b"It's One", audio), (b"Bj\xf6rk - Two", audio))
+    client = play(server.start(), url)
+    wait_for_song(client, Name="Test FM", Title="It's One")
+    wait_for_song(client, Name="Test FM", Title="Björk - Two")
+    assert client.status()["state"] == "play"
+
+
+@pytest.mark.parametrize("suffix", [".ogg", ".opus"])
+def test_ogg_radio_has_the_comments_of_each_song(server, station, scratch, suffix):
+    audio = b"".join(encode(make_song(scratch / f"{title}.flac", 3, title=title), suffix) for title in ["One", "Two"])
+    client = play(server.start(), station.radio("/live", (None, audio)))
+    wait_for_song(client, Name="Test FM", Title="One")
+    wait_for_song(client, Name="Test FM", Title="Two")
+
+
 def test_a_stalled_stream_delays_nothing_and_is_hung_up_on(server, client, songs, station):
     hung_up = []
     client("add", station.route("/stall", lambda request: hung_up.append(request.rfile.read())))
@@ -83,6 +106,24 @@ def test_hls_plays_to_its_end(server, pulse, station, song, segments):
     play(server.start(audio_output=output("pulse")), url)
     heard = pulse.sound()
     assert samples(song) in heard if codec == "alac" else len(heard.strip(b"\0")) >= len(samples(song))
+
+
+def test_live_hls_outlasts_a_missing_playlist(server, station, scratch):
+    segment = encode(make_song(scratch / "show.flac", 1), ".ts", "-c:a", "aac")
+    turns = itertools.count()
+
+    def playlist(request):
+        turn = next(turns)
+        if turn == 2:
+            return request.send_error(404)
+        url = station.file(f"/part/{turn}", segment, ranges=False)
+        request.begin(200, {})
+        request.wfile.write(f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXT-X-MEDIA-SEQUENCE:{turn}\n".encode())
+        request.wfile.write(f"#EXTINF:1,\n{url}\n".encode())
+
+    client = play(server.start(), station.route("/live", playlist))
+    wait_for(lambda: "/part/4" in station.requests, lambda: f"a later segment: {station.requests}")
+    assert client.status()["state"] == "play"
 
 
 def test_https_needs_a_trusted_certificate(server, pulse, scratch, song):

@@ -28,11 +28,12 @@ public final class Demuxer {
         ]
         // What is analysed of a live stream has to be waited for.
         if input.seekableLength == nil { options["analyzeduration"] = "200000" }
-        // FFmpeg takes a playlist for HLS only if its name says so, and a part of the address after # is never sent.
-        let name = hls.map { $0.url + "#.m3u8" } ?? Bytes()
+        // Many stations' segments have no suffix. The two lists above are what confines them.
+        if hls != nil { options["extension_picky"] = "0" }
+        let (name, kind) = (hls?.url ?? Bytes(), hls == nil ? nil : libav.call.av_find_input_format("hls"))
         try check(
             libav.withOptions(options) { options in
-                name.withCString { libav.call.avformat_open_input(&context, $0, nil, &options) }
+                name.withCString { libav.call.avformat_open_input(&context, $0, kind, &options) }
             })
         try check(libav.call.avformat_find_stream_info(context, nil))
         let index = try libav.check(libav.call.av_find_best_stream(context, AVMEDIA_TYPE_AUDIO, -1, -1, nil, 0))

@@ -62,7 +62,8 @@ public final class Download {
         let address = scheme + url.part(from: scheme.count)
         try libav.check(address.withCString { network.open($0, into: &stream, options: nil, libav: libav) })
         let length = libav.call.avio_size(stream)
-        size = length > 0 && length < 1 << 48 ? Int(length) : nil
+        // Some stations state a huge length, for the sake of players that need one.
+        size = length > 0 && length < (icyHeaders.isEmpty ? 1 << 48 : 1_000_000_000) ? Int(length) : nil
     }
 
     deinit { _ = libav.call.avio_closep(&stream) }

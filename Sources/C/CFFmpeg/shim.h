@@ -13,6 +13,7 @@
     X(av_dict_get) \
     X(av_dict_set) \
     X(av_find_best_stream) \
+    X(av_find_input_format) \
     X(av_frame_alloc) \
     X(av_frame_free) \
     X(av_free) \

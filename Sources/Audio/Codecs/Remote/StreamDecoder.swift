@@ -24,7 +24,7 @@ final class StreamDecoder: Decoder {
     }
 
     var format: AudioFormat { decoder.format }
-    var frameCount: Int? { stream.isStation ? nil : decoder.frameCount }
+    var frameCount: Int? { isBroadcast ? nil : decoder.frameCount }
     var bitrate: Int { decoder.bitrate }
     var loudness: Loudness { decoder.loudness }
 
@@ -49,6 +49,8 @@ final class StreamDecoder: Decoder {
                 else { throw network.isCancelled() ? MediaError.cancelled : error }
             }
             try tuneInAgain()
+            // A live HLS playlist that now states its length is over.
+            if frameCount != nil { return false }
         }
     }
 
@@ -57,7 +59,7 @@ final class StreamDecoder: Decoder {
         if stream.hasSize || frameCount != nil { try decoder.seek(toFrame: frame) }
     }
 
-    private var isBroadcast: Bool { stream.isStation && !stream.isHLS }
+    private var isBroadcast: Bool { stream.isHLS ? decoder.frameCount == nil : stream.isStation }
 
     private static func decoder(of stream: RemoteStream) throws -> any Decoder {
         if let kind = OggStream.Kind(firstPage: stream.opening), kind != .flac {
