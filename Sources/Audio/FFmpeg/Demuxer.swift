@@ -19,13 +19,15 @@ public final class Demuxer {
     private(set) var stream: UnsafeMutablePointer<AVStream>?
 
     /// `hls` is for an input that is an HLS playlist: its address, and the way to its parts.
-    public init(_ input: any ByteInput, hls: (url: Bytes, network: Network)? = nil) throws {
+    /// `probeLimit` bounds the bytes that are read to tell the format.
+    public init(_ input: any ByteInput, hls: (url: Bytes, network: Network)? = nil, probeLimit: Int? = nil) throws {
         (libav, source, network) = (try Libav.load(), InputContext(input), hls?.network)
         try prepareContext()
         var options = [
             "format_whitelist": Self.formats + (hls == nil ? "" : ",hls,ac3,eac3"),
             "protocol_whitelist": hls == nil ? "none" : Network.protocols,
         ]
+        options["formatprobesize"] = probeLimit.map(String.init)
         // What is analysed of a live stream has to be waited for.
         if input.seekableLength == nil { options["analyzeduration"] = "200000" }
         // Many stations' segments have no suffix. The two lists above are what confines them.

@@ -64,7 +64,11 @@ final class RemoteStream: ByteInput {
         return try AudioFile(name: address.cut(at: "?")?.before ?? address, source: source)
     }
 
-    func demuxer() throws -> Demuxer { try Demuxer(self, hls: isHLS ? (download.location, download.network) : nil) }
+    func demuxer() throws -> Demuxer {
+        if isHLS { return try Demuxer(self, hls: (download.location, download.network)) }
+        // Left alone, FFmpeg waits for 128 KiB of a broadcast that starts within a packet. A tag must be read past.
+        return try Demuxer(self, probeLimit: opening.hasPrefix("ID3") ? nil : 8 << 10)
+    }
 
     /// The station's name and what it says is playing.
     var icyTags: Tags {
