@@ -29,6 +29,7 @@ let package = Package(
         library("CXiph", pkgConfig: "opusfile"),
         library("CFFmpeg"),
         library("CPulse"),
+        library("CALSA"),
         library("CSoxr"),
 
         module("Base/Platform", uses: ["CLinux"]),
@@ -41,7 +42,7 @@ let package = Package(
         .testTarget(name: "CodecsTests", dependencies: ["Codecs"]),
         .executableTarget(
             name: "TagReaderBenchmark", dependencies: ["Codecs"], path: "benchmarks/tag-readers/Nightjar"),
-        module("Audio/Sound", uses: ["Codecs", "CPulse", "CSoxr"]),
+        module("Audio/Sound", uses: ["Codecs", "CPulse", "CALSA", "CSoxr"]),
         module("Storage/Repositories", uses: ["Model", "SQLite"]),
         module("Domain/Library", uses: ["Repositories", "Codecs"]),
         module("Domain/Playback", uses: ["Library", "Sound"]),

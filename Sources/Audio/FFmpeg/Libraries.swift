@@ -41,8 +41,8 @@ final class Libav: @unchecked Sendable {
         var table = FFmpegFunctions()
         if let cause = ffmpeg_load(&table) {
             Log.warning(
-                "FFmpeg is missing, so there are no streams and no formats but MP3, FLAC, Vorbis and Opus: "
-                    + String(cString: cause))
+                "FFmpeg is missing, so there are no streams or encoders, and no formats but MP3, FLAC, "
+                    + "Vorbis and Opus: \(String(cString: cause))")
             return nil
         }
         table.av_log_set_level(AV_LOG_QUIET)

@@ -47,7 +47,25 @@
     X(avio_open2) \
     X(avio_read_partial) \
     X(avio_seek) \
-    X(avio_size)
+    X(avio_size) \
+    FFMPEG_ENCODING_FUNCTIONS(X)
+
+#define FFMPEG_ENCODING_FUNCTIONS(X) \
+    X(av_channel_layout_default) \
+    X(av_frame_get_buffer) \
+    X(av_packet_rescale_ts) \
+    X(av_write_frame) \
+    X(av_write_trailer) \
+    X(avcodec_find_encoder_by_name) \
+    X(avcodec_parameters_from_context) \
+    X(avcodec_receive_packet) \
+    X(avcodec_send_frame) \
+    X(avformat_alloc_output_context2) \
+    X(avformat_free_context) \
+    X(avformat_new_stream) \
+    X(avformat_write_header) \
+    X(avio_close_dyn_buf) \
+    X(avio_open_dyn_buf)
 
 #define CHROMAPRINT_FUNCTIONS(X) \
     X(chromaprint_dealloc) \

@@ -190,6 +190,7 @@ import Sound
     private func connectOutputs(of player: Player) {
         let held = outputs.indices.filter { player === defaultPlayer || outputs[$0].partition == player.name }
         player.outputIndices += held.filter { !player.outputIndices.contains($0) }
+        for slot in outputs(of: player) { slot.output.setEnabled(slot.isEnabled) }
         player.engine.setOutputs(outputs(of: player).filter(\.isEnabled).map(\.output))
     }
 }

@@ -51,6 +51,7 @@ class Server:
             "XDG_RUNTIME_DIR": str(home),
             "LC_ALL": "C.UTF-8",
             "PULSE_SERVER": f"unix:{home}/no-sound-server",
+            "ALSA_CONFIG_PATH": str(home / "asound.conf"),
         }
         self.process = None
         self.clients = []

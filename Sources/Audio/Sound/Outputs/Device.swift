@@ -5,11 +5,24 @@ import Platform
 protocol Driver: Sendable {
     static var hasMixer: Bool { get }
 
-    /// Takes the options that it knows, and does no I/O.
+    /// Takes the options that it knows, and opens nothing.
     init(name: Bytes, options: inout OutputOptions) throws
 
     /// Starts to open a device, as near to `format` as it can be. The device rings `bell` when it has news.
     func open(_ format: AudioFormat, mixer: Mixer, bell: Doorbell) throws -> any Device
+
+    /// For what a driver keeps up even while nothing plays. It is called at the start and at each change.
+    @Loop func setEnabled(_ isEnabled: Bool, mixer: Mixer) throws
+
+    var attributes: [(name: Bytes, value: Bytes)] { get }
+    /// Returns false if there is no such attribute.
+    func setAttribute(_ name: Bytes, to value: Bytes) throws -> Bool
+}
+
+extension Driver {
+    @Loop func setEnabled(_ isEnabled: Bool, mixer: Mixer) {}
+    var attributes: [(name: Bytes, value: Bytes)] { [] }
+    func setAttribute(_ name: Bytes, to value: Bytes) -> Bool { false }
 }
 
 /// An open way out for sound, which closes when it is released. One thread uses it, and no call may wait.

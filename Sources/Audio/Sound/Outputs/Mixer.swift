@@ -20,7 +20,11 @@ final class Mixer: Sendable {
         var percent: Int?
         var isRequested: Bool = false
         var bell: Doorbell?
+        /// Wakes the thread that serves a card's control in place of the output's thread.
+        var wakeControl: (@Sendable () -> Void)?
         var handler: (@Sendable () -> Void)?
+
+        var volume: Int? { percent ?? (wakeControl == nil ? 100 : nil) }
     }
 
     let kind: Kind
@@ -28,7 +32,7 @@ final class Mixer: Sendable {
 
     init(_ kind: Kind) { self.kind = kind }
 
-    var volume: Int? { kind == .absent ? nil : state.withLock { $0.percent ?? 100 } }
+    var volume: Int? { kind == .absent ? nil : state.withLock { $0.volume } }
 
     /// The volume to open a device with.
     var hardwareVolume: Int? { kind == .hardware ? state.withLock { $0.percent } : nil }
@@ -46,12 +50,30 @@ final class Mixer: Sendable {
     func setVolume(_ percent: Int) {
         state.withLock { state in
             (state.percent, state.isRequested) = (percent, kind == .hardware)
-            if state.isRequested { state.bell?.ring() }
+            if state.isRequested { (state.wakeControl ?? state.bell?.ring)?() }
         }
     }
 
-    func takeHardwareRequest() -> Int? {
+    /// A card keeps its own volume, which others share, so a saved one is forgotten. There is none until it is read.
+    func handOver(to wake: @escaping @Sendable () -> Void) {
+        state.withLock { ($0.wakeControl, $0.percent, $0.isRequested) = (wake, nil, false) }
+    }
+
+    func takeHardwareRequest() -> Int? { takeRequest(isHandedOver: false) }
+
+    func takeHandedOverRequest() -> Int? { takeRequest(isHandedOver: true) }
+
+    func noteHardwareLoss() {
+        let handler = state.withLock { state in
+            state.isRequested = false
+            return state.percent.take() == nil ? nil : state.handler
+        }
+        handler?()
+    }
+
+    private func takeRequest(isHandedOver: Bool) -> Int? {
         state.withLock { state in
+            guard isHandedOver == (state.wakeControl != nil) else { return nil }
             defer { state.isRequested = false }
             return state.isRequested ? state.percent : nil
         }
@@ -60,7 +82,7 @@ final class Mixer: Sendable {
     /// A request that is still on its way to the device wins.
     func noteHardwareVolume(_ percent: Int) {
         let handler = state.withLock { state -> (@Sendable () -> Void)? in
-            guard !state.isRequested, percent != state.percent ?? 100 else { return nil }
+            guard !state.isRequested, percent != state.volume else { return nil }
             state.percent = percent
             return state.handler
         }

@@ -8,10 +8,13 @@ public final class Output: Sendable {
         public let description: String
     }
 
-    private static let drivers: [Bytes: any Driver.Type] = ["null": NullDriver.self, "pulse": PulseDriver.self]
+    private static let drivers: [Bytes: any Driver.Type] = [
+        "alsa": ALSADriver.self, "fifo": FIFODriver.self, "httpd": HTTPDriver.self, "null": NullDriver.self,
+        "pipe": PipeDriver.self, "pulse": PulseDriver.self,
+    ]
     private static let typesOfMPD: Set<Bytes> = [
-        "alsa", "ao", "fifo", "httpd", "jack", "openal", "oss", "osx", "pipe", "pipewire", "recorder", "shout", "sles",
-        "snapcast", "sndio", "solaris", "wasapi", "winmm",
+        "ao", "jack", "openal", "oss", "osx", "pipewire", "recorder", "shout", "sles", "snapcast", "sndio", "solaris",
+        "wasapi", "winmm",
     ]
 
     public let name: Bytes
@@ -26,11 +29,12 @@ public final class Output: Sendable {
     let appliesReplayGain: Bool
     /// False for a placeholder whose switch other software watches.
     let playsSound: Bool
+    @Loop private var isEnabled: Bool?
 
     public convenience init(_ settings: OutputSettings) throws {
         let place = "\(settings.origin): output \"\(settings.name)\""
         guard let type = Self.drivers[settings.type] else {
-            let advice = "use \(Self.drivers.keys.sorted().joined(by: " or "))"
+            let advice = "use one of \(Self.drivers.keys.sorted().joined(by: ", "))"
             if Self.typesOfMPD.contains(settings.type) {
                 throw Unsupported(description: "\(place): the type \"\(settings.type)\" is not supported; \(advice)")
             }
@@ -65,15 +69,26 @@ public final class Output: Sendable {
         (self.isEnabledByDefault, self.sendsTags, self.playsSound) = (isEnabledByDefault, sendsTags, playsSound)
     }
 
-    /// The output to use when none is configured. It waits a quarter of a second at most for a sound server.
+    /// The output to use when none is configured. It waits a quarter of a second at most for each kind.
     public static func automatic() -> (output: Output, notice: String) {
         let output = Output(name: "PulseAudio", plugin: "pulse", driver: PulseDriver(name: "Music"), mixer: .hardware)
         do {
             try PulseConnection.probe(seconds: 0.25)
             return (output, "playing through PulseAudio")
         } catch {
+            let card = OutputSettings(type: "alsa", name: "ALSA", options: [:], origin: "")
+            if ALSADriver.probe(seconds: 0.25), let output = try? Output(card) {
+                return (output, "no sound server answers; playing through ALSA")
+            }
             return (output, "no sound server answers (\(error)); music will play through PulseAudio once one does")
         }
+    }
+
+    /// Starts or ends what goes on even while nothing plays, such as listening on a port.
+    @Loop public func setEnabled(_ isEnabled: Bool) {
+        guard playsSound, isEnabled != self.isEnabled else { return }
+        self.isEnabled = isEnabled
+        do { try driver.setEnabled(isEnabled, mixer: mixer) } catch { Log.warning("the output \"\(name)\": \(error)") }
     }
 
     /// In percent, or nil without a mixer.
@@ -84,10 +99,10 @@ public final class Output: Sendable {
     /// `handler` is called from any thread when another program changes the volume. It must not block.
     public func onOutsideVolumeChange(_ handler: @escaping @Sendable () -> Void) { mixer.onOutsideChange(handler) }
 
-    /// What `outputset` can change. Neither `pulse` nor `null` has any, here or in MPD.
-    public var attributes: [(name: Bytes, value: Bytes)] { [] }
+    /// What `outputset` can change.
+    public var attributes: [(name: Bytes, value: Bytes)] { driver.attributes }
 
     public func setAttribute(_ name: Bytes, to value: Bytes) throws {
-        throw Failure(.argument, "Unsupported attribute")
+        guard try driver.setAttribute(name, to: value) else { throw Failure(.argument, "Unsupported attribute") }
     }
 }

@@ -9,6 +9,25 @@ struct OutputOptions {
 
     mutating func text(_ name: Bytes) -> Bytes? { rest.removeValue(forKey: name) }
 
+    mutating func required(_ name: Bytes) throws(Failure) -> Bytes {
+        guard let value = text(name), !value.isEmpty else { throw Failure(.argument, "\(name) is missing") }
+        return value
+    }
+
+    /// Takes the option only if it is one of `words`.
+    mutating func word(_ name: Bytes, among words: [Bytes]) -> Bytes? {
+        rest[name].map(words.contains) == true ? text(name) : nil
+    }
+
+    mutating func integer(_ name: Bytes, in limits: ClosedRange<Int>) throws(Failure) -> Int? {
+        guard let value = text(name) else { return nil }
+        guard let number = value.integer, limits.contains(number) else {
+            let range = "\(limits.lowerBound) to \(limits.upperBound)"
+            throw Failure(.argument, "\(name) must be a whole number from \(range), not \"\(value)\"")
+        }
+        return number
+    }
+
     mutating func flag(_ name: Bytes) throws(Failure) -> Bool? {
         guard let value = text(name) else { return nil }
         if ["yes", "true", "1"].contains(value.lowercasedASCII) { return true }

@@ -88,6 +88,9 @@ public final class ShellCommand {
         (self.child, input) = (child, writing)
     }
 
+    /// Ends the command and all that it has started.
+    public func kill() { Glibc.kill(-child, SIGKILL) }
+
     /// Closing the pipe asks the command to finish; a thread waits for that, so that nobody else has to.
     deinit {
         input = nil
