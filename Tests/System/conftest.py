@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from rig import Network, Pulse, Server, Terminal, make_song
+from rig.station import Station
 
 SONGS = {
     "Björk/Post/1.flac": {"artist": "Björk", "album": "Post", "title": "Army of Me", "tracknumber": "1"},
@@ -74,6 +75,12 @@ def pulse(server, scratch):
         yield daemon.start()
     finally:
         daemon.stop()
+
+
+@pytest.fixture
+def station():
+    with contextlib.closing(Station()) as web:
+        yield web
 
 
 @pytest.fixture

@@ -167,3 +167,13 @@ def test_high_resolution_is_dithered_down_to_an_outputs_format(server, scratch):
         sink.stop()
     assert set(sound) == {-65536, 0, 65536}
     assert sum(sound) / 65536 / RATE == pytest.approx(0.25, abs=0.02)
+
+
+def test_the_song_changes_for_clients_when_it_is_heard(server, pulse):
+    steady(server.music / "a.flac", seconds=2)
+    steady(server.music / "b.flac", seconds=3)
+    client = server.start(audio_output=output("pulse"))
+    play(client)
+    while client.status()["song"] == "0":
+        client("idle", "player")
+    assert len(pulse.recording().lstrip(b"\0")) > 4 * 1.8 * RATE

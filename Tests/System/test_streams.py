@@ -11,12 +11,6 @@ from rig.station import Station, make_certificate
 
 
 @pytest.fixture
-def station():
-    with contextlib.closing(Station()) as web:
-        yield web
-
-
-@pytest.fixture
 def song(scratch):
     return make_song(scratch / "song.flac", 1.5, title="Far Away", replaygain_track_gain="-3 dB")
 

@@ -26,7 +26,7 @@ public final class Engine: Sendable {
         case opened(token: Int)
         /// What is heard of a stream or a chained file has new tags. They are completed by the track's own.
         case retagged(token: Int, tags: Tags)
-        /// Playback went on to the track given to `setNext`, whose place is empty again. A crossfade begins with this.
+        /// The track given to `setNext` is heard, or begins to fade in. Its place is empty again.
         case advanced(from: Int, to: Int)
         /// There was no next track, and every sample has been played. The engine is stopped.
         case ended(token: Int)

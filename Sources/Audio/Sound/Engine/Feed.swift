@@ -84,6 +84,8 @@ struct Feed: Sendable {
 
     mutating func finish(failure: String?) { (isFinished, isBuffering, self.failure) = (true, false, failure) }
 
+    func secondsToNewTags(from time: Double) -> Double? { comingTags.first.map { $0.time - time } }
+
     /// Returns whether the tags have changed by this time.
     mutating func updateTags(at time: Double) -> Bool {
         guard let index = comingTags.lastIndex(where: { $0.time <= time }) else { return false }

@@ -12,6 +12,8 @@ struct HeardClock: Sendable {
 
     var time: Double { max(floor, min(limit, heard + (runningSince.map { Time.monotonic - $0 } ?? 0))) }
 
+    var isRunning: Bool { runningSince != nil }
+
     mutating func set(heard: Double, limit: Double, isRunning: Bool) {
         floor = time
         (self.heard, self.limit, runningSince) = (heard, limit, isRunning ? Time.monotonic : nil)

@@ -43,7 +43,8 @@ final class Playout {
         if latest.cut != orders.cut { channel?.discard() }
         if latest.cut != orders.cut || latest.mode != orders.mode {
             channel?.device.setPaused(latest.mode == .paused)
-            (lastProgress, retryTime) = (Time.monotonic, 0)
+            lastProgress = Time.monotonic + min(channel?.backlog ?? 0, Self.stallSeconds)
+            retryTime = 0
         }
         orders = latest
         if let percent = output.mixer.takeHardwareRequest() { channel?.device.setVolume(percent) }
@@ -61,7 +62,9 @@ final class Playout {
         case .playing:
             guard now >= retryTime else { return retryTime - now }
             do {
-                return try play()
+                let wait = try play()
+                guard let news = timeline.change({ $0.secondsToNews }) else { return wait }
+                return min(wait ?? .infinity, max(news, 0.005))
             } catch {
                 fail(error)
                 return Self.retrySeconds
@@ -78,7 +81,7 @@ final class Playout {
                 guard timeline.change({ $0.take(portion, for: seat) }) else { continue }
                 if output.sendsTags, sentTags != portion.tags { channel.device.setTags(portion.tags) }
                 if lastFailure.take() != nil { Log.info("the output \"\(output.name)\" works again") }
-                (sentTags, lastProgress) = (portion.tags, Time.monotonic)
+                (sentTags, lastProgress) = (portion.tags, max(lastProgress, Time.monotonic))
                 try channel.add(portion, for: output)
             case .nothingYet, .end(isFollowed: true):
                 guard try send() else { return try waitForDevice() }
@@ -93,8 +96,10 @@ final class Playout {
     /// Returns whether the device has taken everything.
     private func send() throws -> Bool {
         guard let channel else { return true }
-        if try channel.send() { lastProgress = Time.monotonic }
+        let hasSent = try channel.send()
         let (backlog, isRunning) = (channel.backlog, channel.device.isRunning)
+        // A device is not late until it could have played what it holds.
+        if hasSent { lastProgress = Time.monotonic + min(backlog, Self.stallSeconds) }
         timeline.change { $0.note(backlog: backlog, isRunning: isRunning, of: seat, cut: orders.cut) }
         return !channel.hasUnsent
     }
@@ -129,7 +134,7 @@ final class Playout {
         let stalled = Time.monotonic - lastProgress
         guard stalled < Self.deadSeconds else { throw Failure(.system, "the device does not respond") }
         if stalled >= Self.stallSeconds { timeline.change { $0.stepAside(seat) } }
-        return channel?.device.retryInterval ?? Self.stallSeconds / 2
+        return channel?.device.retryInterval ?? Self.stallSeconds
     }
 
     private func fail(_ error: any Error) {

@@ -14,6 +14,7 @@ struct Timeline: Sendable {
     private var current: Feed?
     private var next: Feed?
     private var fade: Fade?
+    private var parting: Parting?
     private var seats: [Seat] = []
     private var clock: HeardClock = HeardClock(stoppedAt: 0)
     private var lastID: Int = 0
@@ -23,12 +24,19 @@ struct Timeline: Sendable {
     init(settings: SoundSettings) { levels = Levels(settings: settings) }
 
     var progress: Engine.Progress? {
+        if let parting { return parting.progress }
         guard let current else { return nil }
         let elapsed = clock.time
         let block = current.block(at: min(elapsed, current.end - 0.001))
         return Engine.Progress(
             token: current.track.token, elapsed: elapsed, duration: current.duration,
             format: block?.format ?? current.format, bitrate: block?.bitrate ?? 0)
+    }
+
+    /// When the listener reaches a new track or title, which an output's thread must be awake to report.
+    var secondsToNews: Double? {
+        guard let parting else { return clock.isRunning ? current?.secondsToNewTags(from: clock.time) : nil }
+        return parting.clock.isRunning ? parting.secondsLeft : nil
     }
 
     private var slowestPosition: Double? { seats.lazy.compactMap(\.position).min() }
@@ -73,6 +81,8 @@ struct Timeline: Sendable {
     }
 
     mutating func setNext(_ track: Track?) -> Feed? {
+        // The outputs already have what follows. The player corrects that when it hears of the advance.
+        guard parting == nil else { return nil }
         next?.bell.ring()
         next = current == nil ? nil : track.map { Feed(id: makeID(), track: $0, start: 0) }
         for seat in seats where seat.hasTakenAll { seat.bell.ring() }
@@ -85,6 +95,7 @@ struct Timeline: Sendable {
         guard orders.mode == (paused ? .playing : .paused) else { return }
         orders.mode = paused ? .paused : .playing
         clock.freeze()
+        parting?.clock.freeze()
         wakeOutputs()
     }
 
@@ -97,7 +108,7 @@ struct Timeline: Sendable {
     private mutating func dropFeeds() {
         current?.bell.ring()
         next?.bell.ring()
-        (current, next) = (nil, nil)
+        (current, next, parting) = (nil, nil, nil)
         dropFade()
         wakeOutputs()
     }
@@ -186,6 +197,9 @@ struct Timeline: Sendable {
             leader.id == seat, let position = leader.position
         else { return }
         clock.set(heard: position - backlog, limit: position, isRunning: isRunning)
+        if let end = parting?.end {
+            parting?.clock.set(heard: end + position - backlog, limit: end, isRunning: isRunning)
+        }
     }
 
     mutating func noteDrained(_ seat: Int) {
@@ -208,10 +222,14 @@ struct Timeline: Sendable {
     // MARK: What follows from a change
 
     mutating func settle() {
-        beginFadeIfReached()
-        finishTrackIfOver()
+        reportAdvanceIfHeard()
+        if parting == nil {
+            beginFadeIfReached()
+            finishTrackIfOver()
+        }
+        reportAdvanceIfHeard()
         guard let token = current?.track.token else { return }
-        if current?.format != nil, current?.isAnnounced == false {
+        if parting == nil, current?.format != nil, current?.isAnnounced == false {
             current?.isAnnounced = true
             events.append(.opened(token: token))
         }
@@ -219,7 +237,7 @@ struct Timeline: Sendable {
         if slowest == nil { clock.freeze() }
         let heard = clock.time
         moveFeeds(heard: heard, taken: slowest ?? heard)
-        if current?.updateTags(at: heard) == true, let tags = current?.tags {
+        if parting == nil, current?.updateTags(at: heard) == true, let tags = current?.tags {
             events.append(.retagged(token: token, tags: tags))
         }
         wakeStarvedOutputs()
@@ -257,7 +275,7 @@ struct Timeline: Sendable {
         guard orders.mode == .playing, let plan = plannedFade, let slowest = slowestPosition, let outgoing = current,
             plan.start - slowest <= Block.instant
         else { return }
-        advance()
+        advance(at: plan.start)
         fade = Fade(feed: outgoing, plan: plan)
         current?.isFadedIn = true
     }
@@ -274,7 +292,7 @@ struct Timeline: Sendable {
             stop()
         } else if orders.mode == .playing, !working.isEmpty {
             if next != nil, working.allSatisfy(\.hasTakenAll) {
-                advance()
+                advance(at: over.end)
             } else if next == nil, working.allSatisfy({ $0.stage == .drained }) {
                 events.append(.ended(token: token))
                 stop()
@@ -282,9 +300,17 @@ struct Timeline: Sendable {
         }
     }
 
-    private mutating func advance() {
-        guard let old = current?.track.token, let new = next?.track.token else { return }
-        events.append(.advanced(from: old, to: new))
+    /// A track that is too short to fill the outputs cannot wait, or the one after it would come too late.
+    private mutating func reportAdvanceIfHeard() {
+        guard let old = parting, let token = current?.track.token,
+            old.secondsLeft <= 0.001 || slowestPosition == nil || seats.contains(where: \.hasTakenAll)
+        else { return }
+        parting = nil
+        events.append(.advanced(from: old.last.token, to: token))
+    }
+
+    private mutating func advance(at end: Double) {
+        parting = progress.map { Parting(last: $0, end: clock.isRunning ? end : clock.time, clock: clock) }
         dropFade()
         current = next.take()
         clock = HeardClock(stoppedAt: 0)

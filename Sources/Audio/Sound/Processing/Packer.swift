@@ -43,13 +43,19 @@ struct Packer {
     ) {
         let full = Double(1 << ((format.bits ?? 32) - 1))
         let scale = full * gain
-        for index in source.indices {
-            var value = source[index] * scale
-            if dithers { value += nextDither() }
-            value = value == value ? min(max(value, -full), full - 1) : 0
+        @inline(__always) func store(_ exact: Double, at index: Int) {
+            let number = exact == exact ? exact : 0
+            let raised = number > -full ? number : -full
+            let value = raised < full - 1 ? raised : full - 1
             // Adding 1.5 * 2^52 leaves the nearest integer in the low bits, without a call or a trap.
             let rounded = Sample(truncatingIfNeeded: (value + 0x1.8p52).bitPattern)
             target.storeBytes(of: rounded, toByteOffset: index &* MemoryLayout<Sample>.size, as: Sample.self)
+        }
+        // Two loops, so that the plain one is vectorised.
+        if dithers {
+            for index in source.indices { store(source[index] * scale + nextDither(), at: index) }
+        } else {
+            for index in source.indices { store(source[index] * scale, at: index) }
         }
     }
 

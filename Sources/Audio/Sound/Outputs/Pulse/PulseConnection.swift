@@ -6,7 +6,7 @@ import Platform
 final class PulseConnection {
     let context: OpaquePointer
     private let loop: OpaquePointer
-    private let bell: Doorbell
+    fileprivate let bell: Doorbell
 
     /// Rings `bell` whenever the connection's state changes.
     init(server: Bytes?, bell: Doorbell) throws {
@@ -24,7 +24,7 @@ final class PulseConnection {
     }
 
     deinit {
-        silence()
+        pa_threaded_mainloop_stop(loop)
         pa_context_set_state_callback(context, nil, nil)
         pa_context_disconnect(context)
         pa_context_unref(context)
@@ -39,9 +39,6 @@ final class PulseConnection {
             guard bell.wait(seconds: deadline - Time.monotonic) else { throw Failure(.system, "Timeout") }
         }
     }
-
-    /// Ends libpulse's thread, after which no callback runs.
-    func silence() { pa_threaded_mainloop_stop(loop) }
 
     func withLock<Result>(_ body: () throws -> Result) rethrows -> Result {
         pa_threaded_mainloop_lock(loop)
@@ -59,6 +56,24 @@ final class PulseConnection {
         let state = pa_context_get_state(context)
         if state == PA_CONTEXT_FAILED || state == PA_CONTEXT_TERMINATED { throw lastError }
         return state == PA_CONTEXT_READY
+    }
+}
+
+/// An output's connection between two streams, so that the next one starts sooner.
+final class SpareConnection: Sendable {
+    /// Safe because the connection has one owner at a time, and changes hands under the lock.
+    private struct Slot: @unchecked Sendable { var connection: PulseConnection? }
+
+    private let slot: Locked<Slot> = Locked(Slot())
+
+    func keep(_ connection: PulseConnection) { slot.withLock { $0.connection = connection } }
+
+    /// Nil unless it still works, and rings this bell.
+    func take(for bell: Doorbell) -> PulseConnection? {
+        guard let connection = slot.withLock({ Slot(connection: $0.connection.take()) }).connection,
+            connection.bell === bell, (try? connection.withLock(connection.isReady)) == true
+        else { return nil }
+        return connection
     }
 }
 

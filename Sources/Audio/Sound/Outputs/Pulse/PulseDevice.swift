@@ -4,9 +4,13 @@ import Platform
 
 /// One playback stream. Its state is shared with libpulse's thread, under the connection's lock.
 final class PulseDevice: Device {
-    private static let bufferSeconds: Double = 0.5
-    /// The server asks for this much at a time, which sets how often we wake.
-    private static let requestSeconds: Double = 0.125
+    /// The server asks for this much at a time, which sets how often we wake. It holds two such periods besides
+    /// the sink's own buffer, and a change of software volume is heard only after those.
+    private static let periodSeconds: Double = 0.4
+    private static let softwareVolumePeriodSeconds: Double = 0.15
+    private static let sinkSeconds: Double = 0.1
+    /// A stream starts once the server has this much.
+    private static let startSeconds: Double = 0.2
 
     let format: AudioFormat
     let retryInterval: Double? = nil
@@ -28,18 +32,25 @@ final class PulseDevice: Device {
 
     init(_ driver: PulseDriver, format: AudioFormat, mixer: Mixer, bell: Doorbell) throws {
         (self.driver, self.format, self.mixer, self.bell) = (driver, format.forPulse, mixer, bell)
-        connection = try PulseConnection(server: driver.server, bell: bell)
+        connection = try driver.spare.take(for: bell) ?? PulseConnection(server: driver.server, bell: bell)
         volume = PulseVolume(
             context: connection.context, mixer: mixer, channels: format.channels, scale: driver.volumeScale)
     }
 
     deinit {
-        connection.silence()
-        Self.cancel(&draining)
-        Self.cancel(&measuring)
-        guard let stream else { return }
-        pa_stream_set_state_callback(stream, nil, nil)
-        pa_stream_unref(stream)
+        connection.withLock {
+            Self.cancel(&draining)
+            Self.cancel(&measuring)
+            volume.stopFollowing()
+            guard let stream else { return }
+            pa_stream_set_state_callback(stream, nil, nil)
+            pa_stream_set_write_callback(stream, nil, nil)
+            pa_stream_set_started_callback(stream, nil, nil)
+            pa_stream_set_suspended_callback(stream, nil, nil)
+            pa_stream_disconnect(stream)
+            pa_stream_unref(stream)
+        }
+        if isOpen { driver.spare.keep(connection) }
     }
 
     private var handle: UnsafeMutableRawPointer { Unmanaged.passUnretained(self).toOpaque() }
@@ -86,14 +97,15 @@ final class PulseDevice: Device {
         pa_stream_set_started_callback(stream, { _, handle in PulseDevice.from(handle)?.measure() }, handle)
         pa_stream_set_suspended_callback(stream, { _, handle in PulseDevice.from(handle)?.measure() }, handle)
 
-        let request = format.pulseBytes(seconds: Self.requestSeconds)
+        let period = mixer.kind == .software ? Self.softwareVolumePeriodSeconds : Self.periodSeconds
         var buffer = pa_buffer_attr(
-            maxlength: .max, tlength: format.pulseBytes(seconds: Self.bufferSeconds), prebuf: 2 * request,
-            minreq: request, fragsize: .max)
+            maxlength: .max, tlength: format.pulseBytes(seconds: 2 * period + Self.sinkSeconds),
+            prebuf: format.pulseBytes(seconds: Self.startSeconds), minreq: format.pulseBytes(seconds: period),
+            fragsize: .max)
         let levels = mixer.hardwareVolume.map { [volume.levels(percent: $0)] }
         try connection.check(
             withOptionalCString(driver.sink) {
-                pa_stream_connect_playback(stream, $0, &buffer, PA_STREAM_EARLY_REQUESTS, levels, nil)
+                pa_stream_connect_playback(stream, $0, &buffer, PA_STREAM_NOFLAGS, levels, nil)
             })
         return stream
     }
@@ -116,7 +128,7 @@ final class PulseDevice: Device {
             // A stream that ran dry stands still until the server says that it has started again.
             if measured.isRunning, heardFrames == written { measured = (written, 0, false) }
             written += frames
-            if measuring == nil, !measured.isRunning || Time.monotonic - measured.time > 2 { measure() }
+            if measuring == nil, !measured.isRunning || Time.monotonic - measured.time > 5 { measure() }
             return count
         }
     }

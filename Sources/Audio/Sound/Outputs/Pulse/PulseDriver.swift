@@ -6,6 +6,7 @@ struct PulseDriver: Driver {
     static let hasMixer: Bool = true
 
     let name: Bytes
+    let spare: SpareConnection = SpareConnection()
     private(set) var server: Bytes?
     private(set) var sink: Bytes?
     private(set) var role: Bytes = "music"
