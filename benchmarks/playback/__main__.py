@@ -1,0 +1,142 @@
+"""Print what playing through PulseAudio costs, beside MPD. Run it as `python3 -m benchmarks.playback`."""
+
+import argparse
+import contextlib
+import random
+import statistics
+import string
+import subprocess
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from benchmarks.library.servers import Client, Server
+
+from . import signals
+from .sink import Recorder, output_settings, sound_server
+
+ROOT = Path(__file__).parents[2]
+ROUNDS = 15
+Figures = dict[str, str]
+
+
+def start(stack: contextlib.ExitStack, program: str, music: Path, address: str) -> tuple[Server, Client]:
+    server = stack.enter_context(Server(program, music, output_settings(address)))
+    client = server.start()
+    client.update()
+    return server, client
+
+
+def processor_seconds(server: Server) -> float:
+    assert server.process
+    # The kernel's number for the clock of a process's CPU time, as clock_getcpuclockid(3) gives it.
+    return time.clock_gettime(~server.process.pid << 3 | 2)
+
+
+def steady_costs(programs: list[str], music: Path, seconds: int) -> list[Figures]:
+    """All play at once, each to a sound server of its own, so that they meet the same conditions."""
+    figures: list[Figures] = [{} for _ in programs]
+    with contextlib.ExitStack() as stack:
+        runs = []
+        for kind in ("FLAC", "MP3"):
+            for program, own in zip(programs, figures, strict=True):
+                server, client = start(stack, program, music, stack.enter_context(sound_server(for_recording=False)))
+                client.raw(f"add music.{kind.lower()}")
+                client.raw("play")
+                runs.append((kind, server, own))
+        time.sleep(5)
+        before = [(processor_seconds(server), server.wake_ups()) for _, server, _ in runs]
+        time.sleep(seconds)
+        for (kind, server, own), (used, woken) in zip(runs, before, strict=True):
+            own[f"CPU per minute of {kind}"] = f"{(processor_seconds(server) - used) * 60_000 / seconds:.0f} ms"
+            own[f"Wake-ups per second, {kind}"] = f"{(server.wake_ups() - woken) / seconds:.1f}"
+            own[f"Resident memory, {kind}"] = f"{server.memory_mb('VmRSS'):.1f} MB"
+            if Client(server.port).fields("status")["state"] != "play":
+                raise RuntimeError(f"{server.command[-1]} is not playing")
+    return figures
+
+
+def delays(programs: list[str], music: Path) -> list[Figures]:
+    """The median time from sending a command to the first frame of the new sound. The servers take turns."""
+    steps = [
+        ("play", "play 0", signals.mark(0, 0)),
+        ("next", "next", signals.mark(1, 0)),
+        ("seek", f"seekcur {3 * signals.SECTION_SECONDS}", signals.mark(1, 3)),
+    ]
+    times: list[dict[str, list[float]]] = [defaultdict(list) for _ in programs]
+    with contextlib.ExitStack() as stack:
+        address = stack.enter_context(sound_server(for_recording=True))
+        recorder = stack.enter_context(contextlib.closing(Recorder(address, milliseconds=2)))
+        clients = [start(stack, program, music, address)[1] for program in programs]
+        for client in clients:
+            client.raw("add marked-0.flac")
+            client.raw("add marked-1.flac")
+        for _ in range(ROUNDS):
+            for client, own in zip(clients, times, strict=True):
+                for name, command, frame in steps:
+                    first_chunk, sent = len(recorder.chunks), time.monotonic()
+                    client.raw(command)
+                    own[name].append(recorder.arrival(frame, first_chunk) - sent)
+                    time.sleep(random.uniform(0.1, 0.2))
+                client.raw("stop")
+                # Long enough for either to close its stream before its next turn.
+                time.sleep(0.6)
+    return [
+        {f"From `{name}` to sound": f"{statistics.median(each) * 1000:.1f} ms" for name, each in own.items()}
+        for own in times
+    ]
+
+
+def underruns(program: str, library: Path, minutes: float) -> Figures:
+    """Scans the library over and over, and searches without a break, while the counter plays."""
+    with contextlib.ExitStack() as stack:
+        music = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="nightjar-music-")))
+        signals.make_counter(music)
+        address = stack.enter_context(sound_server(for_recording=True))
+        recorder = stack.enter_context(contextlib.closing(Recorder(address, milliseconds=50)))
+        _, client = start(stack, program, music, address)
+        for command in ("add counter.flac", "repeat 1", "play"):
+            client.raw(command)
+        recorder.arrival(b"\0\0\1\0", 0)
+        (music / "library").symlink_to(library.resolve())
+        words, searches, end = random.Random(1), 0, time.monotonic() + 60 * minutes
+        while time.monotonic() < end:
+            if "updating_db" not in client.fields("status"):
+                client.raw("rescan library")
+            client.raw(f"search any {''.join(words.choices(string.ascii_lowercase, k=3))}")
+            searches += 1
+        recording = b"".join(chunk for _, chunk in recorder.chunks[:])
+    return {
+        f"Underruns in {minutes:g} min of scans and searches": str(signals.count_gaps(recording)),
+        "Searches answered meanwhile": f"{searches:,}",
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("library", type=Path, nargs="?", help="from benchmarks/make-library; for the underrun test")
+    parser.add_argument("--minutes", type=float, default=5, help="of the underrun test, for each server")
+    parser.add_argument("--seconds", type=int, default=60, help="of steady playback")
+    parser.add_argument("--nightjar", default=str(ROOT / ".build/release/nightjar"))
+    parser.add_argument("--mpd", help="by default, the one that scripts/get-mpd fetches")
+    options = parser.parse_args()
+    mpd = options.mpd or subprocess.check_output([ROOT / "scripts/get-mpd"], text=True).strip()
+    programs = [options.nightjar, mpd]
+
+    def show(figures: list[Figures]) -> None:
+        for name in figures[0]:
+            print(f"| {name} | {' | '.join(own[name] for own in figures)} |", flush=True)
+
+    print("| | Nightjar | MPD 0.24 |\n|---|--:|--:|")
+    with tempfile.TemporaryDirectory(prefix="nightjar-music-") as folder:
+        signals.make_music(Path(folder), options.seconds + 60)
+        signals.make_marked(Path(folder))
+        show(steady_costs(programs, Path(folder), options.seconds))
+        show(delays(programs, Path(folder)))
+    if options.library:
+        show([underruns(program, options.library, options.minutes) for program in programs])
+
+
+if __name__ == "__main__":
+    main()
