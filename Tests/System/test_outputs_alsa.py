@@ -161,3 +161,15 @@ def test_a_missing_control_is_named(server, clocked):
     server.wait_for_log("no control Master,3")
     with pytest.raises(Ack):
         client("setvol", 40)
+
+
+def test_sound_and_volume_come_back_with_the_device(server, clocked):
+    song = samples(make_song(server.music / "a.flac", 3))
+    client = play(server.start(audio_output=output("alsa")))
+    wait_until(client, 0.3)
+    clocked.stop()
+    wait_for(lambda: "error" in (status := client.status()) and "volume" not in status, client.status)
+    clocked.start()
+    wait_for(lambda: "volume" in client.status(), "the mixer")
+    rest = clocked.sound().strip(b"\0")
+    assert song.endswith(rest) and len(rest) > len(song) / 2

@@ -77,8 +77,10 @@ def decode(stream, format="s16le", *options):
 
 
 def check_tones(stream):
-    """Returns the length in seconds of a stream whose middle has the pitches and level of make_tones."""
+    """Returns the seconds of sound in a stream, whose middle must have the pitches and level of make_tones."""
     sound = array("h", decode(stream, "s16le", "-ar", 44100))
+    loud = [index for index in range(0, len(sound), 2) if abs(sound[index]) > 4000]
+    sound = sound[loud[0] : loud[-1]]
     middle = len(sound) // 4 * 2
     for channel, pitch in enumerate((440, 1000)):
         part = sound[middle + channel :: 2][:4410]
@@ -110,8 +112,8 @@ def test_early_and_late_listeners_hear_songs_of_different_formats(server, radio,
     wait_for(lambda: client.status().get("song") == "1")
     late = radio.listen()
     assert early.headers["Content-Type"] == media_type
-    assert 2.49 < check_tones(early.everything()) < 5
-    assert 0.5 < check_tones(late.everything()) < check_tones(early.everything())
+    assert check_tones(early.everything()) == pytest.approx(2.5, abs=0.01)
+    assert 0.5 < check_tones(late.everything()) < 2
     assert "ignored" not in server.log
 
 
