@@ -177,3 +177,22 @@ def test_the_song_changes_for_clients_when_it_is_heard(server, pulse):
     while client.status()["song"] == "0":
         client("idle", "player")
     assert len(pulse.recording().lstrip(b"\0")) > 4 * 1.8 * RATE
+
+
+def test_outputs_with_long_and_short_buffers_join_songs_together(server, pulse):
+    songs = [make_song(server.music / f"{n}.flac", 1.2 + n / 3) for n in range(3)]
+    play(server.start(audio_output=[output("null"), output("pulse")]))
+    assert heard(pulse) == b"".join(map(samples, songs))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("replaygain", "loud"),
+        ("replaygain_preamp", "16"),
+        ("audio_output_format", "44100:17:2"),
+        ("resampler", {"quality": "best"}),
+    ],
+)
+def test_a_bad_sound_setting_is_named(server, name, value):
+    assert f": {name}: " in server.refusal(**{name: value})
