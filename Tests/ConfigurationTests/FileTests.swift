@@ -73,7 +73,7 @@ struct FileTests {
     }
 
     @Test func tagLists() throws {
-        func tags(_ list: Bytes) throws -> TagSet { try home.read("metadata_to_use \"\(list)\"").tags }
+        func tags(_ list: Bytes) throws -> TagSet { try home.read("metadata_to_use \"\(list)\"").library.tags }
         #expect(try tags("none") == [])
         #expect(try tags("artist, Title") == TagSet(tags: [.artist, .title]))
         #expect(try tags("+comment") == .all)
@@ -102,7 +102,7 @@ struct FileTests {
         #expect(limits.queueLength == 5 && limits.connections == 6)
         #expect(limits.commandListBytes == 7168 && limits.connectionTimeoutSeconds == 8)
         #expect(configuration.searchFolding == .caseless && configuration.restoresPaused)
-        #expect(configuration.followsInsideSymlinks && !configuration.followsOutsideSymlinks)
+        #expect(configuration.library.followsInsideSymlinks && !configuration.library.followsOutsideSymlinks)
         #expect(configuration.zeroconfName == "attic's music on attic")
         #expect(configuration.mpdFiles.database == "/v/db" && configuration.warnings.isEmpty)
         #expect(try home.read("zeroconf_enabled \"no\"\nzeroconf_name \"x\"").zeroconfName == nil)

@@ -7,8 +7,9 @@ public struct Configuration: Sendable {
     /// The `mpd.conf` that was read, if any.
     public var file: Bytes?
     public var musicDirectory: Bytes?
-    /// The folders of a command line that names several. Their names are unique.
-    public var sources: [(name: Bytes, path: Bytes)] = []
+    /// The `source` blocks, or the folders of a command line that names several. Their names are unique.
+    public var sources: [Source] = []
+    public var library: LibrarySettings = LibrarySettings()
     public var playlistDirectory: Bytes = ""
     public var dataDirectory: Bytes = ""
     /// MPD's own files, which are never written.
@@ -20,10 +21,9 @@ public struct Configuration: Sendable {
     public var sound: SoundSettings = SoundSettings()
     public var access: AccessRules = AccessRules()
     public var limits: Limits = Limits()
-    public var tags: TagSet = .standard
+
     public var searchFolding: Folding = .forgiving
-    public var followsInsideSymlinks: Bool = true
-    public var followsOutsideSymlinks: Bool = true
+
     public var restoresPaused: Bool = false
     public var savesAbsolutePaths: Bool = false
     public var logFile: Bytes?

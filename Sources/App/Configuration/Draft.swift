@@ -8,6 +8,8 @@ struct Draft {
     var addresses: [Entry] = []
     var port: UInt16 = 6600
     var isAdvertised: Bool = true
+    var sourceRoots: [Bytes]?
+    var updatesAutomatically: Bool?
     private var serviceName: Bytes = "Nightjar @ %h"
     private var ignored: [Bytes] = []
 
@@ -34,6 +36,9 @@ struct Draft {
             result.dataDirectory = parent / "nightjar"
         }
         if result.playlistDirectory.isEmpty { result.playlistDirectory = result.dataDirectory / "playlists" }
+        result.library.updatesAutomatically = updatesAutomatically ?? result.wasStartedOnFolders
+        result.library.sourceRoots =
+            sourceRoots ?? [environment.musicFolder].compactMap { $0 } + ["/media", "/run/media", "/mnt"]
         result.endpoints = try endpoints()
         result.zeroconfName = isAdvertised ? expandedServiceName : nil
         if !ignored.isEmpty {
@@ -47,6 +52,28 @@ struct Draft {
     }
 
     func path(_ entry: Entry) throws -> Bytes { try environment.path(entry.value, from: entry.folder) }
+
+    /// A list with colons between, as in `PATH`.
+    func paths(_ entry: Entry) throws -> [Bytes] {
+        try entry.value.pieces(between: ":").filter { !$0.isEmpty }.map { try environment.path($0, from: entry.folder) }
+    }
+
+    mutating func addSource(_ block: Entry) throws {
+        guard let name = block["name"]?.value, let path = block["path"] else {
+            throw ConfigurationError("the block needs a name and a path")
+        }
+        guard Source.isValid(name: name) else {
+            throw ConfigurationError("\"\(name)\" cannot be the name of a directory")
+        }
+        guard !configuration.sources.contains(where: { $0.name == name }) else {
+            throw ConfigurationError("the name \"\(name)\" is taken")
+        }
+        var source = Source(name: name, path: try localPath(path))
+        for option in block.block ?? [] where option.name != "name" && option.name != "path" {
+            try source.set(option.name, to: option.value)
+        }
+        configuration.sources.append(source)
+    }
 
     func localPath(_ entry: Entry) throws -> Bytes {
         guard let scheme = entry.value.urlScheme else { return try path(entry) }

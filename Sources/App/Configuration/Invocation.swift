@@ -1,3 +1,4 @@
+import Model
 import Platform
 
 /// What the command line asks for.
@@ -62,7 +63,8 @@ extension Configuration {
     fileprivate mutating func serve(folders: [Bytes], orElse fallback: Bytes?) {
         guard Set(folders).count > 1 else {
             musicDirectory =
-                folders.first ?? musicDirectory ?? fallback.flatMap { Files.kind($0) == .folder ? $0 : nil }
+                folders.first ?? musicDirectory
+                ?? fallback.flatMap { sources.isEmpty && Files.kind($0) == .folder ? $0 : nil }
             return
         }
         musicDirectory = nil
@@ -73,7 +75,7 @@ extension Configuration {
                 number += 1
                 name = "\(base) \(number)"
             }
-            sources.append((name, folder))
+            sources.append(Source(name: name, path: folder))
         }
     }
 }

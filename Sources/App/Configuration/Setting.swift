@@ -18,6 +18,11 @@ struct Setting: Sendable {
         value("db_file") { $0.configuration.mpdFiles.database = try $0.path($1) },
         value("state_file") { $0.configuration.mpdFiles.state = try $0.path($1) },
         value("sticker_file") { $0.configuration.mpdFiles.stickers = try $0.path($1) },
+        block("source") { try $0.addSource($1) },
+        value("source_roots") { $0.sourceRoots = ($0.sourceRoots ?? []) + (try $0.paths($1)) },
+        value("offline_size_limit") { $0.configuration.library.offlineByteLimit = try $1.integer() << 20 },
+        value("auto_update") { $0.updatesAutomatically = try $1.flag() },
+        value("auto_update_depth") { $0.configuration.library.watchedDepth = try $1.integer(in: 0...Int(Int32.max)) },
         block("database") { try $0.useDatabase($1) },
     ]
 
@@ -51,12 +56,12 @@ struct Setting: Sendable {
 
     private static let behaviour: [Setting] = [
         block("audio_output") { try $0.addOutput($1) },
-        value("metadata_to_use") { $0.configuration.tags = try TagSet(parsing: $1.value) },
+        value("metadata_to_use") { $0.configuration.library.tags = try TagSet(parsing: $1.value) },
         value("search_style") {
             $0.configuration.searchFolding = try $1.choice(["forgiving": .forgiving, "mpd": .caseless])
         },
-        value("follow_inside_symlinks") { $0.configuration.followsInsideSymlinks = try $1.flag() },
-        value("follow_outside_symlinks") { $0.configuration.followsOutsideSymlinks = try $1.flag() },
+        value("follow_inside_symlinks") { $0.configuration.library.followsInsideSymlinks = try $1.flag() },
+        value("follow_outside_symlinks") { $0.configuration.library.followsOutsideSymlinks = try $1.flag() },
         value("restore_paused") { $0.configuration.restoresPaused = try $1.flag() },
         value("save_absolute_paths_in_playlists") { $0.configuration.savesAbsolutePaths = try $1.flag() },
         value("filesystem_charset") { if !["utf-8", "utf8"].contains($1.value.lowercasedASCII) { $0.ignore($1) } },
@@ -80,7 +85,7 @@ struct Setting: Sendable {
     /// MPD's other settings, current and obsolete.
     private static let withoutEffect: [Setting] =
         [
-            "pid_file", "state_file_interval", "auto_update", "auto_update_depth", "volume_normalization",
+            "pid_file", "state_file_interval", "volume_normalization",
             "mixramp_analyzer", "audio_buffer_size", "samplerate_converter", "mixer_type", "buffer_before_play",
             "gapless_mp3_playback", "id3v1_encoding", "http_proxy_host", "http_proxy_port", "http_proxy_user",
             "http_proxy_password", "despotify_user", "despotify_password", "despotify_high_bitrate",

@@ -35,17 +35,11 @@ import Sound
         folder = try DataFolder(locking: configuration.dataDirectory)
         listeners = try Listeners.bind(configuration.endpoints)
 
-        let roots = configuration.musicDirectory.map { [Source(name: "", path: $0)] } ?? []
-        sources = Sources(
-            roots + configuration.sources.map { Source(name: $0.name, path: $0.path) },
-            symlinks: SymlinkRules(
-                followsInside: configuration.followsInsideSymlinks, followsOutside: configuration.followsOutsideSymlinks
-            ))
+        sources = Sources(settings: configuration.library, folder: folder)
         userData = try UserData(folder: folder)
         library = Library(folder: folder)
         importer = try Importer(
-            folder: folder, userData: userData, library: library, sources: sources, events: events,
-            tags: configuration.tags)
+            folder: folder, userData: userData, library: library, sources: sources, events: events)
         partitions = Partitions(
             outputs: outputs.all, library: library, sources: sources, userData: userData, events: events,
             lengthLimit: configuration.limits.queueLength, sound: configuration.sound)
@@ -53,6 +47,10 @@ import Sound
     }
 
     func run(signals: Signals) async throws {
+        let root = configuration.musicDirectory.map { [Source(name: "", path: $0)] } ?? []
+        let sourceManager = try await SourceManager(
+            configured: root + configuration.sources, sources: sources, library: library, importer: importer,
+            userData: userData, events: events)
         try checkSources()
         if let path = configuration.logFile { try Log.redirect(to: path) }
         try signals.handle { signal in
@@ -62,10 +60,11 @@ import Sound
         try await partitions.restore(paused: configuration.restoresPaused)
 
         let settings = Services.Settings(
-            access: configuration.access, limits: configuration.limits, tags: configuration.tags,
+            access: configuration.access, limits: configuration.limits, tags: configuration.library.tags,
             searchFolding: configuration.searchFolding, savesAbsolutePaths: configuration.savesAbsolutePaths)
         let services = Services(
-            settings: settings, events: events, library: library, sources: sources, importer: importer,
+            settings: settings, events: events, library: library, sources: sources, sourceManager: sourceManager,
+            importer: importer,
             playlists: StoredPlaylists(
                 folder: configuration.playlistDirectory, lengthLimit: configuration.limits.queueLength),
             stickers: Stickers(userData: userData, events: events), partitions: partitions, shutDown: shutDown)
@@ -75,7 +74,10 @@ import Sound
         _ = try Server(listeners: listeners, services: services, connectionLimit: connectionLimit)
 
         greet()
-        try importer.start(updatingEverything: configuration.wasStartedOnFolders)
+        if let code = services.gate.setupCode, Listeners.publicPort(of: listeners) != nil {
+            Log.info("Setup code: \(code) (the password for changing sources from another machine)")
+        }
+        try importer.start(interrupted: sourceManager.awaitingScan)
         if let name = configuration.zeroconfName, let port = Listeners.publicPort(of: listeners) {
             announcer = Announcer(name: name, services: [("_mpd._tcp", port)])
         }
@@ -94,7 +96,7 @@ import Sound
 
     /// A folder that was scanned before may be on a disk that is not there yet; any other is a mistake.
     private func checkSources() throws {
-        for source in sources.all where try importer.lastScan(of: source) == nil {
+        for source in sources.all where try !source.isMounted && importer.lastScan(of: source) == nil {
             do { _ = try Files.hasVisibleEntries(source.path) } catch {
                 throw Failure(.system, "cannot read the music folder \(source.path): \(error.reason)")
             }

@@ -97,8 +97,6 @@ public struct SongQuery: Sendable {
     public var filter: Filter
     public var order: SortOrder?
     public var window: Range<Int>
-    /// Whether a search on `any` that finds no substring is tried again by words.
-    public var fallsBackOnWords: Bool = false
 
     public init(filter: Filter, order: SortOrder? = nil, window: Range<Int> = 0..<Int.max) {
         (self.filter, self.order, self.window) = (filter, order, window)

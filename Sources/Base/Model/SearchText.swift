@@ -4,6 +4,7 @@ import Text
 /// The words by which ranked search knows a song or a path.
 public enum SearchText {
     public static let tags: [Tag] = [.artist, .title, .album, .albumArtist]
+    public static let tagSet: TagSet = TagSet(tags: tags)
 
     /// More words than this add nothing to a search but work.
     private static let wordLimit: Int = 16

@@ -74,6 +74,13 @@ public struct Tags: Equatable, Sendable, Sequence {
         return TagSet(rawValue: bits)
     }
 
+    public func byteCount(of tags: TagSet) -> Int {
+        var count = 0
+        let array = packed.array
+        Self.walk(array.span) { if tags.contains(rawTag: $0) { count += $1.count } }
+        return count
+    }
+
     public func keeping(_ wanted: TagSet) -> Tags {
         guard !present.isSubset(of: wanted) else { return self }
         return reduce(into: Tags()) { if wanted.contains(tag: $1.tag) { $0.append($1.tag, $1.value) } }

@@ -40,7 +40,7 @@ public protocol Bindable {
 }
 
 /// Bytes to be bound as TEXT; plain `Bytes` are bound as a BLOB.
-public struct SQLText: Bindable {
+public struct SQLText: Bindable, Sendable {
     let bytes: Bytes
 
     public init(_ bytes: Bytes) { self.bytes = bytes }

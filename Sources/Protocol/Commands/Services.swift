@@ -22,11 +22,14 @@ import Text
 
     public let settings: Settings
     public let events: Events
+    public let gate: PasswordGate
     let library: Library
     let sources: Sources
+    let sourceManager: SourceManager
     let importer: Importer
     let playlists: StoredPlaylists
     let playlistReader: PlaylistReader
+    let covers: Covers
     let stickers: Stickers
     let partitions: Partitions
     let shutDown: @Loop () -> Void
@@ -34,12 +37,14 @@ import Text
     var sessions: [ObjectIdentifier: Session] = [:]
 
     public init(
-        settings: Settings, events: Events, library: Library, sources: Sources, importer: Importer,
+        settings: Settings, events: Events, library: Library, sources: Sources, sourceManager: SourceManager,
+        importer: Importer,
         playlists: StoredPlaylists, stickers: Stickers, partitions: Partitions, shutDown: @escaping @Loop () -> Void
     ) {
         (self.settings, self.events, self.library, self.sources) = (settings, events, library, sources)
         (self.importer, self.playlists, self.stickers, self.partitions) = (importer, playlists, stickers, partitions)
+        covers = Covers(library: library, sources: sources)
         playlistReader = PlaylistReader(library: library, sources: sources, stored: playlists)
-        self.shutDown = shutDown
+        (self.sourceManager, self.shutDown, gate) = (sourceManager, shutDown, PasswordGate(rules: settings.access))
     }
 }

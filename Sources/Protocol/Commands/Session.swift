@@ -21,6 +21,7 @@ import Wire
     let services: Services
     let reply: Reply
     var permissions: Permissions
+    var hasGivenPassword: Bool = false
     var player: Player
     var shownTags: TagSet
     var hidesPlaylistsInRoot: Bool = false

@@ -78,6 +78,7 @@ public struct FilterParser {
             let mask = try AudioFormatMask(parsing: quoted())
             guard isMask || mask.isComplete else { throw Failure(.argument, "'*' needs the operator =~") }
             return .format(mask)
+        case "any" where skip("matches"): return .ranked(try quoted())
         default:
             let make = try Self.textCondition(subject)
             let (comparison, isNegated, folding) = try comparison()

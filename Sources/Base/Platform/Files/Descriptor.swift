@@ -78,6 +78,11 @@ public final class Descriptor: Sendable {
         poll(&request, 1, Int32(clamping: Int(saturating: seconds * 1000)))
     }
 
+    public func setModificationTime(toThatOf other: FileStatus) {
+        let time = timespec(tv_sec: other.modified, tv_nsec: other.modifiedNanoseconds)
+        futimens(number, [time, time])
+    }
+
     public func truncate(to size: Int) { _ = ftruncate(number, size) }
 
     public func synchronize() throws(SystemError) { try SystemError.check("write to disk") { fsync(number) } }

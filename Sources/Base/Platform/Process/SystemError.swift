@@ -10,6 +10,8 @@ public struct SystemError: Error, CustomStringConvertible, Sendable {
         self.action = action
     }
 
+    public static let changedMeanwhile: SystemError = SystemError(code: EBUSY, action: "copy a file that is changing")
+
     public var reason: String { String(cString: strerror(code)) }
     public var description: String { "cannot \(action): \(reason)" }
     public var isMissingFile: Bool { code == ENOENT || code == ENOTDIR }

@@ -16,17 +16,17 @@ final class Crew<Result: Sendable>: Sendable {
     static var patienceSeconds: Double { 30 }
 
     private let pool: WorkerPool
-    private let progress: ScanProgress
+    private let interruption: Locked<Bool>
     private let state: Locked<State> = Locked(State())
     private let doorbell: Doorbell = Doorbell()
 
-    init(pool: WorkerPool, progress: ScanProgress) { (self.pool, self.progress) = (pool, progress) }
+    init(pool: WorkerPool, interruption: Locked<Bool>) { (self.pool, self.interruption) = (pool, interruption) }
 
     /// Work may submit more work.
     func submit(_ work: @escaping @Sendable () -> Result) {
         state.withLock { $0.unfinished += 1 }
         pool.submit { [self] in
-            guard !progress.isCancelled else { return doorbell.ring() }
+            guard !interruption.value else { return doorbell.ring() }
             let result = work()
             let isLast = state.withLock { state in
                 state.results.append(result)
@@ -44,7 +44,7 @@ final class Crew<Result: Sendable>: Sendable {
     /// What has been finished within `seconds`, or sooner if that is everything. Nil once all has been taken.
     func collect(seconds: Double) throws -> [Result]? {
         if state.withLock({ $0.unfinished > 0 && $0.results.isEmpty }) { doorbell.wait(seconds: seconds) }
-        guard !progress.isCancelled else { throw CancellationError() }
+        guard !interruption.value else { throw CancellationError() }
         return try state.withLock { state in
             if state.results.isEmpty {
                 guard state.unfinished > 0 else { return nil }

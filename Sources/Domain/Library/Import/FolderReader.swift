@@ -60,7 +60,7 @@ struct FolderReader: Sendable {
         }
         var sheets = CueSheets(in: walked, listing: listing, progress: context.progress)
         for file in listing.audio {
-            guard !context.progress.isCancelled else { throw CancellationError() }
+            guard !context.interruption.value else { throw CancellationError() }
             defer { didReadFile() }
             let uri = walked.uri / file.name
             let old = content.former[uri]

@@ -13,10 +13,13 @@ struct WalkedFolder: Sendable {
     fileprivate var ancestors: [FileStatus] = []
 
     var path: Bytes { source.path(of: uri) }
+    var depth: Int { ancestors.count }
 }
 
 /// The entries of a folder that belong in the library.
 struct FolderListing: Sendable {
+    /// Imported or not.
+    var mediaNames: [Bytes] = []
     var audio: [FolderEntry] = []
     var playlists: [FolderEntry] = []
     var subfolders: [WalkedFolder] = []
@@ -66,6 +69,7 @@ struct FolderWalk: Sendable {
         let ignored =
             folder.ignored + (entries.contains { $0.name == Self.ignoreFile } ? ignorePatterns(in: folder) : [])
         var listing = FolderListing()
+        let isImported = sources.importRule(forFilesIn: folder.uri, of: folder.source)
         for entry in entries where admits(entry, in: folder, ignoring: ignored) {
             let suffix = entry.name.fileSuffix
             let isAudio = entry.status.kind == .file && Media.isAudio(suffix: suffix)
@@ -73,10 +77,10 @@ struct FolderWalk: Sendable {
             guard isAudio || isPlaylist || entry.status.kind == .folder else { continue }
             if let fault = Self.fault(ofName: entry.name, in: folder.uri) {
                 reject(folder.uri / entry.name, fault)
-            } else if isAudio {
-                listing.audio.append(entry)
-            } else if isPlaylist {
-                listing.playlists.append(entry)
+            } else if isAudio || isPlaylist {
+                listing.mediaNames.append(entry.name)
+                guard isImported(entry.name) else { continue }
+                if isAudio { listing.audio.append(entry) } else { listing.playlists.append(entry) }
             } else if let child = subfolder(entry, of: folder, ignoring: ignored) {
                 listing.subfolders.append(child)
             }
@@ -92,14 +96,16 @@ struct FolderWalk: Sendable {
 
     private func admits(_ entry: FolderEntry, in folder: WalkedFolder, ignoring ignored: [Bytes]) -> Bool {
         entry.name.byte(at: 0) != "." && !ignored.contains { Files.name(entry.name, matches: $0) }
-            && (!entry.isLink || sources.symlinks.allowsLink(at: folder.path / entry.name, in: folder.source))
+            && (!entry.isLink || sources.allowsLink(at: folder.path / entry.name, in: folder.source))
     }
 
     private func subfolder(_ entry: FolderEntry, of folder: WalkedFolder, ignoring ignored: [Bytes]) -> WalkedFolder? {
         let (uri, ancestors) = (folder.uri / entry.name, folder.ancestors + [folder.status])
         let isLoop = ancestors.contains { $0.inode == entry.status.inode && $0.device == entry.status.device }
-        let isShadowed = folder.uri.isEmpty && sources.source(of: uri) != folder.source
-        guard entry.status.kind == .folder, !isLoop, !isShadowed else { return nil }
+        let isShadowed = folder.uri.isEmpty && sources.source(of: uri)?.name != folder.source.name
+        guard entry.status.kind == .folder, !isLoop, !isShadowed, folder.path / entry.name != sources.dataFolder else {
+            return nil
+        }
         return WalkedFolder(
             source: folder.source, uri: uri, status: entry.status, ignored: ignored, ancestors: ancestors)
     }

@@ -3,35 +3,6 @@ import Platform
 import Repositories
 import SQLite
 
-/// What the parts of one scan share.
-struct ScanContext: Sendable {
-    let library: Library
-    let sources: Sources
-    let tags: TagSet
-    let rereadsAll: Bool
-    let progress: ScanProgress
-
-    private static let pools: Locked<[Bytes: WorkerPool]> = Locked([:])
-
-    /// Each source has threads of its own, so that a hung one holds up no other. They mostly wait for the disk.
-    func pool(for source: Source) -> WorkerPool {
-        Self.pools.withLock { pools in
-            let pool =
-                pools[source.path] ?? WorkerPool(name: "scan", limit: max(3, Process.coreCount), isBackground: true)
-            pools[source.path] = pool
-            return pool
-        }
-    }
-
-    /// Runs work that touches a source, and gives up on it if the source hangs.
-    func waiting<Value: Sendable>(on source: Source, _ work: @escaping @Sendable () throws -> Value) throws -> Value {
-        let crew = Crew<Result<Value, any Error>>(pool: pool(for: source), progress: progress)
-        crew.submit { Result(catching: work) }
-        guard let result = try crew.collectAll().first else { throw CancellationError() }
-        return try result.get()
-    }
-}
-
 /// What a job has done to songs that were in the library before it.
 public struct LibraryChanges: Sendable {
     public var removed: Set<SongID> = []
@@ -65,7 +36,8 @@ actor Indexer {
     func scan(_ scopes: [Bytes], of source: Source, context: ScanContext) async throws {
         highestKnownID = try await userData.read { try IdentityRepository($0).highestID() }
         context.progress.state.withLock { $0.phase = .listing }
-        let survey = try Survey(scopes: scopes, of: source, context: context)
+        try ScanRepository(database).recordStart(of: source.name, at: source.path)
+        let survey = try Survey(scopes: scopes, of: source, context: context, paths: PathRepository(database))
         context.progress.state.withLock { ($0.phase, $0.readingSince) = (.reading, $0.readingSince ?? Time.monotonic) }
         if !survey.changed.isEmpty { Log.info(context.progress.figures.logLine) }
 
@@ -86,9 +58,11 @@ actor Indexer {
     func removeOrphans(context: ScanContext) async throws {
         let names = context.sources.all.map(\.name)
         for name in try ScanRepository(database).scannedSources() where !names.contains(name) {
-            let paths = try FolderRepository(database).digests(below: name).keys
+            func isOrphan(_ path: Bytes) -> Bool { !name.isEmpty || context.sources.source(of: path) == nil }
             try await remove(
-                folders: paths.filter { name.isEmpty ? context.sources.source(of: $0) == nil : true }, context: context)
+                folders: FolderRepository(database).digests(below: name).keys.filter(isOrphan), context: context)
+            let paths = PathRepository(database)
+            try paths.replace([], removing: paths.digests(below: name).keys.filter(isOrphan))
             try ScanRepository(database).forget(name)
         }
     }
@@ -104,8 +78,7 @@ actor Indexer {
     }
 
     private func read(_ survey: Survey, of source: Source, context: ScanContext) async throws {
-        let crew = Crew<(contents: [FolderContent], fileCount: Int)>(
-            pool: context.pool(for: source), progress: context.progress)
+        let crew: Crew<(contents: [FolderContent], fileCount: Int)> = context.crew(for: source)
         let reader = FolderReader(context: context) {
             context.progress.state.withLock { $0.filesDone += 1 }
             crew.showSignOfLife()
@@ -234,8 +207,8 @@ actor Indexer {
                 vacant.formUnion(uris)
                 continue
             }
-            let gone = try? context.waiting(on: source) {
-                guard try Files.hasVisibleEntries(source.path) else { return [] as [Bytes] }
+            let gone = try? context.waiting(on: source) { () -> [Bytes] in
+                try source.checkPresence(mayBeEmpty: false)
                 // A track of a cue sheet has the sheet for its folder.
                 return try uris.filter {
                     try Files.entry(source.path(of: $0)) == nil && Files.kind(source.path(of: $0.parent)) != .file

@@ -10,27 +10,23 @@ public final class ScanProgress: Sendable {
         public var filesTotal: Int = 0
         public var songsRead: Int = 0
         public var songsRemoved: Int = 0
-        public var skippedCount: Int = 0
-        /// The first `skipLimit` of them.
-        public var skipped: [(uri: Bytes, reason: String)] = []
+        /// With the reasons. Past `skipLimit`, they are only logged.
+        public var skipped: [Bytes: String] = [:]
+        /// Why the index could not be written.
+        public var failure: String?
         var readingSince: Double?
     }
 
-    private static let skipLimit: Int = 1000
+    private static let skipLimit: Int = 10_000
 
     let state: Locked<Figures> = Locked(Figures())
-    private let cancelled: Locked<Bool> = Locked(false)
 
     public var figures: Figures { state.value }
-    var isCancelled: Bool { cancelled.value }
-
-    func cancel() { cancelled.value = true }
 
     func skip(_ uri: Bytes, because reason: some Any) {
         Log.warning("skipped \(uri): \(reason)")
         state.withLock { figures in
-            figures.skippedCount += 1
-            if figures.skipped.count < Self.skipLimit { figures.skipped.append((uri, "\(reason)")) }
+            if figures.skipped.count < Self.skipLimit { figures.skipped[uri] = "\(reason)" }
         }
     }
 }

@@ -2,114 +2,133 @@ import Model
 import Platform
 import Repositories
 
-/// The first pass of a scan: which folders differ from the index. It opens no music.
-struct Survey: Sendable {
+/// The first pass of a scan: indexes a source's paths, and finds the folders whose songs differ from the index.
+/// It opens no music.
+struct Survey {
     struct Visit: Sendable {
         let folder: WalkedFolder
         let fileCount: Int
     }
 
-    /// The folders whose files must be looked at, by path.
-    var changed: [Visit] = []
-    /// The folders whose own time alone differs.
-    var touched: [Folder] = []
-    var vanished: [Bytes] = []
-    /// Of every folder seen, for those that become ancestors of new ones.
-    var times: [Bytes: Int] = [:]
-
-    struct Offline: Error, CustomStringConvertible {
-        let description: String
-    }
-
     private enum Finding: Sendable {
-        case listed(WalkedFolder, digest: Int, fileCount: Int)
+        /// The names are nil if the index of paths has them already.
+        case listed(Visit, digest: Int, names: FolderNames?)
+        case gone
         case unreadable(Bytes)
     }
 
+    /// The folders whose files must be looked at, by path.
+    private(set) var changed: [Visit] = []
+    /// The folders whose own time alone differs.
+    private(set) var touched: [Folder] = []
+    private(set) var vanished: [Bytes] = []
+    /// Of every folder that was listed or passed through.
+    private(set) var times: [Bytes: Int] = [:]
+
+    private let source: Source
+    private let context: ScanContext
+    private var knownFolders: [Bytes: (modified: Int, digest: Int)] = [:]
+    private var knownPaths: [Bytes: Int] = [:]
+    private var (listed, unreadable): (Set<Bytes>, [Bytes]) = ([], [])
+
     /// `scopes` are files or folders of one source. Throws if the source as a whole is not there.
-    init(scopes: [Bytes], of source: Source, context: ScanContext) throws {
-        let (walk, progress) = (FolderWalk(sources: context.sources), context.progress)
-        let hasContent = try context.library.readBlocking { catalog in
+    init(scopes: [Bytes], of source: Source, context: ScanContext, paths: PathRepository) throws {
+        (self.source, self.context) = (source, context)
+        let starts = try findStarts(of: scopes)
+        let crew: Crew<Finding> = context.crew(for: source)
+        for (folder, isRecursive) in starts {
+            Self.visit(folder, isRecursive: isRecursive, crew: crew, knownPaths: knownPaths, context: context)
+        }
+        while let findings = try crew.collect(seconds: 0.1) {
+            try paths.replace(findings.compactMap { note($0) }, removing: [])
+        }
+        changed.sort { $0.folder.uri < $1.folder.uri }
+
+        // A cue sheet's folder comes and goes when the folder around it is read.
+        vanished = knownFolders.filter { isGone($0.value.digest == Folder.cueSheetDigest ? $0.key.parent : $0.key) }
+            .map(\.key)
+        let vanishedPaths = knownPaths.keys.filter(isGone)
+        // A disk that went away during the walk looks just like one whose folders were deleted.
+        if !vanished.isEmpty { try context.waiting(on: source) { try source.checkPresence(mayBeEmpty: false) } }
+        try paths.replace([], removing: vanishedPaths)
+    }
+
+    /// Also loads what the index knows of the scopes.
+    private mutating func findStarts(of scopes: [Bytes]) throws -> [(WalkedFolder, isRecursive: Bool)] {
+        let (source, sources) = (source, context.sources)
+        let hasSongs = try context.library.readBlocking { catalog in
             try catalog.folders.folder(at: source.name)?.songs.isEmpty == false
-                || catalog.folders.children(of: source.name, limit: 64).contains {
-                    context.sources.source(of: $0.path) == source
+                || catalog.folders.children(of: source.name, limit: 300).contains {
+                    sources.source(of: $0.path)?.name == source.name
                 }
         }
         let chains = try context.waiting(on: source) {
-            // An empty folder is most often the mount point of a disk that is not mounted.
-            guard try Files.hasVisibleEntries(source.path) || !hasContent else {
-                throw Offline(description: "its folder is empty")
-            }
-            return try scopes.map { try walk.descend(to: $0, in: source) }
+            try source.checkPresence(mayBeEmpty: !hasSongs)
+            return try scopes.map { try FolderWalk(sources: sources).descend(to: $0, in: source) }
         }
-
-        let crew = Crew<Finding>(pool: context.pool(for: source), progress: progress)
-        @Sendable func visit(_ folder: WalkedFolder, isRecursive: Bool) {
-            crew.submit {
-                do {
-                    let listing = try walk.list(folder) { progress.skip($0, because: $1) }
-                    for child in isRecursive ? listing.subfolders : [] { visit(child, isRecursive: true) }
-                    return .listed(folder, digest: listing.digest, fileCount: listing.audio.count)
-                } catch let error as SystemError where error.isMissingFile && folder.uri != source.name {
-                    return .listed(folder, digest: 0, fileCount: 0)
-                } catch {
-                    progress.skip(folder.uri, because: error)
-                    return .unreadable(folder.uri)
-                }
-            }
-        }
-
-        var known: [Bytes: (modified: Int, digest: Int)] = [:]
+        var starts: [(WalkedFolder, isRecursive: Bool)] = []
         for (scope, chain) in zip(scopes, chains) {
             for folder in chain { times[folder.uri] = folder.status.modified }
             guard let nearest = chain.last else { continue }
             // A file is scanned with its folder. So is something that is gone, which may have been either.
-            visit(nearest, isRecursive: nearest.uri == scope)
+            let isFolder = nearest.uri == scope
+            if isFolder || !starts.contains(where: { $0.0.uri == nearest.uri }) { starts.append((nearest, isFolder)) }
+            let top = nearest.uri / (scope.relative(to: nearest.uri)?.pieces(between: "/").first ?? "")
             try context.library.readBlocking { catalog in
-                let top =
-                    nearest.uri == scope
-                    ? scope : nearest.uri / (scope.relative(to: nearest.uri)?.pieces(between: "/").first ?? "")
-                known.merge(try catalog.folders.digests(below: top)) { old, _ in old }
-                if let own = try catalog.folders.folder(at: nearest.uri) {
-                    known[own.path] = (own.modified, own.digest)
-                }
+                let paths = PathRepository(catalog.database)
+                knownFolders.merge(try catalog.folders.digests(below: top)) { old, _ in old }
+                knownPaths.merge(try paths.digests(below: top)) { old, _ in old }
+                knownFolders[nearest.uri] = try catalog.folders.folder(at: nearest.uri).map { ($0.modified, $0.digest) }
+                knownPaths[nearest.uri] = try paths.digest(of: nearest.uri)
             }
         }
+        return starts
+    }
 
-        var (seen, unreadable): (Set<Bytes>, [Bytes]) = ([], [])
-        while let findings = try crew.collect(seconds: 0.1) {
-            for finding in findings {
-                switch finding {
-                case .unreadable(let uri):
-                    unreadable.append(uri)
-                case .listed(let folder, let digest, let fileCount):
-                    guard seen.insert(folder.uri).inserted else { continue }
-                    note(folder, digest: digest, fileCount: fileCount, known: known[folder.uri], context: context)
+    private static func visit(
+        _ folder: WalkedFolder, isRecursive: Bool, crew: Crew<Finding>, knownPaths: [Bytes: Int], context: ScanContext
+    ) {
+        crew.submit {
+            do {
+                context.watch(folder)
+                let listing = try FolderWalk(sources: context.sources).list(folder) {
+                    context.progress.skip($0, because: $1)
                 }
+                for child in isRecursive ? listing.subfolders : [] {
+                    visit(child, isRecursive: true, crew: crew, knownPaths: knownPaths, context: context)
+                }
+                let isKnown = knownPaths[folder.uri] == FolderNames.digest(of: listing.mediaNames)
+                return .listed(
+                    Visit(folder: folder, fileCount: listing.audio.count), digest: listing.digest,
+                    names: isKnown ? nil : FolderNames(path: folder.uri, names: listing.mediaNames.sorted()))
+            } catch let error as SystemError where error.isMissingFile && folder.depth > 0 {
+                return .gone
+            } catch {
+                context.progress.skip(folder.uri, because: error)
+                return .unreadable(folder.uri)
             }
-        }
-        changed.sort { $0.folder.uri < $1.folder.uri }
-        vanished = known.keys.filter { path in
-            // A cue sheet's folder comes and goes when the folder around it is read.
-            let isKept = seen.contains(known[path]?.digest == Folder.cueSheetDigest ? path.parent : path)
-            return !isKept && context.sources.source(of: path) == source
-                && !unreadable.contains(where: path.isWithin)
-        }
-        // A disk that went away during the walk looks just like one whose folders were deleted.
-        guard try vanished.isEmpty || context.waiting(on: source, { try Files.hasVisibleEntries(source.path) }) else {
-            throw Offline(description: "its folder is empty")
         }
     }
 
-    private mutating func note(
-        _ folder: WalkedFolder, digest: Int, fileCount: Int, known: (modified: Int, digest: Int)?, context: ScanContext
-    ) {
-        times[folder.uri] = folder.status.modified
-        if digest != known?.digest ?? 0 || (context.rereadsAll && fileCount > 0) {
-            changed.append(Visit(folder: folder, fileCount: fileCount))
-            context.progress.state.withLock { $0.filesTotal += fileCount }
-        } else if let known, known.modified != folder.status.modified {
-            touched.append(Folder(path: folder.uri, modified: folder.status.modified))
+    private mutating func note(_ finding: Finding) -> FolderNames? {
+        if case .unreadable(let uri) = finding { unreadable.append(uri) }
+        guard case .listed(let visit, let digest, let names) = finding, listed.insert(visit.folder.uri).inserted else {
+            return nil
         }
+        let (uri, modified) = (visit.folder.uri, visit.folder.status.modified)
+        times[uri] = modified
+        let known = knownFolders[uri]
+        if digest != known?.digest ?? 0 || (context.rereadsAll && visit.fileCount > 0) {
+            changed.append(visit)
+            context.progress.state.withLock { $0.filesTotal += visit.fileCount }
+        } else if let known, known.modified != modified {
+            touched.append(Folder(path: uri, modified: modified))
+        }
+        return names
+    }
+
+    private func isGone(_ path: Bytes) -> Bool {
+        !listed.contains(path) && context.sources.source(of: path)?.name == source.name
+            && !unreadable.contains(where: path.isWithin)
     }
 }

@@ -40,7 +40,7 @@ public struct PlaylistReader: Sendable {
                     return sheet.songs.within(window).map { .found(.library($0)) }
                 }
                 (items, bases) = (
-                    try await WorkerPool.files.run { try Self.read(sources.path(of: uri)) }, [uri.parent, ""]
+                    try await sources.workers(for: uri).run { try Self.read(sources.path(of: uri)) }, [uri.parent, ""]
                 )
             }
         }

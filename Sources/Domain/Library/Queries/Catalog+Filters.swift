@@ -6,13 +6,30 @@ import Text
 /// A filter is answered in one of two ways. If an index narrows it to a few songs, those are read and tested
 /// one by one, at a cost that does not grow with the library. Otherwise it is evaluated over whole columns.
 extension Catalog {
-    /// The matching songs, in the library's order unless the caller has no use for one.
-    public func select(_ filter: Filter, isOrdered: Bool = true) throws -> Selection {
+    /// The matching songs, in the library's order unless the caller has no use for one. A search by words gives
+    /// them best first instead, and may stop once it has `limit` of them.
+    public func select(_ filter: Filter, isOrdered: Bool = true, limit: Int? = nil) throws -> Selection {
         let conjuncts = filter.conjuncts
         for case .base(let path) in conjuncts where try folder(at: path) == nil && songs.id(at: path) == nil {
             throw Failure.noSuchDirectory
         }
-        for lookUp in [exactCandidates, substringCandidates] {
+        for (index, conjunct) in conjuncts.enumerated() {
+            guard case .ranked(let text) = conjunct else { continue }
+            let others = Filter.all(Array(conjuncts[..<index] + conjuncts[(index + 1)...]))
+            return Selection(
+                table: try allSongs(), rows: try rank(text, forgivingSlips: true, others: others, limit: limit))
+        }
+        let selection = try selectPlainly(filter, isOrdered: isOrdered)
+        guard selection.rows.isEmpty, let text = filter.textOfForgivingSearchOnAny else { return selection }
+        // No guesses at spelling here: scripts add to the queue whatever a search returns.
+        return Selection(
+            table: try allSongs(), rows: try rank(text, forgivingSlips: false, others: .everything, limit: limit))
+    }
+
+    private func selectPlainly(_ filter: Filter, isOrdered: Bool) throws -> Selection {
+        let conjuncts = filter.conjuncts
+        // Only the word index knows which slips to forgive.
+        for lookUp in filter.hasRankedPart ? [] : [exactCandidates, substringCandidates] {
             for conjunct in conjuncts {
                 if let ids = try lookUp(conjunct) { return try select(filter, among: ids, isOrdered: isOrdered) }
             }
@@ -93,7 +110,7 @@ extension Catalog {
     }
 
     /// Those of the rows that match, in their order. Each condition sees only the rows that the last one left.
-    private func narrow(_ rows: [SongID], by filter: Filter, in table: AllSongs) throws -> [SongID] {
+    func narrow(_ rows: [SongID], by filter: Filter, in table: AllSongs) throws -> [SongID] {
         func numbers(_ field: NumberField, where test: (Int) -> Bool) throws -> [SongID] {
             let numbers = try table.numbers(field)
             return rows.filter { test(Int(numbers[Int($0)])) }
@@ -102,6 +119,9 @@ extension Catalog {
             var mask = [Bool](repeating: false, count: table.rowCount)
             try mark(&mask)
             return rows.filter { mask[Int($0)] }
+        }
+        func among(_ ids: [SongID]) -> [SongID] {
+            marked { mask in for id in ids where mask.indices.contains(Int(id)) { mask[Int(id)] = true } }
         }
         guard !rows.isEmpty else { return [] }
         switch filter {
@@ -120,10 +140,8 @@ extension Catalog {
         case .uri(let pattern):
             return try marked { mask in try songs.forEachURI { if $0 > 0 { mask[Int($0)] = try pattern.matches($1) } } }
         case .base(let path):
-            let ids = try songs(atOrBelow: path, limit: .max) ?? []
-            return marked { mask in for id in ids where mask.indices.contains(Int(id)) { mask[Int(id)] = true } }
-        case .ranked:
-            return try marked { mask in try songs.forEachListedSong { mask[Int($0.id ?? 0)] = try filter.matches($0) } }
+            return among(try songs(atOrBelow: path, limit: .max) ?? [])
+        case .ranked(let text): return among(try songs(withWordsOf: text))
         case .modifiedSince(let time): return try numbers(.modified) { $0 >= time }
         case .addedSince(let time): return try numbers(.added) { $0 >= time }
         case .format(let wanted): return try numbers(.format) { wanted.matches(AudioFormat(packed: $0)) }
@@ -138,4 +156,26 @@ extension Catalog {
 
 extension TextPattern {
     fileprivate var isPlainEquality: Bool { comparison == .equals && folding == .exact && !text.isEmpty }
+}
+
+extension Filter {
+    /// The words of a filter that is nothing but forgiving substring searches on `any`.
+    fileprivate var textOfForgivingSearchOnAny: Bytes? {
+        var texts: [Bytes] = []
+        for conjunct in conjuncts {
+            guard case .anyTag(let pattern) = conjunct, pattern.comparison == .contains, pattern.folding == .forgiving
+            else { return nil }
+            texts.append(pattern.text)
+        }
+        return texts.isEmpty ? nil : texts.joined(by: " ")
+    }
+
+    fileprivate var hasRankedPart: Bool {
+        switch self {
+        case .ranked: true
+        case .not(let inner): inner.hasRankedPart
+        case .all(let parts): parts.contains(where: \.hasRankedPart)
+        default: false
+        }
+    }
 }

@@ -101,7 +101,8 @@ public struct Catalog {
     }
 
     public func find(_ query: SongQuery) throws -> [SongID] {
-        let selection = try select(query.filter)
+        let stopsEarly = query.order == nil && query.window.upperBound <= Int32.max
+        let selection = try select(query.filter, limit: stopsEarly ? query.window.upperBound : nil)
         return try selection.sorted(by: query.order).within(query.window).map(selection.table.songID)
     }
 

@@ -26,10 +26,8 @@ extension Session {
     }
 
     fileprivate func authenticate(_ password: Bytes) async throws {
-        guard let granted = services.settings.access.permissions(forPassword: password) else {
-            throw Failure(.password, "incorrect password")
-        }
-        permissions = granted
+        permissions = try await services.gate.check(password, from: peer, holding: permissions)
+        hasGivenPassword = true
     }
 
     fileprivate func idle(awaiting names: [Bytes]) throws {

@@ -20,10 +20,16 @@ extension Command {
 extension Session {
     fileprivate func listFiles(_ uri: Bytes) async throws {
         let (location, sources) = (try location(uri), services.sources)
+        guard sources.source(of: uri)?.name.isEmpty != false || !uri.includes("/.") else {
+            throw Failure.noSuchDirectory
+        }
         let mounts = uri.isEmpty ? sources.all.map(\.name).filter { !$0.isEmpty } : []
-        let entries: [FolderEntry] = try await WorkerPool.files.run {
+        let showsAll = sources.source(of: uri)?.name.isEmpty != false
+        let entries: [FolderEntry] = try await sources.workers(for: uri).run {
             switch location {
-            case .library(let uri): uri.isEmpty && sources.root == nil ? [] : try Files.list(sources.path(of: uri))
+            case .library(let uri):
+                uri.isEmpty && sources.root == nil
+                    ? [] : try Files.list(sources.path(of: uri)).filter { showsAll || Sources.isShown($0) }
             case .file(let path): try Files.list(path)
             case .remote: throw Failure(.argument, "Unsupported URI scheme")
             }
@@ -66,17 +72,14 @@ extension Session {
         try await withSongFile(uri) { try Media.picture(at: $0) }
     }
 
-    /// `uri` names a song, or a folder if it ends in a slash.
+    /// `uri` names a song, or a folder if it ends in a slash. Without an image file, a song's own picture serves.
     fileprivate func cover(_ uri: Bytes) async throws -> Picture? {
-        let (location, sources) = (try location(uri), services.sources)
-        var fileURI: Bytes?
-        if case .library(let uri) = location {
-            fileURI = try await services.library.read { try $0.song(at: uri)?.fileURI } ?? uri
-        }
-        let picture: Picture? = try await WorkerPool.files.run { [fileURI] in
-            if case .file(let path) = location { return Covers.picture(inFolder: path.parent) }
-            guard let folder = try? fileURI.map({ try sources.path(of: $0.parent) }) else { return nil }
-            return Covers.picture(inFolder: folder)
+        var picture: Picture?
+        switch try location(uri) {
+        case .file(let path):
+            picture = try await WorkerPool.files.run { Covers.picture(inFolder: path.parent, within: "/") }
+        case .library(let uri): picture = try await services.covers.picture(for: uri)
+        case .remote: break
         }
         guard let picture else { throw Failure(.missing, "No file exists") }
         return picture
@@ -102,7 +105,9 @@ extension Session {
     {
         guard let reference = try await songs(at: uri, expandingFolders: false).first else { throw Failure.noSuchSong }
         let song = try await services.library.read { try $0.song(reference) }
-        return try await WorkerPool.files.run { [sources = services.sources] in
+        let isLocal = song.id == nil || services.sources.offlineCopy(of: song.fileURI) != nil
+        return try await (isLocal ? .files : services.sources.workers(for: song.uri)).run {
+            [sources = services.sources] in
             do { return try body(sources.location(of: song)) } catch let error as SystemError where error.isMissingFile
             {
                 throw Failure.noSuchSong

@@ -15,7 +15,6 @@ extension Command {
         Command(
             "listneighbors", .read, 0...0, isListed: false,
             .immediate { _, _ in throw Failure(.unknown, "No neighbor plugin configured") }),
-        Command("listmounts", .read, 0...0, .immediate { session, _ in session.listMounts() }),
     ]
 }
 
@@ -54,13 +53,5 @@ extension Session {
         lines.line("songs", statistics.total.songs)
         lines.line("db_playtime", statistics.total.milliseconds / 1000)
         lines.line("db_update", statistics.updated ?? 0)
-    }
-
-    /// As in MPD, only a client on the Unix socket learns where the music is.
-    fileprivate func listMounts() {
-        for source in services.sources.all {
-            lines.line("mount", source.name)
-            if peer.isUnixSocket { lines.line("storage", source.path) }
-        }
     }
 }

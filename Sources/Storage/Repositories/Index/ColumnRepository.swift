@@ -6,6 +6,8 @@ import SQLite
 public enum NumberField: Int, CaseIterable, Sendable {
     case modified = 100
     case added, duration, format
+    /// How much text ranked search knows the song by.
+    case searchTextLength
 
     /// Never negative: times are in unsigned seconds, and what is unknown is zero.
     public func value(of song: Song) -> UInt32 {
@@ -15,6 +17,7 @@ public enum NumberField: Int, CaseIterable, Sendable {
             case .added: song.added
             case .duration: song.duration
             case .format: song.format?.packed
+            case .searchTextLength: song.tags.byteCount(of: SearchText.tagSet)
             }
         return UInt32(clamping: value ?? 0)
     }

@@ -16,7 +16,7 @@ public enum IndexSchema {
             """
             CREATE TABLE facts (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
 
-            CREATE TABLE scans (source BLOB PRIMARY KEY, path BLOB NOT NULL, finished INTEGER NOT NULL) WITHOUT ROWID;
+            CREATE TABLE scans (source BLOB PRIMARY KEY, path BLOB NOT NULL, finished INTEGER) WITHOUT ROWID;
 
             -- Only folders with something in or below them. Their order, and each one's list, is the library's order.
             CREATE TABLE folders (
@@ -52,7 +52,13 @@ public enum IndexSchema {
                 folded, content = '', detail = none, columnsize = 0, tokenize = 'trigram case_sensitive 1'
             );
             CREATE VIRTUAL TABLE songs_fts USING fts5 (artist, title, album, album_artist, content = '', tokenize = 'ascii');
-            CREATE VIRTUAL TABLE songs_vocabulary USING fts5vocab (songs_fts, row)
+            CREATE VIRTUAL TABLE songs_vocabulary USING fts5vocab (songs_fts, row);
+
+            -- Every folder of every source, with the names of its media files between slashes.
+            CREATE TABLE source_paths (
+                id INTEGER PRIMARY KEY, path BLOB NOT NULL UNIQUE, digest INTEGER NOT NULL, names BLOB NOT NULL
+            );
+            CREATE VIRTUAL TABLE source_paths_fts USING fts5 (path, name, content = '', tokenize = 'ascii')
             """
         ])
 }

@@ -56,6 +56,7 @@ public struct IndexWriter {
             try folders.remakeSortKeys()
             try tags.remakeTrigrams()
             try words.remake()
+            try PathRepository(database).remakeWords()
             try facts.set(.folding, to: Folding.version)
         }
     }

@@ -11,6 +11,11 @@ public struct ScanRepository {
         try database.integer("SELECT finished FROM scans WHERE source = ? AND path = ?", source, path)
     }
 
+    /// From here on the index may hold songs of the source.
+    public func recordStart(of source: Bytes, at path: Bytes) throws {
+        try database.run("INSERT OR IGNORE INTO scans (source, path) VALUES (?, ?)", source, path)
+    }
+
     public func recordScan(of source: Bytes, at path: Bytes) throws {
         try database.run("REPLACE INTO scans (source, path, finished) VALUES (?, ?, ?)", source, path, Time.now)
     }

@@ -53,6 +53,15 @@ public struct SongRepository {
         ) { IndexedSong($0) }
     }
 
+    /// The audio files in and below a folder; the tracks of cue sheets are parts of them.
+    public func files(below folder: Bytes) throws -> [(uri: Bytes, stamp: Int)] {
+        let bounds = folder.descendantBounds
+        return try database.rows(
+            "SELECT uri, stamp FROM songs WHERE uri > ? AND uri < ? AND container IS NULL ORDER BY uri", bounds.lower,
+            bounds.upper
+        ) { ($0.bytes(0), $0.integer(1)) }
+    }
+
     public func forEachURI(_ visit: (SongID, Bytes) throws -> Void) throws {
         try database.forEachRow("SELECT id, uri FROM songs") { try visit($0.int32(0), $0.bytes(1)) }
     }

@@ -35,6 +35,12 @@ public enum UserDataSchema {
             ) WITHOUT ROWID;
             CREATE INDEX stickers_by_name ON stickers (name, type);
 
+            CREATE TABLE sources (
+                name BLOB PRIMARY KEY, mounted_path BLOB, imports_all INTEGER, keeps_offline INTEGER,
+                awaits_scan INTEGER NOT NULL
+            ) WITHOUT ROWID;
+            CREATE TABLE picks (uri BLOB PRIMARY KEY, is_imported INTEGER NOT NULL) WITHOUT ROWID;
+
             CREATE TABLE players (
                 partition BLOB NOT NULL UNIQUE,
                 state TEXT NOT NULL, position INTEGER, elapsed_ms INTEGER NOT NULL,
