@@ -50,9 +50,10 @@ let package = Package(
         module("Protocol/Commands", uses: ["Wire", "Playback"]),
         module("FrontDoors/Server", uses: ["Commands"]),
         .executableTarget(
-            name: "nightjar", dependencies: ["Configuration", "Server", "Discovery"], path: "Sources/App/nightjar", swiftSettings: swiftSettings,
- // The installed program must run without the toolchain; it also starts faster and is smaller in memory.
- linkerSettings: [.unsafeFlags(["-static-stdlib"], .when(configuration: .release))]),
+            name: "nightjar", dependencies: ["Configuration", "Server", "Discovery"], path: "Sources/App/nightjar",
+            swiftSettings: swiftSettings,
+            // The installed program must run without the toolchain; it also starts faster and is smaller in memory.
+            linkerSettings: [.unsafeFlags(["-static-stdlib"], .when(configuration: .release))]),
         module("FrontDoors/Discovery", uses: ["Text", "CAvahi"]),
         module("App/Configuration", uses: ["Model"]),
         .testTarget(name: "ConfigurationTests", dependencies: ["Configuration"]),

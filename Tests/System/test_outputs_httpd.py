@@ -109,7 +109,8 @@ def test_early_and_late_listeners_hear_songs_of_different_formats(server, radio,
     client = radio.start(**options)
     early = radio.listen()
     client("play")
-    wait_for(lambda: client.status().get("song") == "1")
+    # Far enough into the second song that the first has left the encoder: Vorbis holds back half a second.
+    wait_for(lambda: (status := client.status()).get("song") == "1" and float(status["elapsed"]) > 0.4)
     late = radio.listen()
     assert early.headers["Content-Type"] == media_type
     assert check_tones(early.everything()) == pytest.approx(2.5, abs=0.01)

@@ -3,7 +3,7 @@
 import math
 from html import escape
 
-from race import Row
+from .race import Row
 
 LEFT, DECADE, STEP = 310, 110, 20
 
@@ -15,8 +15,9 @@ def place(ratio: float) -> float:
 def draw(rows: list[Row]) -> str:
     rows = sorted((row for row in rows if row.target), key=lambda row: -row.ratio)
     height = STEP * len(rows) + 60
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="780" height="{height}" font-family="sans-serif" font-size="12">',
+    parts: list[str] = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="780" height="{height}" '
+        'font-family="sans-serif" font-size="12">',
         '<rect width="100%" height="100%" fill="white"/>',
         f'<text x="{LEFT}" y="18" font-weight="bold">Times better than MPD 0.24 (the tick is the target)</text>',
     ]

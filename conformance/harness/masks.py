@@ -29,6 +29,11 @@ VARYING = [
     )
 ]
 # M.A.L.P. takes a server that says "not able to parse args" for Mopidy, so that wording never passes.
+# Nightjar's own, and two that MPD lists only when its configuration allows mounts.
+ADDED_COMMANDS = {
+    "import", "importcancel", "importstatus", "listroots", "searchpaths", "sources", "sourceset", "unimport",
+    "mount", "unmount",
+}  # fmt: skip
 ACK_WORDING = re.compile(r"^(ACK \[\d+@\d+\] \{\w*\}) (?!.*not able to parse args).+")
 
 
@@ -69,6 +74,8 @@ def mask(command: str, reply: list[str], home: str) -> list[str]:
 
 def comparable(command: str, expected: list[str], actual: list[str]) -> tuple[list[str], list[str]]:
     """Both replies without what the files keep only for the reader."""
+    if command == "notcommands":
+        actual = [line for line in actual if line.removeprefix("command: ") not in ADDED_COMMANDS]
     if command in ("commands", "decoders", "urlhandlers"):
         # A server may offer more than is recorded, in any order.
         expected, actual = sorted(set(expected)), sorted(set(actual) & set(expected) | set(actual[-1:]))

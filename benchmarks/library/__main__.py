@@ -4,8 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-import chart
-import race
+from . import chart, race
 
 
 def main() -> None:
