@@ -26,16 +26,20 @@ extension Bytes {
     /// UTF-8 if it is that, and else Windows-1252.
     public var fromUnknownEncoding: Bytes { isValidUTF8 ? self : fromWindows1252 }
 
+    /// Judged by the first two bytes of a text file: a byte-order mark, or an ASCII character.
+    public var startsAsUTF16: Bool {
+        let mark = bigEndian(at: 0, width: 2)
+        return mark == 0xFEFF || mark == 0xFFFE || (count >= 2 && (self[0] == 0) != (self[1] == 0))
+    }
+
     /// The lines of a text file in UTF-8, whatever byte-order mark, UTF-16 and line ends it has.
     /// Lines in a legacy encoding are left as they are, since they may name files byte for byte.
     public var textLines: [Bytes] {
-        var text = self
-        let mark = bigEndian(at: 0, width: 2)
-        if mark == 0xFEFF || mark == 0xFFFE || (count >= 2 && (self[0] == 0) != (self[1] == 0)) {
-            text = fromUTF16(isBigEndian: self[0] == 0)
+        let text = startsAsUTF16 ? fromUTF16(isBigEndian: self[0] == 0) : self
+        // Files that were joined have a mark at the start of each part.
+        var lines = text.pieces(between: text.contains(0x0A) ? "\n" : "\r").map {
+            $0.removing(prefix: "\u{FEFF}") ?? $0
         }
-        text = text.removing(prefix: "\u{FEFF}") ?? text
-        var lines = text.pieces(between: text.contains(0x0A) ? "\n" : "\r")
         if lines.last?.isEmpty == true { lines.removeLast() }
         return lines.map { line in line.first((line.array.lastIndex { $0 != "\r" } ?? -1) + 1) }
     }

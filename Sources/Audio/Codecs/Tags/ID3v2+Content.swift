@@ -82,6 +82,18 @@ extension ID3v2 {
         return comments
     }
 
+    /// The disc and track frames, unabridged.
+    func numbering() throws -> [Comment] {
+        var items: [Comment] = []
+        try forEachFrame { frame in
+            guard case .text(let tag) = Self.meanings[frame.id], tag.isNumber, items.count < TagLimits.itemsPerTag,
+                let value = try frame.texts().first
+            else { return }
+            items.append((tag.protocolName, value))
+        }
+        return items
+    }
+
     func offerPictures(to choice: inout PictureChoice) throws {
         try forEachFrame { frame in
             guard case .picture = Self.meanings[frame.id], frame.size <= Picture.sizeLimit else { return }

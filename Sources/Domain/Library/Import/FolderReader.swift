@@ -85,7 +85,10 @@ struct FolderReader: Sendable {
                 if let old, isUnreadable { content.entries.append(FolderContent.Entry(indexed: old)) }
             }
         }
-        content.entries = AlbumOrder.sorted(content.entries, song: \.indexed.song)
+        content.entries = AlbumOrder.sorted(content.entries, song: \.indexed.song) {
+            context.interruption.value ? nil : try? Numbering(ofFileAt: walked.source.path(of: $0.uri))
+        }
+        guard !context.interruption.value else { throw CancellationError() }
         guard !sheets.isEmpty || content.former.values.contains(where: \.isHidden) else { return [content] }
         return try [content] + context.library.readBlocking { try sheets.folders(catalog: $0, keeping: context.tags) }
     }

@@ -1,6 +1,7 @@
 import Codecs
 import Model
 import Platform
+import Text
 
 /// A folder that a scan has reached, with what it inherits from those above it.
 struct WalkedFolder: Sendable {
@@ -11,6 +12,8 @@ struct WalkedFolder: Sendable {
     fileprivate var ignored: [Bytes] = []
     /// A link back to one of these would make the walk endless.
     fileprivate var ancestors: [FileStatus] = []
+    /// How many links lead here.
+    fileprivate var linkCount: Int = 0
 
     var path: Bytes { source.path(of: uri) }
     var depth: Int { ancestors.count }
@@ -45,6 +48,12 @@ extension FileStatus {
 /// Decides which names on disk are part of a source. It opens no music.
 struct FolderWalk: Sendable {
     private static let ignoreFile: Bytes = ".mpdignore"
+    private static let housekeeping: Set<Bytes> = [
+        ".", "..", ".@__thumb", ".appledouble", ".git", ".recycle", ".snapshot", ".snapshots", ".stversions", ".sync",
+        ".zfs",
+    ]
+    /// Folders that link to each other have more routes between them than any scan could walk.
+    private static let linkLimit: Int = 3
 
     let sources: Sources
 
@@ -55,7 +64,7 @@ struct FolderWalk: Sendable {
         for name in (uri.relative(to: source.name) ?? "").pieces(between: "/") where !name.isEmpty {
             let ignored = folder.ignored + ignorePatterns(in: folder)
             guard let entry = try Files.entry(folder.path / name), admits(entry, in: folder, ignoring: ignored),
-                let child = subfolder(entry, of: folder, ignoring: ignored)
+                let child = subfolder(entry, of: folder, ignoring: ignored), child.linkCount <= Self.linkLimit
             else { break }
             folder = child
             chain.append(child)
@@ -82,7 +91,11 @@ struct FolderWalk: Sendable {
                 guard isImported(entry.name) else { continue }
                 if isAudio { listing.audio.append(entry) } else { listing.playlists.append(entry) }
             } else if let child = subfolder(entry, of: folder, ignoring: ignored) {
-                listing.subfolders.append(child)
+                if child.linkCount <= Self.linkLimit {
+                    listing.subfolders.append(child)
+                } else {
+                    reject(child.uri, "it lies behind more than \(Self.linkLimit) links to folders")
+                }
             }
         }
         return listing
@@ -94,8 +107,17 @@ struct FolderWalk: Sendable {
         return folder.count + name.count > Tags.valueLimit ? "its path is too long for clients" : nil
     }
 
+    /// Music has names such as `...And Justice for All` and `.38 Special`, so a leading dot alone hides nothing.
+    /// Clients can mount the other sources, whose private folders are none of their business.
+    static func isHidden(_ name: Bytes, in source: Source) -> Bool {
+        guard name.byte(at: 0) == "." else { return false }
+        let name = name.lowercasedASCII
+        return name.hasPrefix("._") || name.hasPrefix(".trash") || housekeeping.contains(name)
+            || (!source.name.isEmpty && name.byte(at: 1).isLetter)
+    }
+
     private func admits(_ entry: FolderEntry, in folder: WalkedFolder, ignoring ignored: [Bytes]) -> Bool {
-        entry.name.byte(at: 0) != "." && !ignored.contains { Files.name(entry.name, matches: $0) }
+        !Self.isHidden(entry.name, in: folder.source) && !ignored.contains { Files.name(entry.name, matches: $0) }
             && (!entry.isLink || sources.allowsLink(at: folder.path / entry.name, in: folder.source))
     }
 
@@ -107,11 +129,12 @@ struct FolderWalk: Sendable {
             return nil
         }
         return WalkedFolder(
-            source: folder.source, uri: uri, status: entry.status, ignored: ignored, ancestors: ancestors)
+            source: folder.source, uri: uri, status: entry.status, ignored: ignored, ancestors: ancestors,
+            linkCount: folder.linkCount + (entry.isLink ? 1 : 0))
     }
 
     private func ignorePatterns(in folder: WalkedFolder) -> [Bytes] {
         let lines = (try? Files.read(folder.path / Self.ignoreFile, limit: 1 << 20))?.textLines ?? []
-        return lines.map(\.trimmed).filter { !$0.isEmpty && !$0.hasPrefix("#") }
+        return lines.map(\.trimmed.fromUnknownEncoding).filter { !$0.isEmpty && !$0.hasPrefix("#") }
     }
 }

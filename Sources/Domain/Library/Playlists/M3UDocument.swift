@@ -34,7 +34,7 @@ public struct M3UDocument: Sendable {
     public init(_ content: Bytes = "") {
         lineEnd = content.prefix { $0 != "\n" }.contains(0x0D) ? "\r\n" : "\n"
         // UTF-16 is written back as UTF-8, which Windows programs recognise only by its mark.
-        byteOrderMark = content.hasPrefix("\u{FEFF}") || content.byte(at: 0) >= 0xFE ? "\u{FEFF}" : ""
+        byteOrderMark = content.hasPrefix("\u{FEFF}") || content.startsAsUTF16 ? "\u{FEFF}" : ""
         var notes: [Bytes] = []
         for line in content.textLines {
             let text = line.trimmed

@@ -15,14 +15,40 @@ public struct PlaylistItem: Equatable, Sendable {
     /// The paths that the entry may mean, the most literal first. None for a remote one.
     var spellings: [Bytes] {
         var path = location
+        var alternatives: [Bytes] = []
         if location.lowercasedASCII.hasPrefix("file:/") {
             let rest = location.part(from: "file:".count)
-            path = (rest.removing(prefix: "//localhost") ?? rest.removing(prefix: "//") ?? rest).percentDecoded
+            // A host other than this one stays in front, as in the path of a Windows share.
+            path = (rest.removing(prefix: "//localhost/") ?? rest.removing(prefix: "///")).map { "/" + $0 } ?? rest
+            alternatives = [path]
+            path = path.percentDecoded
         } else if location.urlScheme != nil {
             return []
+        } else if let inner = path.unquoted {
+            alternatives = [inner]
+        } else {
+            // VLC escapes relative paths as it does URLs.
+            alternatives = [path.percentDecoded]
         }
-        let decoded = path.fromUnknownEncoding
-        return decoded.contains(UInt8(ascii: "\\")) ? [decoded, decoded.replacing("\\", with: "/")] : [decoded]
+        return ([path] + alternatives.filter { $0 != path }).map(\.fromUnknownEncoding).flatMap {
+            $0.contains(UInt8(ascii: "\\")) ? [$0, $0.replacing("\\", with: "/")] : [$0]
+        }
+    }
+
+    /// The names in each spelling that starts at a Windows drive or share, which says nothing of where the file is here.
+    var windowsPaths: [[Bytes]] {
+        spellings.compactMap { path in
+            let names = path.pieces(between: "/").filter { !$0.isEmpty }
+            guard let first = names.first, !path.contains(UInt8(ascii: "\\")) else { return nil }
+            if first.count == 2, first[0].isLetter, first[1] == ":" { return Array(names.dropFirst()) }
+            return path.hasPrefix("//") || location.hasPrefix("\\") ? names : nil
+        }
+    }
+}
+
+extension Bytes {
+    fileprivate var unquoted: Bytes? {
+        count > 2 && hasPrefix("\"") && hasSuffix("\"") ? part(from: 1, count: count - 2) : nil
     }
 }
 
@@ -53,7 +79,7 @@ public enum PlaylistFormat: Sendable {
         switch self {
         case .m3u: M3UDocument(content).entries.map(\.item)
         case .pls: Self.plsItems(content.textLines)
-        case .xspf: Self.xspfItems(content.textLines.joined(by: " "))
+        case .xspf: Self.xspfItems(Self.withoutComments(content.textLines.joined(by: " ").fromUnknownEncoding))
         case .cue: []
         }
     }
@@ -66,7 +92,7 @@ public enum PlaylistFormat: Sendable {
             guard let number = key.part(from: name.count).integer else { continue }
             var item = items[number] ?? PlaylistItem(location: "")
             switch name {
-            case "file": item.location = value
+            case "file": item.location = value.unquoted ?? value
             case "title": item.title = value.fromUnknownEncoding
             case "length": item.seconds = value.leadingInteger
             default: continue
@@ -82,7 +108,7 @@ public enum PlaylistFormat: Sendable {
         while let (track, end) = element("track", in: document, from: position) {
             position = end
             func text(_ name: Bytes) -> Bytes? {
-                element(name, in: track, from: 0).map { unescaped($0.content.trimmed).fromUnknownEncoding }
+                element(name, in: track, from: 0).map { unescaped($0.content.trimmed) }
             }
             guard let location = text("location"), !location.isEmpty else { continue }
             let isRelative = location.urlScheme == nil && !location.hasPrefix("file:")
@@ -92,6 +118,16 @@ public enum PlaylistFormat: Sendable {
                     seconds: text("duration")?.leadingInteger.map { $0 / 1000 }))
         }
         return items
+    }
+
+    private static func withoutComments(_ document: Bytes) -> Bytes {
+        var (result, position) = (Bytes(), 0)
+        while let start = document.offset(of: "<!--", from: position), let end = document.offset(of: "-->", from: start)
+        {
+            result += document.part(from: position, count: start - position)
+            position = end + "-->".count
+        }
+        return result + document.part(from: position)
     }
 
     private static func element(_ name: Bytes, in text: Bytes, from start: Int) -> (content: Bytes, end: Int)? {

@@ -2,6 +2,7 @@ import Codecs
 import Model
 import Platform
 import Repositories
+import Text
 
 /// A playlist's entry, once it has been looked for.
 public enum ResolvedItem: Sendable {
@@ -12,6 +13,7 @@ public enum ResolvedItem: Sendable {
 /// Opens playlists wherever they are, and finds the songs that their entries mean.
 public struct PlaylistReader: Sendable {
     private static let remoteSizeLimit: Int = 4 << 20
+    private static let endingLimit: Int = 32
 
     private let library: Library
     private let sources: Sources
@@ -47,7 +49,8 @@ public struct PlaylistReader: Sendable {
         let wanted = items.within(window)
         let resolved = try await library.read { catalog in
             try catalog.expect(rows: wanted.count)
-            return try wanted.map { try resolve($0, bases: bases, catalog: catalog) }
+            var loose = LooseLookup(catalog)
+            return try wanted.map { try resolve($0, bases: bases, catalog: catalog, loose: &loose) }
         }
         guard mayNameFiles else { return resolved }
         return try await WorkerPool.files.run {
@@ -104,7 +107,9 @@ public struct PlaylistReader: Sendable {
         }
     }
 
-    private func resolve(_ item: PlaylistItem, bases: [Bytes], catalog: Catalog) throws -> ResolvedItem {
+    private func resolve(_ item: PlaylistItem, bases: [Bytes], catalog: Catalog, loose: inout LooseLookup) throws
+        -> ResolvedItem
+    {
         // The usual entry, which needs none of what follows.
         if bases[0].isEmpty, let id = try catalog.songs.id(at: item.location) { return .found(.library(id)) }
         let uris = Self.paths(of: item, bases: bases).compactMap { $0.isAbsolutePath ? sources.uri(ofPath: $0) : $0 }
@@ -118,6 +123,20 @@ public struct PlaylistReader: Sendable {
                 return .found(.library(id))
             }
         }
+        for uri in uris + item.windowsPaths.flatMap(endings) {
+            if let id = try catalog.songs.id(at: uri) ?? loose.song(at: uri) { return .found(.library(id)) }
+        }
         return Self.resolveRemote(item)
+    }
+
+    /// The URIs that a path from another machine may end in, longest first. Many albums have an `01.mp3`, so a file
+    /// name alone counts only if it was at the top of the drive, or in a folder that is named like the source's.
+    private func endings(of names: [Bytes]) -> [Bytes] {
+        names.indices.suffix(Self.endingLimit).flatMap { start in
+            sources.all.filter { source in
+                start == 0 || start < names.count - 1
+                    || Folding.caseless.apply(to: names[start - 1]) == Folding.caseless.apply(to: source.path.fileName)
+            }.map { $0.name / Array(names[start...]).joined(by: "/") }
+        }
     }
 }

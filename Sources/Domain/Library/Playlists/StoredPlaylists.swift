@@ -1,5 +1,6 @@
 import Model
 import Platform
+import Text
 
 /// The `.m3u` files of the playlist folder. Other programs may edit them too, so nothing is cached.
 public actor StoredPlaylists {
@@ -22,7 +23,12 @@ public actor StoredPlaylists {
         guard Files.kind(folder) != nil else { return [] }
         return try Files.list(folder).filter { $0.status.kind == .file && $0.name.hasSuffix(".m3u") }
             .map { (name: $0.name.droppingLast(4), modified: $0.status.modified) }
-            .filter { Self.isValid(name: $0.name) }.sorted(by: <)
+            .filter { name, _ in
+                if Self.isValid(name: name) { return true }
+                let fault = FolderWalk.fault(ofName: name, in: "") ?? "its name is empty or has a control character"
+                Log.warnOnce("skipped the playlist \(name).m3u: \(fault)")
+                return false
+            }.sorted(by: <)
     }
 
     public func exists(_ name: Bytes) -> Bool { (try? path(of: name)).flatMap(Files.kind) == .file }
@@ -110,7 +116,9 @@ public actor StoredPlaylists {
         let path = try path(of: name)
         guard let (reader, size) = try? Files.openRegular(path), size < lengthLimit * 2 else { return false }
         let ending = try reader.read(at: size - 2, count: 2)
-        guard ending.byte(at: 1) == "\n", ending[0] != 0, ending[0] != "\r" else { return false }
+        guard ending.byte(at: 1) == "\n", ending[0] != "\r", try !reader.read(at: 0, count: 2).startsAsUTF16 else {
+            return false
+        }
         var addition = M3UDocument()
         addition.entries = [M3UDocument.Entry(location: location)]
         let file = try Descriptor(path: path, mode: .append)

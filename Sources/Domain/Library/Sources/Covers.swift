@@ -1,6 +1,7 @@
 import Codecs
 import Model
 import Platform
+import Text
 
 /// Finds the image that stands for a folder.
 public struct Covers: Sendable {
@@ -50,10 +51,7 @@ public struct Covers: Sendable {
         let own = ((try? Files.list(path)) ?? []).compactMap { entry in
             preference(ofName: entry.name).map { (preference: $0, name: entry.name) }
         }
-        let name = path.fileName.lowercasedASCII
-        let isDisc = ["cd", "disc", "disk"].contains {
-            name.removing(prefix: $0)?.drop { !$0.isLetter && !$0.isDigit }.first?.isDigit == true
-        }
+        let isDisc = path.fileName.offsetOfDiscNumbering == 0
         let above = isDisc && path.parent.isWithin(root) ? paths(forFolder: path.parent, within: path.parent) : []
         return own.sorted(by: <).map { path / $0.name } + above
     }
