@@ -31,10 +31,12 @@ let package = Package(
         library("CPulse"),
         library("CALSA"),
         library("CSoxr"),
+        library("CZlib"),
 
         module("Base/Platform", uses: ["CLinux"]),
         module("Base/SQLite", uses: ["Platform", "CSQLite"]),
         module("Base/Text", uses: ["Platform", "CICU", "CPCRE2"]),
+        module("Base/Compression", uses: ["Platform", "CZlib"]),
         module("Base/Model", uses: ["Text"]),
 
         module("Audio/FFmpeg", uses: ["Model", "CFFmpeg"]),
@@ -46,11 +48,13 @@ let package = Package(
         module("Storage/Repositories", uses: ["Model", "SQLite"]),
         module("Domain/Library", uses: ["Repositories", "Codecs"]),
         module("Domain/Playback", uses: ["Library", "Sound"]),
+        module("Domain/Takeover", uses: ["Library", "Compression"]),
+        .testTarget(name: "TakeoverTests", dependencies: ["Takeover"]),
         module("Protocol/Wire", uses: ["Model"]),
         module("Protocol/Commands", uses: ["Wire", "Playback"]),
         module("FrontDoors/Server", uses: ["Commands"]),
         .executableTarget(
-            name: "nightjar", dependencies: ["Configuration", "Server", "Discovery"], path: "Sources/App/nightjar",
+            name: "nightjar", dependencies: ["Configuration", "Takeover", "Server", "Discovery"], path: "Sources/App/nightjar",
             swiftSettings: swiftSettings,
             // The installed program must run without the toolchain; it also starts faster and is smaller in memory.
             linkerSettings: [.unsafeFlags(["-static-stdlib"], .when(configuration: .release))]),

@@ -129,8 +129,15 @@ struct FileTests {
         ("audio_output {\ntype \"null\"", "audio_output: the block has no closing }"),
         ("audio_output {\ntype \"null\"\n}", "audio_output: the block needs a name, as in name \"Speakers\""),
         ("password \"se@cret\"", "password: expected SECRET@PERMISSIONS, with any of read,add,player,control,admin"),
-        ("user \"no-one\"", "user: Nightjar cannot change its user; start it as \"no-one\" and remove this setting"),
-        ("group \"audio\"", "group: Nightjar cannot change its group; start it as \"audio\" and remove this setting"),
+        ("user \"no-one\"", "user: there is no user \"no-one\""),
+        ("group \"no-one\"", "group: there is no group \"no-one\""),
+        ("partition {\n}", "partition: the block needs a name, as in name \"kitchen\""),
+        ("mixer_type \"soft\"", "mixer_type: \"soft\" is not one of: hardware, software, null, none"),
+        (
+            "input {\nplugin \"curl\"\nenabled \"no\"\n}",
+            "input: Nightjar cannot turn off HTTP streams; remove this block to allow them"
+        ),
+        ("input {\nplugin \"curl\"\nproxy \"socks5://a\"\n}", "input: Nightjar can use only an http:// proxy"),
         ("bind_to_address \"any:x\"", "bind_to_address: \"any:x\" has no valid port; write HOST:PORT or [IPV6]:PORT"),
         (
             "music_directory \"nfs://a\"",

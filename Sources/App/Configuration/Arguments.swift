@@ -6,10 +6,12 @@ struct Arguments {
     private(set) var overrides: [Entry] = []
     private(set) var wantsHelp: Bool = false
     private(set) var wantsVersion: Bool = false
+    private(set) var wantsCheck: Bool = false
     private(set) var logsToStandardError: Bool = false
 
     private static let options: [Bytes] = [
-        "--bind", "--port", "--set", "--stderr", "--verbose", "--help", "--version", "--no-daemon", "--systemd",
+        "--bind", "--port", "--check", "--set", "--stderr", "--verbose", "--help", "--version", "--no-daemon",
+        "--systemd",
     ]
 
     init(_ arguments: [Bytes], workingDirectory: Bytes) throws {
@@ -41,6 +43,7 @@ struct Arguments {
             case _ where attached != nil && Self.options.contains(option):
                 throw ConfigurationError("\(option) takes no value")
             case "--verbose", "-v": overrides.append(entry("log_level", "verbose"))
+            case "--check": wantsCheck = true
             case "--stderr": logsToStandardError = true
             case "--help", "-h": wantsHelp = true
             case "--version", "-V": wantsVersion = true

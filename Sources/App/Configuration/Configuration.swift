@@ -15,6 +15,16 @@ public struct Configuration: Sendable {
     /// MPD's own files, which are never written.
     public var mpdFiles: (database: Bytes?, state: Bytes?, stickers: Bytes?) = (nil, nil, nil)
     public var endpoints: [Endpoint] = []
+    /// Where a desktop's clients look first. The server does without it if it is taken.
+    public var sessionSocket: Bytes?
+    /// Whom to become once the sockets are bound.
+    public var user: Account?
+    public var group: Bytes?
+    public var pidFile: Bytes?
+    public var partitions: [(name: Bytes, origin: String)] = []
+    /// The HTTP proxy for streams, and the file of the authorities that they are verified against.
+    public var streamProxy: Bytes?
+    public var streamCertificates: Bytes?
     /// Nil when the server is not to be advertised.
     public var zeroconfName: Bytes?
     public var outputs: [OutputSettings] = []

@@ -10,6 +10,7 @@ struct Draft {
     var isAdvertised: Bool = true
     var sourceRoots: [Bytes]?
     var updatesAutomatically: Bool?
+    var mixerType: Bytes?
     private var serviceName: Bytes = "Nightjar @ %h"
     private var ignored: [Bytes] = []
 
@@ -40,6 +41,11 @@ struct Draft {
         result.library.sourceRoots =
             sourceRoots ?? [environment.musicFolder].compactMap { $0 } + ["/media", "/run/media", "/mnt"]
         result.endpoints = try endpoints()
+        if addresses.isEmpty, result.user == nil {
+            result.sessionSocket = try? environment.path("$XDG_RUNTIME_DIR/mpd/socket", from: "/")
+        }
+        result.outputs = result.outputs.map(withDefaultMixer)
+        let ignored = ignored + (mixerType != nil && result.outputs.isEmpty ? ["mixer_type"] : [])
         result.zeroconfName = isAdvertised ? expandedServiceName : nil
         if !ignored.isEmpty {
             result.warnings.append("these settings have no effect in Nightjar: \(ignored.joined(by: ", "))")
@@ -90,6 +96,29 @@ struct Draft {
         if configuration.logFile == nil { ignore(entry) }
     }
 
+    mutating func setUser(_ name: Bytes) throws {
+        guard let account = Account(named: name) else { throw ConfigurationError("there is no user \"\(name)\"") }
+        configuration.user = account
+    }
+
+    mutating func setGroup(_ name: Bytes) throws {
+        guard Account.hasGroup(named: name) else { throw ConfigurationError("there is no group \"\(name)\"") }
+        configuration.group = name
+    }
+
+    mutating func useCharset(_ name: Bytes) {
+        guard !["utf-8", "utf8"].contains(name.lowercasedASCII) else { return }
+        configuration.warnings.append(
+            "filesystem_charset \"\(name)\" has no effect: file names are taken as UTF-8. convmv converts them")
+    }
+
+    mutating func addPartition(_ block: Entry) throws {
+        guard let name = block["name"]?.value else {
+            throw ConfigurationError("the block needs a name, as in name \"kitchen\"")
+        }
+        configuration.partitions.append((name, block.origin))
+    }
+
     /// The `simple` plugin's path is another way to write `db_file`.
     mutating func useDatabase(_ block: Entry) throws {
         guard (block["plugin"]?.value ?? "simple") == "simple", let file = block["path"] else { return ignore(block) }
@@ -122,6 +151,12 @@ struct Draft {
             throw ConfigurationError("the name \"\(name)\" is taken by the output at \(twin.origin)")
         }
         configuration.outputs.append(OutputSettings(type: type, name: name, options: options, origin: block.origin))
+    }
+
+    private func withDefaultMixer(_ output: OutputSettings) -> OutputSettings {
+        var options = output.options
+        options["mixer_type"] = options["mixer_type"] ?? mixerType
+        return OutputSettings(type: output.type, name: output.name, options: options, origin: output.origin)
     }
 
     private func endpoints() throws -> [Endpoint] {

@@ -17,6 +17,14 @@ struct Environment {
         "XDG_STATE_HOME": ".local/state", "XDG_MUSIC_DIR": "Music",
     ]
 
+    /// As in MPD, `~` is the home of the `user` setting's account. The starter's XDG folders are not that account's.
+    func seen(by account: Account) -> Environment {
+        guard account.name != Account.current?.name else { return self }
+        var theirs = self
+        theirs.variable = { $0 == "HOME" ? account.home : $0.hasPrefix("XDG_") ? nil : variable($0) }
+        return theirs
+    }
+
     var musicFolder: Bytes? { folder(named: "XDG_MUSIC_DIR") }
 
     /// The first that exists of the files that MPD looks for.

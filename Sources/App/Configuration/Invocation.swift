@@ -5,6 +5,7 @@ import Platform
 public enum Invocation: Sendable {
     case help(String)
     case version
+    case check(Configuration)
     case serve(Configuration)
 
     private static let usage: String = """
@@ -16,6 +17,7 @@ public enum Invocation: Sendable {
           --bind ADDRESS     listen here only: a host, HOST:PORT or a socket path (repeatable)
           --port PORT        listen on this port (default 6600)
           --set NAME=VALUE   override a setting of mpd.conf (repeatable)
+          --check            report faults in the configuration, and do not start
           --stderr           log to stderr even if log_file is set
           -v, --verbose      log more
           -h, --help         show this text
@@ -34,17 +36,19 @@ public enum Invocation: Sendable {
         if request.wantsVersion { return .version }
 
         let paths = request.paths.map { Environment.absolute($0, from: environment.workingDirectory) }
-        var draft = Draft(environment: environment)
         let file = paths.isEmpty ? environment.defaultConfigurationFile : try configurationFile(among: paths)
-        draft.configuration.file = file
         let overridden = Set(request.overrides.map(\.name))
         let written = try file.map { try ConfigurationFile.read($0, in: environment) } ?? []
-        for entry in written.filter({ !overridden.contains($0.name) }) + request.overrides { try draft.apply(entry) }
+        let entries = written.filter { !overridden.contains($0.name) } + request.overrides
+        let user = entries.last { $0.name == "user" }.flatMap { Account(named: $0.value) }
+        var draft = Draft(environment: user.map(environment.seen) ?? environment)
+        draft.configuration.file = file
+        for entry in entries { try draft.apply(entry) }
 
         var configuration = try draft.finished()
-        if file == nil { configuration.serve(folders: paths, orElse: environment.musicFolder) }
+        if file == nil { configuration.serve(folders: paths, orElse: draft.environment.musicFolder) }
         if request.logsToStandardError { configuration.logFile = nil }
-        return .serve(configuration)
+        return request.wantsCheck ? .check(configuration) : .serve(configuration)
     }
 
     /// A missing path counts as a folder, since it may be a disk that is not mounted yet.

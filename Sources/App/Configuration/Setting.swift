@@ -41,8 +41,9 @@ struct Setting: Sendable {
         },
         value("local_permissions") { $0.configuration.access.localPermissions = try Permissions(parsing: $1.value) },
         value("host_permissions") { try $0.configuration.access.addHost($1.value) },
-        value("user") { if Account.current?.name != $1.value { throw cannotSwitch(to: $1) } },
-        value("group") { throw cannotSwitch(to: $1) },
+        value("user") { try $0.setUser($1.value) },
+        value("group") { try $0.setGroup($1.value) },
+        block("input") { try $0.useInput($1) },
     ]
 
     private static let limits: [Setting] = [
@@ -64,7 +65,9 @@ struct Setting: Sendable {
         value("follow_outside_symlinks") { $0.configuration.library.followsOutsideSymlinks = try $1.flag() },
         value("restore_paused") { $0.configuration.restoresPaused = try $1.flag() },
         value("save_absolute_paths_in_playlists") { $0.configuration.savesAbsolutePaths = try $1.flag() },
-        value("filesystem_charset") { if !["utf-8", "utf8"].contains($1.value.lowercasedASCII) { $0.ignore($1) } },
+        value("filesystem_charset") { $0.useCharset($1.value) },
+        block("partition") { try $0.addPartition($1) },
+        value("pid_file") { $0.configuration.pidFile = try $0.path($1) },
         value("log_file") { try $0.setLogFile($1) },
         value("log_level") { $0.configuration.logLevel = try $1.choice(logLevels, advertised: 5) },
     ]
@@ -79,19 +82,25 @@ struct Setting: Sendable {
         value("replaygain_missing_preamp") { $0.configuration.sound.missingPreamp = try $1.decibels() },
         value("replaygain_limit") { $0.configuration.sound.limitsGain = try $1.flag() },
         value("audio_output_format") { $0.configuration.sound.format = try AudioFormatMask(parsing: $1.value) },
+        value("mixer_type") {
+            $0.mixerType = try $1.choice(
+                ["hardware": "hardware", "software": "software", "null": "null", "none": "none", "disabled": "none"],
+                advertised: 4)
+        },
+        block("decoder") { try $0.useDecoder($1) },
         block("resampler") { try $0.useResampler($1) },
     ]
 
     /// MPD's other settings, current and obsolete.
-    private static let withoutEffect: [Setting] =
+    static let withoutEffect: [Setting] =
         [
-            "pid_file", "state_file_interval", "volume_normalization",
-            "mixramp_analyzer", "audio_buffer_size", "samplerate_converter", "mixer_type", "buffer_before_play",
+            "state_file_interval", "volume_normalization",
+            "mixramp_analyzer", "audio_buffer_size", "samplerate_converter", "buffer_before_play",
             "gapless_mp3_playback", "id3v1_encoding", "http_proxy_host", "http_proxy_port", "http_proxy_user",
             "http_proxy_password", "despotify_user", "despotify_password", "despotify_high_bitrate",
         ].map { value($0) { $0.ignore($1) } }
         + [
-            "partition", "neighbors", "input", "input_cache", "archive_plugin", "decoder", "filter", "playlist_plugin",
+            "neighbors", "input_cache", "archive_plugin", "filter", "playlist_plugin",
         ].map { block($0) { $0.ignore($1) } }
 
     private static var logLevels: KeyValuePairs<Bytes, Log.Level> {
@@ -107,11 +116,5 @@ struct Setting: Sendable {
 
     private static func block(_ name: Bytes, _ effect: @escaping Effect) -> Setting {
         Setting(name: name, isBlock: true, apply: effect)
-    }
-
-    /// Carrying on would serve with more rights than the configuration grants.
-    private static func cannotSwitch(to entry: Entry) -> ConfigurationError {
-        ConfigurationError(
-            "Nightjar cannot change its \(entry.name); start it as \"\(entry.value)\" and remove this setting")
     }
 }

@@ -7,6 +7,7 @@ import Platform
 import Playback
 import Server
 import Sound
+import Takeover
 
 /// Wires all parts together, and takes them down again.
 @Loop final class Application {
@@ -16,7 +17,7 @@ import Sound
 
     private let configuration: Configuration
     private let folder: DataFolder
-    private let listeners: [Listener]
+    private let launch: Launch
     private let userData: UserData
     private let importer: Importer
     private let partitions: Partitions
@@ -27,13 +28,13 @@ import Sound
     private var announcer: Announcer?
     private var isShuttingDown: Bool = false
 
-    init(_ configuration: Configuration) throws {
-        self.configuration = configuration
-        Log.setThreshold(configuration.logLevel)
+    private var listeners: [Listener] { launch.listeners }
+
+    init(_ configuration: Configuration, launch: Launch) throws {
+        (self.configuration, self.launch) = (configuration, launch)
         let outputs = try Self.outputs(for: configuration)
         outputNotices = outputs.notices
         folder = try DataFolder(locking: configuration.dataDirectory)
-        listeners = try Listeners.bind(configuration.endpoints)
 
         sources = Sources(settings: configuration.library, folder: folder)
         userData = try UserData(folder: folder)
@@ -52,12 +53,13 @@ import Sound
             configured: root + configuration.sources, sources: sources, library: library, importer: importer,
             userData: userData, events: events)
         try checkSources()
-        if let path = configuration.logFile { try Log.redirect(to: path) }
+        try launch.begin()
         try signals.handle { signal in
-            guard signal == .hangUp, let path = self.configuration.logFile else { return self.shutDown() }
-            do { try Log.redirect(to: path) } catch { Log.error("\(error)") }
+            if signal != .hangUp || !self.launch.reopenLog() { self.shutDown() }
         }
+        try await takeOverFromMPD()
         try await partitions.restore(paused: configuration.restoresPaused)
+        addConfiguredPartitions()
 
         let settings = Services.Settings(
             access: configuration.access, limits: configuration.limits, tags: configuration.library.tags,
@@ -81,6 +83,23 @@ import Sound
         if let name = configuration.zeroconfName, let port = Listeners.publicPort(of: listeners) {
             announcer = Announcer(name: name, services: [("_mpd._tcp", port)])
         }
+    }
+
+    private func takeOverFromMPD() async throws {
+        let outputs = partitions.outputs.map(\.output.name).map { name in
+            Takeover.Output(name: name, settings: configuration.outputs.first { $0.name == name })
+        }
+        try await Takeover(
+            files: configuration.mpdFiles, partition: Partitions.defaultName, outputs: outputs,
+            queueLimit: configuration.limits.queueLength
+        ).runOnce(into: userData)
+    }
+
+    private func addConfiguredPartitions() {
+        for (name, origin) in configuration.partitions where partitions.player(named: name) == nil {
+            do { try partitions.create(name) } catch { Log.warning("\(origin): partition: \(error)") }
+        }
+        partitions.settle()
     }
 
     private func greet() {
@@ -115,21 +134,14 @@ import Sound
         Loop.spawn { [self] in
             await partitions.shutDown()
             announcer?.withdraw()
-            Listeners.removeSocketFiles(of: listeners)
+            launch.end()
             try? await userData.synchronize()
             Process.exit(0)
         }
     }
 
     private static func outputs(for configuration: Configuration) throws -> (all: [Output], notices: [String]) {
-        var (outputs, notices): ([Output], [String]) = ([], [])
-        for settings in configuration.outputs {
-            do {
-                outputs.append(try Output(settings))
-            } catch let error as Output.Unsupported {
-                notices.append("\(error)")
-            }
-        }
+        let (outputs, notices) = try Check.outputs(in: configuration)
         guard outputs.isEmpty else { return (outputs, notices) }
         let (output, notice) = Output.automatic()
         return ([output], notices + [notice])

@@ -23,6 +23,18 @@ enum Listeners {
         return listeners
     }
 
+    /// For a socket that nobody asked for by name, and that another server may hold.
+    static func bindIfFree(_ path: Bytes?) -> [Listener] {
+        guard let path, Files.kind(path.parent.parent) == .folder else { return [] }
+        do {
+            try Files.makeFolders(path.parent)
+            return [try Listener(binding: .unix(path))]
+        } catch {
+            Log.info("Doing without the default socket: \(error)")
+            return []
+        }
+    }
+
     /// A port that other machines can reach.
     static func publicPort(of listeners: [Listener]) -> UInt16? {
         for case .tcp(let address, let port) in listeners.map(\.endpoint) where !address.isLoopback { return port }

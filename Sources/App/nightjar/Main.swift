@@ -10,6 +10,9 @@ enum Main {
             switch try Invocation.parse(Process.arguments) {
             case .help(let text): Process.print(text.hasSuffix("\n") ? text : text + "\n")
             case .version: Process.print("Nightjar \(version) (MPD protocol 0.24.0)\n")
+            case .check(let configuration):
+                try Check.everything(in: configuration)
+                Process.print("\(configuration.file ?? "The configuration") is valid\n")
             case .serve(let configuration): try serve(configuration)
             }
         } catch {
@@ -20,8 +23,11 @@ enum Main {
     private static func serve(_ configuration: Configuration) throws -> Never {
         let signals = try Signals()
         Process.limitAllocatorArenas()
+        Log.setThreshold(configuration.logLevel)
+        try Check.partitions(in: configuration)
+        let launch = try Launch(configuration)
         Loop.spawn {
-            do { try await Application(configuration).run(signals: signals) } catch { fail(error) }
+            do { try await Application(configuration, launch: launch).run(signals: signals) } catch { fail(error) }
         }
         Loop.run()
     }

@@ -29,6 +29,20 @@ public final class Database {
         sqlite3_busy_timeout(handle, 10_000)
     }
 
+    /// A read-only database over a copy of a file's bytes.
+    public convenience init(image: Bytes) throws {
+        try self.init(path: ":memory:")
+        guard let copy = sqlite3_malloc64(UInt64(max(1, image.count)))?.assumingMemoryBound(to: UInt8.self) else {
+            throw DatabaseError(code: SQLITE_NOMEM, description: "out of memory")
+        }
+        copy.update(from: image.array, count: image.count)
+        // These two bytes announce a write-ahead log, which a database in memory cannot have.
+        for offset in 18...19 where image.byte(at: offset) == 2 { copy[offset] = 1 }
+        let (size, flags) = (Int64(image.count), SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_READONLY)
+        try check(sqlite3_deserialize(handle, "main", copy, size, size, UInt32(flags)))
+        try execute(script: "PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON")
+    }
+
     deinit {
         for statement in statements.values { sqlite3_finalize(statement) }
         sqlite3_close_v2(handle)
@@ -126,7 +140,7 @@ public final class Database {
 
     private func check(_ code: Int32) throws {
         guard code != SQLITE_OK else { return }
-        var message = "\(path.fileName): \(String(cString: sqlite3_errmsg(handle)))"
+        var message = (path == ":memory:" ? "" : "\(path.fileName): ") + String(cString: sqlite3_errmsg(handle))
         let systemCode = sqlite3_system_errno(handle)
         if systemCode != 0, code & 0xFF == SQLITE_IOERR || code & 0xFF == SQLITE_CANTOPEN {
             message += " (\(SystemError(code: systemCode, action: "").reason))"

@@ -15,7 +15,7 @@ import Sound
     }
 
     public nonisolated static let defaultName: Bytes = "default"
-    private static let limit: Int = 16
+    public nonisolated static let limit: Int = 16
 
     public private(set) var players: [Player] = []
     public let outputs: [OutputSlot]
@@ -108,7 +108,7 @@ import Sound
 
     // MARK: Partitions
 
-    public static func isValid(name: Bytes) -> Bool {
+    public nonisolated static func isValid(name: Bytes) -> Bool {
         (1...255).contains(name.count) && name.allSatisfy { $0.isLetter || $0.isDigit || $0 == "-" || $0 == "_" }
     }
 

@@ -57,6 +57,8 @@ public struct Facts {
         case folding
         /// Both: a random number that ties an index to the user data whose song identities it uses.
         case owner
+        /// User data: when the first start looked for MPD's files.
+        case takeover
     }
 
     private let database: Database

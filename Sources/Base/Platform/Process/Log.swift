@@ -26,9 +26,10 @@ public enum Log {
     public static func setThreshold(_ level: Level) { sink.withLock { $0.threshold = level } }
 
     public static func redirect(to path: Bytes) throws(SystemError) {
-        let file = try Descriptor(path: path, mode: .append)
-        sink.withLock { $0.file = file }
+        redirect(to: try Descriptor(path: path, mode: .append))
     }
+
+    public static func redirect(to file: Descriptor) { sink.withLock { $0.file = file } }
 
     /// The terminal's width, or nil when the log is not shown on one.
     public static var terminalColumns: Int? {

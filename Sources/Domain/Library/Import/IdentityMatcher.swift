@@ -30,7 +30,8 @@ struct IdentityMatcher: Sendable {
         for (index, file) in files.enumerated() {
             let print = file.fingerprint
             var candidates = Array(try identities.identities(at: file.uri).prefix(1))
-            let sameAudio = try identities.identities(audioHash: print.audioHash, limit: 2)
+            let isComparable = print.audioHash != Fingerprint.unknown.audioHash
+            let sameAudio = isComparable ? try identities.identities(audioHash: print.audioHash, limit: 2) : []
             candidates +=
                 sameAudio.count < 2
                 ? sameAudio
@@ -73,7 +74,7 @@ struct IdentityMatcher: Sendable {
             new.audioHash == old.audioHash, new.tagsHash == old.tagsHash, new.stamp == old.stamp
         )
         let evidence: Evidence =
-            if !sameAudio {
+            if !sameAudio || old == .unknown {
                 .samePath
             } else if new.inode == old.inode && sameStamp && sameTags {
                 .sameFile

@@ -51,6 +51,7 @@ actor Indexer {
             touches.folders.append(folder)
         }
         try commit(touches)
+        if scopes.contains(source.name) { try await missUnconfirmedSongs(of: source, context: context) }
         if scopes.contains(source.name) { try ScanRepository(database).recordScan(of: source.name, at: source.path) }
     }
 
@@ -75,6 +76,21 @@ actor Indexer {
         Process.returnFreedMemory()
         defer { changes = LibraryChanges() }
         return changes
+    }
+
+    /// Songs that were taken over by path and that a whole scan has not found are missing, like any that vanish.
+    /// An empty folder proves nothing, since its disk may not be mounted yet.
+    private func missUnconfirmedSongs(of source: Source, context: ScanContext) async throws {
+        let absent = try await userData.read { try IdentityRepository($0).unconfirmed() }.filter {
+            context.sources.source(of: $0.uri) == source
+        }
+        guard !absent.isEmpty, try context.waiting(on: source, { try Files.hasVisibleEntries(source.path) }) else {
+            return
+        }
+        try await userData.write { database in
+            for song in absent { try IdentityRepository(database).markMissing(song.id, from: song.uri, at: Time.now) }
+        }
+        changes.removed.formUnion(absent.map(\.id))
     }
 
     private func read(_ survey: Survey, of source: Source, context: ScanContext) async throws {

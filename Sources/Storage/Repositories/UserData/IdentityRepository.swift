@@ -60,6 +60,13 @@ public struct IdentityRepository {
         try database.rows("SELECT * FROM identities WHERE audio_hash = ? LIMIT ?", audioHash, limit) { Identity($0) }
     }
 
+    /// Those that are known by their path alone, and that no scan has found or missed yet.
+    public func unconfirmed() throws -> [Identity] {
+        try database.rows(
+            "SELECT * FROM identities WHERE audio_hash = 0 AND tags_hash = 0 AND stamp = 0 AND missing_since IS NULL"
+        ) { Identity($0) }
+    }
+
     /// The song that used to be at this path before it moved.
     public func song(formerlyAt uri: Bytes) throws -> SongID? {
         try database.firstRow("SELECT song FROM former_uris WHERE uri = ?", uri) { $0.int32(0) }
