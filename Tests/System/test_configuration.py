@@ -27,7 +27,8 @@ def check(server, *arguments, **settings):
 
 def hand_over(server, scratch, user):
     scratch.chmod(0o755)
-    shutil.chown(server.home, user)
+    for folder in server.home, server.music:
+        shutil.chown(folder, user)
 
 
 def test_check_writes_nothing(server):
@@ -152,7 +153,7 @@ def test_debians_configuration(server, songs, scratch, version):
 
 def test_every_setting_of_mpds_example(server):
     text = gzip.decompress((mpd_root("0.24") / "usr/share/doc/mpd/mpdconf.example.gz").read_bytes()).decode()
-    lines = re.findall(r'^#*(\s*\w+\s+".*"|\w+ \{|\})\s*(?:#.*)?$', text, re.M)
+    lines = re.findall(r'^#?(\s*\w+\s+".*"|\w+ \{|\})[ \t]*(?:#.*)?$', text, re.M)
     settings = re.findall(r'^\w+ \{\n(?:.*\n)*?\}|^\w+\s+".*"', "\n".join(lines), re.M)
     assert len(settings) > 40
     for folder in ".mpd", ".local/state/mpd", ".cache/mpd", "mpd", "Music":
@@ -160,4 +161,7 @@ def test_every_setting_of_mpds_example(server):
     for setting in settings:
         command = [PROGRAM, "--check", redirected(setting + "\n", server)]
         result = subprocess.run(command, env=server.environment, capture_output=True, text=True)
-        assert result.returncode == 0, f"{setting}\n{result.stderr}"
+        if "nfs://" in setting:
+            assert "mount the share" in result.stderr
+        else:
+            assert result.returncode == 0, f"{setting}\n{result.stderr}"

@@ -39,7 +39,7 @@ def mpds_files(server):
 
 def view(client):
     status = client.status()
-    keys = "volume repeat random single consume xfade mixrampdb mixrampdelay state song".split()
+    keys = ["volume", "repeat", "random", "single", "consume", "xfade", "mixrampdb", "mixrampdelay", "state", "song"]
     entries = client("playlistinfo").records()
     return {
         "status": {key: status.get(key) for key in keys},
@@ -50,15 +50,17 @@ def view(client):
     }
 
 
-def use(mpd, station):
+def use(mpd, station, version):
     for uri in FIRST, SECOND, THIRD, TRACK:
         mpd("add", uri)
     mpd("addtagid", dict(mpd("addid", station.address + "/radio"))["Id"], "Title", "My station")
     mpd("load", "Live/disc.cue")
     mpd("rangeid", 3, "1.5:9")
     mpd("prio", 7, "2:3")
-    for command in ["setvol 33", "repeat 1", "single oneshot", "consume 1", "crossfade 3", "mixrampdb -17"]:
+    for command in ["setvol 33", "repeat 1", "consume 1", "crossfade 3", "mixrampdb -17"]:
         mpd(*command.split())
+    # MPD 0.23 cannot read its own state once that says oneshot.
+    mpd("single", "oneshot" if version == "0.24" else 1)
     mpd("mixrampdelay", 2)
     mpd("disableoutput", 1)
     mpd("seek", 1, 12.5)
@@ -70,7 +72,7 @@ def use(mpd, station):
 @both_versions
 def test_everything_carries_over_and_mpd_can_go_on(server, station, version):
     with real_mpd(server, version) as mpd:
-        use(mpd, station)
+        use(mpd, station, version)
     with real_mpd(server, version) as mpd:
         expected = view(mpd)
         date = "Added" if version == "0.24" else "Last-Modified"

@@ -22,7 +22,8 @@ def real_mpd(server, version):
     """Runs MPD on the server's configuration, and gives a client once its database is complete."""
     config, log = server.home / "real-mpd.conf", server.home / "real-mpd.log"
     config.write_text("".join(render(*setting) for setting in server.settings.items() if setting[0] != "web_port"))
-    process = spawn(mpd_root(version) / "usr/bin/mpd", "--no-daemon", "--stderr", config, log=log, env=server.environment)
+    program = mpd_root(version) / "usr/bin/mpd"
+    process = spawn(program, "--no-daemon", "--stderr", config, log=log, env=server.environment)
 
     def connect():
         assert process.poll() is None, log.read_text()
