@@ -109,3 +109,13 @@ def test_albums_play_in_their_true_order(server):
     server.wait_for_scan(client)
     expected = [f"vinyl/{name}.flac" for name in [*VINYL, "a"]]
     assert client("find", "album", "vinyl").values("file") == expected
+
+
+@pytest.mark.parametrize("pattern", ["CD{}", "Disc {} - Live", "Box (disk {})"])
+def test_disc_folders_play_in_their_true_order(server, pattern):
+    uris = [f"a/{pattern.format(number)}/a.flac" for number in (1, 2, 10)]
+    for uri in uris:
+        make_song(server.music / uri, seconds=0.1)
+    client = server.start()
+    client("add", "a")
+    assert client.queue() == client("listall").values("file") == uris

@@ -24,10 +24,11 @@ public enum Collation {
     }
 
     /// Sorts a folder straight before its contents. The names' own bytes keep NFC and NFD twins apart.
+    /// `CD2` comes before `CD10`; other numbers keep the order that MPD gives them.
     public static func key(forPath path: Bytes) -> Bytes {
         guard !path.isEmpty else { return Bytes() }
         return path.pieces(between: "/").reduce(into: Bytes()) { result, name in
-            result += key(for: name)
+            result += key(for: name.offsetOfDiscNumbering == nil ? name : name.withPaddedNumbers)
             result.append(littleEndian: StableHash(of: name).value, width: 4)
         }
     }

@@ -10,7 +10,7 @@ public enum Folding: Sendable {
     case forgiving
 
     /// Folded text and sort keys that were stored under another version must be made again.
-    public static let version: Int = Int(U_ICU_VERSION_MAJOR_NUM) * 100 + 1
+    public static let version: Int = Int(U_ICU_VERSION_MAJOR_NUM) * 100 + 2
 
     public func apply(to text: Bytes) -> Bytes {
         if self == .exact { return text }
