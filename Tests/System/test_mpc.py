@@ -84,8 +84,8 @@ def test_stickers(mpc, songs):
 
 
 def test_albumart(mpc, server, songs):
-    (server.music / "Low/cover.jpg").write_text("picture\n" * 3000)
-    assert mpc("albumart", songs[2]) == ["picture"] * 3000
+    (server.music / "Low/cover.jpg").write_text("GIF89a picture\n" * 3000)
+    assert mpc("albumart", songs[2]) == ["GIF89a picture"] * 3000
 
 
 def test_messages(mpc, server):

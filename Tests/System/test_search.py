@@ -102,7 +102,8 @@ def test_whole_fields_come_before_whole_words_before_prefixes(library):
 
 
 def test_ranked_search_combines_with_and_sort_and_window(library):
-    assert titles(library, "find", "((any matches 'love') AND (artist != 'The Beatles'))", "window", "1:2") == ["Lovely"]
+    others = "((any matches 'love') AND (artist != 'The Beatles'))"
+    assert titles(library, "find", others, "window", "1:2") == ["Lovely"]
     assert ranked(library, "beatels", "sort", "-Title") == ["Something", "Come Together", "All You Need Is Love"]
     assert titles(library, "find", "((album == 'Love') AND (!(any matches 'beatels')))") == []
 

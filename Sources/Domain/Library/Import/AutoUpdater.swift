@@ -26,7 +26,7 @@ import Platform
         switch change {
         case .overflow: folders.insert("")
         case .entry(let folder, ".mpdignore", _): folders.insert(folder)
-        case .entry(_, let name, _) where name.byte(at: 0) == ".": return
+        case .entry(_, let name, _) where FolderWalk.isHidden(name, isInNamedSource: false): return
         case .entry(let folder, let name, isFolder: true): folders.insert(folder / name)
         // A name without a known suffix may be a link to a folder.
         case .entry(let folder, let name, _) where name.fileSuffix.isEmpty: folders.insert(folder / name)

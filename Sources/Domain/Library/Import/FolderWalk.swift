@@ -109,15 +109,16 @@ struct FolderWalk: Sendable {
 
     /// Music has names such as `...And Justice for All` and `.38 Special`, so a leading dot alone hides nothing.
     /// Clients can mount the other sources, whose private folders are none of their business.
-    static func isHidden(_ name: Bytes, in source: Source) -> Bool {
+    static func isHidden(_ name: Bytes, isInNamedSource: Bool) -> Bool {
         guard name.byte(at: 0) == "." else { return false }
         let name = name.lowercasedASCII
         return name.hasPrefix("._") || name.hasPrefix(".trash") || housekeeping.contains(name)
-            || (!source.name.isEmpty && name.byte(at: 1).isLetter)
+            || (isInNamedSource && name.byte(at: 1).isLetter)
     }
 
     private func admits(_ entry: FolderEntry, in folder: WalkedFolder, ignoring ignored: [Bytes]) -> Bool {
-        !Self.isHidden(entry.name, in: folder.source) && !ignored.contains { Files.name(entry.name, matches: $0) }
+        !Self.isHidden(entry.name, isInNamedSource: !folder.source.name.isEmpty)
+            && !ignored.contains { Files.name(entry.name, matches: $0) }
             && (!entry.isLink || sources.allowsLink(at: folder.path / entry.name, in: folder.source))
     }
 

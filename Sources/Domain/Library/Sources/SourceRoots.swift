@@ -42,8 +42,13 @@ public struct SourceRoots: Sendable {
 extension Sources {
     /// Whether the entry is a folder or a media file that is not hidden: all that guests see of a mounted disk.
     public static func isShown(_ entry: FolderEntry) -> Bool {
-        guard entry.name.byte(at: 0) != ".", FolderWalk.fault(ofName: entry.name, in: "") == nil else { return false }
+        guard !isHidden(entry.name), FolderWalk.fault(ofName: entry.name, in: "") == nil else { return false }
         return entry.status.kind == .folder || isMedia(name: entry.name)
+    }
+
+    /// Whether any part of the path is hidden from guests.
+    public static func isHidden(_ path: Bytes) -> Bool {
+        path.pieces(between: "/").contains { FolderWalk.isHidden($0, isInNamedSource: true) }
     }
 
     static func isMedia(name: Bytes) -> Bool {

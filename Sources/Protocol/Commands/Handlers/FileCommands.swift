@@ -20,7 +20,7 @@ extension Command {
 extension Session {
     fileprivate func listFiles(_ uri: Bytes) async throws {
         let (location, sources) = (try location(uri), services.sources)
-        guard sources.source(of: uri)?.name.isEmpty != false || !uri.includes("/.") else {
+        guard sources.source(of: uri)?.name.isEmpty != false || !Sources.isHidden(uri.cut(at: "/")?.after ?? "") else {
             throw Failure.noSuchDirectory
         }
         let mounts = uri.isEmpty ? sources.all.map(\.name).filter { !$0.isEmpty } : []

@@ -35,12 +35,7 @@ final class ALSAMixer: Sendable {
             do {
                 let control = try VolumeControl(device: device, names: names, index: index)
                 lastFailure = nil
-                while true {
-                    if let percent = mixer.takeHandedOverRequest() { try control.setPercent(percent) }
-                    mixer.noteHardwareVolume(try control.percent())
-                    Self.wait(for: control.descriptors, or: alarm)
-                    try control.takeEvents()
-                }
+                try follow(control, mixer: mixer, alarm: alarm)
             } catch {
                 if "\(error)" != lastFailure {
                     Log.warning("the output \"\(output)\" has no volume: \(error); try mixer_type \"software\"")
@@ -49,6 +44,16 @@ final class ALSAMixer: Sendable {
                 mixer.noteHardwareLoss()
                 Self.wait(for: [], or: alarm)
             }
+        }
+    }
+
+    /// Not inlined: Swift 6.3's optimiser never finishes with this loop inside the endless one of `serve`.
+    @inline(never) private func follow(_ control: VolumeControl, mixer: Mixer, alarm: Descriptor) throws {
+        while true {
+            if let percent = mixer.takeHandedOverRequest() { try control.setPercent(percent) }
+            mixer.noteHardwareVolume(try control.percent())
+            Self.wait(for: control.descriptors, or: alarm)
+            try control.takeEvents()
         }
     }
 
