@@ -29,7 +29,8 @@ final class ALSAMixer: Sendable {
 
     @Sendable func wake() { if let alarm = alarm.value { eventfd_write(alarm.number, 1) } }
 
-    private func serve(_ mixer: Mixer, alarm: Descriptor) {
+    /// Not optimised: Swift 6.3 never finishes moving invariants out of this loop, which has no exit.
+    @_optimize(none) private func serve(_ mixer: Mixer, alarm: Descriptor) {
         var lastFailure: String?
         while true {
             do {
@@ -47,8 +48,7 @@ final class ALSAMixer: Sendable {
         }
     }
 
-    /// Not inlined: Swift 6.3's optimiser never finishes with this loop inside the endless one of `serve`.
-    @inline(never) private func follow(_ control: VolumeControl, mixer: Mixer, alarm: Descriptor) throws {
+    private func follow(_ control: VolumeControl, mixer: Mixer, alarm: Descriptor) throws {
         while true {
             if let percent = mixer.takeHandedOverRequest() { try control.setPercent(percent) }
             mixer.noteHardwareVolume(try control.percent())
