@@ -40,6 +40,7 @@ struct Draft {
         result.library.updatesAutomatically = updatesAutomatically ?? result.wasStartedOnFolders
         result.library.sourceRoots =
             sourceRoots ?? [environment.musicFolder].compactMap { $0 } + ["/media", "/run/media", "/mnt"]
+        result.access.admitsOnlyLocalNetwork = result.wasStartedOnFolders && result.access.passwords.isEmpty
         result.endpoints = try endpoints()
         if addresses.isEmpty, result.user == nil {
             result.sessionSocket = try? environment.path("$XDG_RUNTIME_DIR/mpd/socket", from: "/")

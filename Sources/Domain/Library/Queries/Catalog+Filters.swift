@@ -9,6 +9,7 @@ extension Catalog {
     /// The matching songs, in the library's order unless the caller has no use for one. A search by words gives
     /// them best first instead, and may stop once it has `limit` of them.
     public func select(_ filter: Filter, isOrdered: Bool = true, limit: Int? = nil) throws -> Selection {
+        try expectTests(of: filter)
         let conjuncts = filter.conjuncts
         for case .base(let path) in conjuncts where try folder(at: path) == nil && songs.id(at: path) == nil {
             throw Failure.noSuchDirectory

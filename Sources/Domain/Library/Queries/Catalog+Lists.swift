@@ -4,6 +4,7 @@ extension Catalog {
     /// Searches a queue or a playlist.
     public func positions(matching query: SongQuery, in entries: [QueueEntry]) throws -> [Int] {
         try expect(rows: entries.count)
+        try expectTests(of: query.filter)
         var (positions, found): ([Int], [Song]) = ([], [])
         for (position, entry) in entries.enumerated() {
             let song = try song(entry.reference)

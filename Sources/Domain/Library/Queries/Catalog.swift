@@ -42,6 +42,20 @@ public struct Catalog {
     /// Call before reading this many rows.
     public func expect(rows: Int) throws { if rows > Self.fewRows { try leaveLoop() } }
 
+    /// Call before testing songs one by one: a regular expression can take seconds on a single value.
+    func expectTests(of filter: Filter) throws {
+        func cost(_ filter: Filter) -> Int {
+            switch filter {
+            case .tag(_, let pattern), .anyTag(let pattern), .uri(let pattern):
+                pattern.comparison == .regularExpression ? 100 : 1
+            case .not(let inner): cost(inner)
+            case .all(let parts): parts.reduce(0) { $0 + cost($1) }
+            default: 1
+            }
+        }
+        if cost(filter) > 8 { try leaveLoop() }
+    }
+
     func allSongs() throws -> AllSongs {
         try leaveLoop()
         let generation = try Facts(database).value(.generation) ?? 0

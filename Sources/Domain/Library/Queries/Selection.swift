@@ -16,8 +16,8 @@ public struct SongCount: Sendable {
 
 /// Some rows of a table, in order.
 public struct Selection {
-    /// Groups multiply where songs have several values of each tag.
-    private static let listingWorkLimit: Int = 30_000_000
+    /// Groups multiply where songs have several values of each tag, so a listing may take only so many steps a row.
+    private static let listingStepsPerRow: Int = 16
 
     let table: any SongTable
     var rows: [Int32]
@@ -86,7 +86,9 @@ public struct Selection {
             }
             let top = stack.count
             work += top - base
-            guard work < Self.listingWorkLimit else { throw Failure(.argument, "Too many groups to list") }
+            guard work < Self.listingStepsPerRow * max(rows.count, 100_000) else {
+                throw Failure(.argument, "Too many groups to list")
+            }
             stack.sortByHighHalf(from: base)
             var (start, ordinal) = (base, 0)
             while start < top {
