@@ -83,6 +83,7 @@ import Takeover
         if let name = configuration.zeroconfName, let port = Listeners.publicPort(of: listeners) {
             announcer = Announcer(name: name, services: [("_mpd._tcp", port)])
         }
+        if !isShuttingDown { launch.serviceManager.report(.ready) }
     }
 
     private func takeOverFromMPD() async throws {
@@ -103,7 +104,8 @@ import Takeover
     }
 
     private func greet() {
-        Log.info("Listening on \(listeners.map(\.endpoint.description).joined(separator: ", "))")
+        let origin = launch.serviceManager.listeners.isEmpty ? "" : " (the socket unit's, in place of bind_to_address)"
+        Log.info("Listening on \(listeners.map(\.endpoint.description).joined(separator: ", "))\(origin)")
         for slot in partitions.outputs { Log.info("Output: \(slot.output.name) (\(slot.output.plugin))") }
         if let hint = Listeners.mpcOptions(for: listeners) { Log.info("Try: mpc \(hint)add / && mpc \(hint)play") }
         for notice in outputNotices { Log.info(notice) }
@@ -125,6 +127,7 @@ import Takeover
     private func shutDown() {
         guard !isShuttingDown else { return }
         isShuttingDown = true
+        launch.serviceManager.report(.stopping)
         Log.showProgress("")
         // All that was acknowledged is saved already, so a disk that hangs need not be waited for.
         Thread.start(named: "deadline") {

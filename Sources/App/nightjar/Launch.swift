@@ -4,13 +4,18 @@ import Platform
 /// What may need root: the sockets, the log and the pid file. Making it gives root up, before any thread exists.
 struct Launch: Sendable {
     let listeners: [Listener]
+    let serviceManager: ServiceManager
     private let logPath: Bytes?
     /// For a log that the account may not open itself.
     private let logOpenedAsRoot: Descriptor?
     private let pidFile: (path: Bytes, file: Descriptor)?
 
     init(_ configuration: Configuration) throws {
-        listeners = try Listeners.bind(configuration.endpoints) + Listeners.bindIfFree(configuration.sessionSocket)
+        serviceManager = try ServiceManager()
+        listeners =
+            serviceManager.listeners.isEmpty
+            ? try Listeners.bind(configuration.endpoints) + Listeners.bindIfFree(configuration.sessionSocket)
+            : serviceManager.listeners
 
         let account = configuration.user ?? (configuration.group == nil ? nil : Account.current)
         let heir = Process.isRoot ? account : nil
@@ -49,7 +54,7 @@ struct Launch: Sendable {
     }
 
     func end() {
-        Listeners.removeSocketFiles(of: listeners)
+        if serviceManager.listeners.isEmpty { Listeners.removeSocketFiles(of: listeners) }
         guard let (path, file) = pidFile else { return }
         // In a folder that only root may change, it can at least name no process.
         do { try Files.remove(path) } catch { file.truncate(to: 0) }

@@ -1,0 +1,8 @@
+complete -c nightjar -l bind -r -d 'Listen here only'
+complete -c nightjar -l port -x -d 'Listen on this port'
+complete -c nightjar -l set -x -d 'Override a setting: NAME=VALUE'
+complete -c nightjar -l check -d 'Report faults in the configuration, and do not start'
+complete -c nightjar -l stderr -d 'Log to stderr even if log_file is set'
+complete -c nightjar -s v -l verbose -d 'Log more'
+complete -c nightjar -s h -l help -d 'Show the usage'
+complete -c nightjar -s V -l version -d 'Show the version'
