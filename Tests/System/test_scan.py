@@ -62,3 +62,12 @@ def test_damaged_songs_are_logged_and_skipped(server, songs):
     server.wait_for_log("Scan finished: 3 read, 0 removed, 3 skipped")
     for name in damaged:
         assert re.search(rf"^warning: skipped {name}: \S", server.log, re.M)
+
+
+def test_queries_during_a_scan_see_whole_albums(server, many_songs):
+    client = server.start(scanned=False)
+    counts = set()
+    while "updating_db" in client.status():
+        counts.add(int(dict(client("count", "artist", "Many"))["songs"]))
+    assert counts - {0, many_songs}, "no query fell into the scan"
+    assert {count % 100 for count in counts} == {0}

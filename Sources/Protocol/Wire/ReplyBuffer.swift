@@ -83,7 +83,7 @@ public final class ReplyBuffer: @unchecked Sendable {
     }
 
     /// For values from the library, which were made fit when they were read.
-    public func line(rawTag: UInt8, _ value: Span<UInt8>) {
+    @inline(__always) public func line(rawTag: UInt8, _ value: Span<UInt8>) {
         let (labels, start) = (tagLabels, Int(rawTag) * Self.labelWidth)
         guard start < labels.count else { return }
         output.append(labels.span.extracting(start..<start + Int(labels[start + Self.labelWidth - 1])))

@@ -33,7 +33,7 @@ public struct ByteBuffer: ~Copyable {
         used += count
     }
 
-    @inlinable public mutating func append(_ span: Span<UInt8>) {
+    @inlinable @inline(__always) public mutating func append(_ span: Span<UInt8>) {
         span.withUnsafeBytes { append($0.baseAddress, count: $0.count) }
     }
 
@@ -53,6 +53,7 @@ public struct ByteBuffer: ~Copyable {
 
     /// Pads with zeros up to `width` digits.
     @inlinable public mutating func append(decimal number: Int, width: Int = 1) {
+        if width == 1, (0...9).contains(number) { return append(ascii: Unicode.Scalar(0x30 + UInt8(number))) }
         if number < 0 { append(ascii: "-") }
         var (rest, digits) = (number.magnitude, 1)
         while rest >= 10 { (rest, digits) = (rest / 10, digits + 1) }

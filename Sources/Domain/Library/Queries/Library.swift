@@ -6,11 +6,14 @@ import SQLite
 /// Lends out read-only views of the index. Queries run side by side, and beside a scan.
 public final class Library: Sendable {
     private let index: ReaderPool
+    /// Apart, so that large queries do not push the upper levels of the indexes out of its page cache.
+    private let indexForLoop: ReaderPool
     private let userData: ReaderPool
     private let workers: WorkerPool = WorkerPool(name: "query", limit: Process.coreCount + 2)
     private let cache: Locked<ColumnCache?> = Locked(nil)
 
     public init(folder: DataFolder) {
+        indexForLoop = ReaderPool(path: folder.indexPath)
         (index, userData) = (ReaderPool(path: folder.indexPath), ReaderPool(path: folder.userDataPath))
     }
 
@@ -32,7 +35,7 @@ public final class Library: Sendable {
     }
 
     private func lend<Result>(isOnLoop: Bool, _ body: (Catalog) throws -> Result) throws -> Result {
-        try index.lend { database in
+        try (isOnLoop ? indexForLoop : index).lend { database in
             try database.reading { try body(Catalog(database: database, library: self, isOnLoop: isOnLoop)) }
         }
     }

@@ -51,7 +51,10 @@ public enum IndexSchema {
             CREATE VIRTUAL TABLE tag_values_fts USING fts5 (
                 folded, content = '', detail = none, columnsize = 0, tokenize = 'trigram case_sensitive 1'
             );
-            CREATE VIRTUAL TABLE songs_fts USING fts5 (artist, title, album, album_artist, content = '', tokenize = 'ascii');
+            -- Without the prefix indexes, a word of one letter merges the lists of thousands of words.
+            CREATE VIRTUAL TABLE songs_fts USING fts5 (
+                artist, title, album, album_artist, content = '', tokenize = 'ascii', prefix = '1 2'
+            );
             CREATE VIRTUAL TABLE songs_vocabulary USING fts5vocab (songs_fts, row);
 
             -- Every folder of every source, with the names of its media files between slashes.
