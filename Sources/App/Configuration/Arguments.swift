@@ -2,6 +2,9 @@ import Platform
 
 /// The command line, taken apart. Options that stand for settings become entries like those of a file.
 struct Arguments {
+    enum Action: String { case backup, restore }
+
+    private(set) var action: Action?
     private(set) var paths: [Bytes] = []
     private(set) var overrides: [Entry] = []
     private(set) var wantsHelp: Bool = false
@@ -19,7 +22,11 @@ struct Arguments {
         var rest = arguments[...]
         while let argument = rest.popFirst() {
             guard argument.hasPrefix("-") else {
-                paths.append(argument)
+                if paths.isEmpty, action == nil, let named = Action(rawValue: argument.text) {
+                    action = named
+                } else {
+                    paths.append(argument)
+                }
                 continue
             }
             let (option, attached): (Bytes, Bytes?) = argument.cut(at: "=").map { ($0, $1) } ?? (argument, nil)

@@ -7,11 +7,17 @@ public enum Invocation: Sendable {
     case version
     case check(Configuration)
     case serve(Configuration)
+    case backUp(Configuration, to: Bytes)
+    case restore(Configuration, from: Bytes)
 
     private static let usage: String = """
         Usage: nightjar [OPTION...] FOLDER...   serve these music folders
                nightjar [OPTION...] FILE        serve as this mpd.conf says
                nightjar [OPTION...]             use your mpd.conf, or else your music folder
+               nightjar backup FILE [...]       copy queues, stickers, sources and playlists into FILE
+               nightjar restore FILE [...]      bring them back, while no server runs
+
+        After backup or restore FILE, give the arguments that the server runs with.
 
         Options:
           --bind ADDRESS     listen here only: a host, HOST:PORT or a socket path (repeatable)
@@ -35,7 +41,11 @@ public enum Invocation: Sendable {
         if request.wantsHelp { return .help(usage) }
         if request.wantsVersion { return .version }
 
-        let paths = request.paths.map { Environment.absolute($0, from: environment.workingDirectory) }
+        var paths = request.paths.map { Environment.absolute($0, from: environment.workingDirectory) }
+        if let action = request.action, paths.isEmpty {
+            throw ConfigurationError("\(action) needs a file; to serve a folder of that name, write ./\(action)")
+        }
+        let task = request.action.map { (action: $0, file: paths.removeFirst()) }
         let file = paths.isEmpty ? environment.defaultConfigurationFile : try configurationFile(among: paths)
         let overridden = Set(request.overrides.map(\.name))
         let written = try file.map { try ConfigurationFile.read($0, in: environment) } ?? []
@@ -48,7 +58,9 @@ public enum Invocation: Sendable {
         var configuration = try draft.finished()
         if file == nil { configuration.serve(folders: paths, orElse: draft.environment.musicFolder) }
         if request.logsToStandardError { configuration.logFile = nil }
-        return request.wantsCheck ? .check(configuration) : .serve(configuration)
+        if request.wantsCheck { return .check(configuration) }
+        guard let (action, backup) = task else { return .serve(configuration) }
+        return action == .backup ? .backUp(configuration, to: backup) : .restore(configuration, from: backup)
     }
 
     /// A missing path counts as a folder, since it may be a disk that is not mounted yet.

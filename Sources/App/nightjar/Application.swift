@@ -64,11 +64,12 @@ import Takeover
         let settings = Services.Settings(
             access: configuration.access, limits: configuration.limits, tags: configuration.library.tags,
             searchFolding: configuration.searchFolding, savesAbsolutePaths: configuration.savesAbsolutePaths)
+        let playlists = StoredPlaylists(
+            folder: configuration.playlistDirectory, lengthLimit: configuration.limits.queueLength)
+        Loop.spawn { await playlists.removeDrafts() }
         let services = Services(
             settings: settings, events: events, library: library, sources: sources, sourceManager: sourceManager,
-            importer: importer,
-            playlists: StoredPlaylists(
-                folder: configuration.playlistDirectory, lengthLimit: configuration.limits.queueLength),
+            importer: importer, playlists: playlists,
             stickers: Stickers(userData: userData, events: events), partitions: partitions, shutDown: shutDown)
         let descriptors = Process.raiseDescriptorLimit()
         let connectionLimit = min(

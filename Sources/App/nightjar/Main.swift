@@ -13,6 +13,8 @@ enum Main {
             case .check(let configuration):
                 try Check.everything(in: configuration)
                 Process.print("\(configuration.file ?? "The configuration") is valid\n")
+            case .backUp(let configuration, let file): try Upkeep.backUp(configuration, to: file)
+            case .restore(let configuration, let file): try Upkeep.restore(configuration, from: file)
             case .serve(let configuration): try serve(configuration)
             }
         } catch {

@@ -3,13 +3,31 @@ import Platform
 
 public struct DatabaseError: Error, CustomStringConvertible, Sendable {
     let code: Int32
-    public let description: String
+    public let path: Bytes
+    public let reason: String
+    public private(set) var description: String
+
+    init(code: Int32, path: Bytes, reason: String) {
+        (self.code, self.path, self.reason) = (code, path, reason)
+        description = path == ":memory:" ? reason : "\(path.fileName): \(reason)"
+    }
 
     public var isDamage: Bool { code & 0xFF == SQLITE_CORRUPT || code & 0xFF == SQLITE_NOTADB }
+    /// The disk is too full for the file through which processes share a write-ahead log.
+    public var lacksRoomToShare: Bool { code == SQLITE_IOERR | 19 << 8 }
+
+    public func described(as text: String) -> DatabaseError {
+        var error = self
+        error.description = text
+        return error
+    }
 }
 
 /// One connection. It may move between threads, but only one may use it at a time.
 public final class Database {
+    /// Of a file that is read into memory whole.
+    public static let sizeLimit: Int = Int(Int32.max)
+
     public let path: Bytes
     private var handle: OpaquePointer?
     /// Keyed by the address of the SQL literal, so only fixed statements can ever be cached.
@@ -18,22 +36,27 @@ public final class Database {
     /// Memory statistics take a global lock around every allocation.
     private static let configured: Void = { _ = nightjar_sqlite_drop_memory_statistics() }()
 
-    public init(path: Bytes, isReadOnly: Bool = false) throws {
+    /// `isUnshared` locks other processes out, and needs no room on the disk for sharing.
+    public init(path: Bytes, isReadOnly: Bool = false, isUnshared: Bool = false) throws {
         Self.configured
         self.path = path
         let access = isReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
         var handle: OpaquePointer?
-        let code = path.withCString { sqlite3_open_v2($0, &handle, access | SQLITE_OPEN_NOMUTEX, nil) }
+        let code = path.withCString {
+            sqlite3_open_v2($0, &handle, access | SQLITE_OPEN_NOMUTEX, isUnshared ? "unix-excl" : "unix")
+        }
         self.handle = handle
         try check(code)
         sqlite3_busy_timeout(handle, 10_000)
+        // A file that was refused must stay as it is.
+        nightjar_sqlite_write_nothing_on_close(handle)
     }
 
     /// A read-only database over a copy of a file's bytes.
     public convenience init(image: Bytes) throws {
         try self.init(path: ":memory:")
         guard let copy = sqlite3_malloc64(UInt64(max(1, image.count)))?.assumingMemoryBound(to: UInt8.self) else {
-            throw DatabaseError(code: SQLITE_NOMEM, description: "out of memory")
+            throw DatabaseError(code: SQLITE_NOMEM, path: path, reason: "out of memory")
         }
         copy.update(from: image.array, count: image.count)
         // These two bytes announce a write-ahead log, which a database in memory cannot have.
@@ -108,6 +131,19 @@ public final class Database {
         if code != SQLITE_BUSY { try check(code) }
     }
 
+    /// Reads every page, and throws on damage.
+    public func checkStructure() throws { try expectOK(from: "PRAGMA quick_check(1)") }
+
+    /// Also compares each index with its table.
+    public func checkIntegrity() throws { try expectOK(from: "PRAGMA integrity_check(1)") }
+
+    private func expectOK(from pragma: StaticString) throws {
+        guard let verdict = try firstRow(pragma, as: { $0.bytes(0) }), verdict != "ok" else { return }
+        throw DatabaseError(
+            code: SQLITE_CORRUPT, path: path,
+            reason: (verdict.cut(at: "\n")?.after ?? verdict).replacing("\n", with: " ").text)
+    }
+
     public func releaseCache() { sqlite3_db_release_memory(handle) }
 
     private func transaction<Result>(_ begin: StaticString, _ body: () throws -> Result) throws -> Result {
@@ -140,11 +176,13 @@ public final class Database {
 
     private func check(_ code: Int32) throws {
         guard code != SQLITE_OK else { return }
-        var message = (path == ":memory:" ? "" : "\(path.fileName): ") + String(cString: sqlite3_errmsg(handle))
-        let systemCode = sqlite3_system_errno(handle)
+        var message =
+            code & 0xFF == SQLITE_READONLY
+            ? "the file or its disk is read-only" : String(cString: sqlite3_errmsg(handle))
+        let (extended, systemCode) = (sqlite3_extended_errcode(handle), sqlite3_system_errno(handle))
         if systemCode != 0, code & 0xFF == SQLITE_IOERR || code & 0xFF == SQLITE_CANTOPEN {
             message += " (\(SystemError(code: systemCode, action: "").reason))"
         }
-        throw DatabaseError(code: code, description: message)
+        throw DatabaseError(code: extended & 0xFF == code ? extended : code, path: path, reason: message)
     }
 }

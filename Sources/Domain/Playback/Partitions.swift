@@ -65,7 +65,7 @@ import Sound
         }
         for player in players { connectOutputs(of: player) }
         for (state, entries) in saved.players {
-            try player(named: state.partition)?.restore(state, entries: entries, paused: paused)
+            player(named: state.partition)?.restore(state, entries: entries, paused: paused)
         }
         if let mode = sound.replayGain { for player in players { player.changeOptions { $0.replayGain = mode } } }
         settle()

@@ -115,7 +115,7 @@ extension Player {
         return saved
     }
 
-    func restore(_ saved: SavedPlayer, entries: [QueueEntry], paused: Bool) throws {
+    func restore(_ saved: SavedPlayer, entries: [QueueEntry], paused: Bool) {
         // The version goes on growing, so that a client which reconnects fetches the entries' new ids.
         queue = Queue(version: UInt32(saved.queueVersion.clamped(to: 1...Int(Int32.max))))
         queue.insert(entries, at: 0)
@@ -124,8 +124,12 @@ extension Player {
         if let position = saved.position, entries.indices.contains(position) { queue.select(position, by: .jump) }
         changeOptions { $0 = saved.options }
         guard saved.state != .stop, let position = queue.current else { return }
-        try start(
-            position, by: .jump, at: Double(max(0, saved.elapsedMilliseconds)) / 1000,
-            isPaused: paused || saved.state == .pause)
+        do {
+            try start(
+                position, by: .jump, at: Double(max(0, saved.elapsedMilliseconds)) / 1000,
+                isPaused: paused || saved.state == .pause)
+        } catch {
+            Log.warning("cannot resume playback: \(error)")
+        }
     }
 }

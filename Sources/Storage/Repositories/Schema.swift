@@ -8,14 +8,32 @@ struct Schema {
 
     /// Opens the file for writing and brings it up to date.
     func open(_ path: Bytes) throws -> Database {
-        let database = try Database(path: path)
+        do { return try prepared(Database(path: path)) } catch let error as DatabaseError where error.lacksRoomToShare {
+            return try prepared(Database(path: path, isUnshared: true))
+        }
+    }
+
+    /// Zero for a new file. Throws for one that is not of this schema.
+    func version(of database: Database) throws -> Int {
+        if try database.integer("PRAGMA application_id") == applicationID {
+            return try checkVersion(of: database, at: database.path)
+        }
+        guard try database.integer("SELECT count(*) FROM sqlite_master") == 0 else {
+            throw SchemaError.foreign(database.path)
+        }
+        return 0
+    }
+
+    @discardableResult
+    func checkVersion(of database: Database, at path: Bytes) throws -> Int {
         let version = try database.integer("PRAGMA user_version") ?? 0
-        guard try version == 0 || database.integer("PRAGMA application_id") == applicationID else {
-            throw SchemaError.foreign(path)
-        }
-        guard (0...steps.count).contains(version) else {
-            throw SchemaError.newer(path, found: version, known: steps.count)
-        }
+        guard version > 0 else { throw SchemaError.foreign(path) }
+        guard version <= steps.count else { throw SchemaError.newer(path, found: version, known: steps.count) }
+        return version
+    }
+
+    private func prepared(_ database: Database) throws -> Database {
+        let version = try version(of: database)
         // A commit survives the death of the process at once, and a power cut after the next checkpoint.
         try database.execute(
             script: """
@@ -59,6 +77,8 @@ public struct Facts {
         case owner
         /// User data: when the first start looked for MPD's files.
         case takeover
+        /// User data: above zero while the identities may disagree with the index.
+        case openBatches = "open_batches"
     }
 
     private let database: Database

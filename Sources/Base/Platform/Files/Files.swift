@@ -113,12 +113,17 @@ public enum Files {
 
     /// After a crash or power cut the path holds all of the old content or all of the new.
     public static func replace(_ path: Bytes, writing fill: (Descriptor) throws -> Void) throws {
+        try replace(path) { file, _ in try fill(file) }
+    }
+
+    /// `fill` also gets the path of the empty draft.
+    public static func replace(_ path: Bytes, filling fill: (Descriptor, Bytes) throws -> Void) throws {
         let target = (try? realPath(path)) ?? path
         let draft = target.parent / ".nightjar-\(UInt(bitPattern: StableHash(of: target).value)).tmp"
         do {
             let file = try Descriptor(path: draft, mode: .replace)
             if let old = try? status(target) { fchmod(file.number, old.permissions) }
-            try fill(file)
+            try fill(file, draft)
             try file.synchronize()
             try rename(draft, to: target)
         } catch {

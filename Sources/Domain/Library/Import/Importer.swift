@@ -24,6 +24,8 @@ public struct SourceReport: Sendable {
     }
 
     private static let jobLimit: Int = 32
+    /// A disk that damages every new index must not cause scans without end.
+    private static let rebuildLimit: Int = 3
     /// Clients reload the whole library when they hear of a change, so a long scan tells them only this often.
     private static let secondsBetweenReports: Double = 5
     private static let secondsBetweenLooksForSources: Double = 10
@@ -44,6 +46,7 @@ public struct SourceReport: Sendable {
     private var jobs: [Job] = []
     private var lastJob: Job?
     private var lastJobID: Int = 0
+    private var rebuildCount: Int = 0
     private var scanning: (source: Bytes, interruption: Locked<Bool>)?
     private var earlierSkips: [Bytes: String] = [:]
     /// Scanned again as soon as they are back.
@@ -56,6 +59,9 @@ public struct SourceReport: Sendable {
         let hasCommitted = Locked(false)
         self.hasCommitted = hasCommitted
         indexer = try Indexer(folder: folder, userData: userData) { hasCommitted.value = true }
+        library.whenIndexProvesDamaged { [weak self] in
+            Loop.spawn { [weak self] in _ = try? self?.update([], isCapped: false) }
+        }
     }
 
     public var currentJobID: Int? { jobs.first?.id }
@@ -99,7 +105,10 @@ public struct SourceReport: Sendable {
         let due = try sources.all.filter { try isAutomatic || interrupted.contains($0.name) || lastScan(of: $0) == nil }
             .map(\.name)
         let scanned = try library.readBlocking { try ScanRepository($0.database).scannedSources() }
-        guard due.isEmpty, Set(scanned).isSubset(of: sources.all.map(\.name)) else { return _ = try update(due) }
+        let wasCutShort = (try? library.readIdentities { try $0.openBatchCount() }) ?? 0 > 0
+        guard due.isEmpty, !wasCutShort, Set(scanned).isSubset(of: sources.all.map(\.name)) else {
+            return _ = try update(due)
+        }
         refreshCopies()
     }
 
@@ -165,8 +174,11 @@ public struct SourceReport: Sendable {
                 library: library, sources: sources, rereadsAll: jobs[0].rereadsAll, progress: jobs[0].progress,
                 interruption: interruption, watcher: autoUpdater?.watcher)
         }
-        do { try await indexer.removeOrphans(context: context(Locked(false))) } catch {
-            Log.error("cannot update the library: \(error)")
+        do {
+            try await replaceIndexIfDamaged()
+            try await indexer.removeOrphans(context: context(Locked(false)))
+        } catch {
+            failFirstJob(error)
         }
         for name in sources.all.map(\.name) {
             let wanted = jobs[0].scopes
@@ -183,8 +195,7 @@ public struct SourceReport: Sendable {
             } catch is CancellationError {
                 Log.info("The scan of \(source.path) was stopped")
             } catch let error as DatabaseError {
-                Log.error("cannot update the library: \(error)")
-                jobs[0].progress.state.withLock { $0.failure = "\(error)" }
+                failFirstJob(error)
             } catch {
                 // Threads that hung must not go on with this scan if the source ever answers.
                 interruption.value = true
@@ -192,6 +203,24 @@ public struct SourceReport: Sendable {
                 if offline.insert(name).inserted { events.announce(.mount) }
             }
         }
+        do { try await indexer.closeBatches(context: context(Locked(false))) } catch { failFirstJob(error) }
+    }
+
+    private func replaceIndexIfDamaged() async throws {
+        guard let damage = library.indexDamage else { return }
+        guard rebuildCount < Self.rebuildLimit else {
+            throw Failure(.system, "the index has been damaged again (\(damage)); check the disk, then restart")
+        }
+        DataFolder.logDamage(ofIndex: damage)
+        try await indexer.replaceIndex(of: library)
+        rebuildCount += 1
+        jobs[0].scopes = [""]
+    }
+
+    private func failFirstJob(_ error: any Error) {
+        Log.error("cannot update the library: \(error)")
+        jobs[0].progress.state.withLock { $0.failure = "\(error)" }
+        library.examine(error)
     }
 
     private func refreshCopies() { copier.refresh { [events] in Loop.spawn { events.announce(.mount) } } }

@@ -20,22 +20,35 @@ actor Indexer {
     private static let identityBatchLimit: Int = 500
 
     private let thread: WorkerPool = WorkerPool(name: "indexer", isBackground: true)
-    private let database: Database
+    private let folder: DataFolder
+    private var database: Database
     private let userData: UserData
     private let didCommit: @Sendable () -> Void
     private var changes: LibraryChanges = LibraryChanges()
     private var highestKnownID: Int = 0
+    /// Those of the user data's open batches that have reached the index.
+    private var closedBatchCount: Int = 0
 
     nonisolated var unownedExecutor: UnownedSerialExecutor { thread.asUnownedSerialExecutor() }
 
     init(folder: DataFolder, userData: UserData, didCommit: @escaping @Sendable () -> Void) throws {
         database = try folder.openIndex(owner: userData.owner)
-        (self.userData, self.didCommit) = (userData, didCommit)
+        (self.folder, self.userData, self.didCommit) = (folder, userData, didCommit)
+    }
+
+    /// Sets the index aside for an empty one.
+    func replaceIndex(of library: Library) throws {
+        try library.replacingIndex { database = try folder.replaceIndex(owner: userData.owner) }
+        didCommit()
     }
 
     func scan(_ scopes: [Bytes], of source: Source, context: ScanContext) async throws {
         highestKnownID = try await userData.read { try IdentityRepository($0).highestID() }
         context.progress.state.withLock { $0.phase = .listing }
+        // A first scan cannot see which of the known songs are gone, so it leaves a batch open.
+        if highestKnownID > 0, try ScanRepository(database).lastScan(of: source.name, at: source.path) == nil {
+            try await openBatch()
+        }
         try ScanRepository(database).recordStart(of: source.name, at: source.path)
         let survey = try Survey(scopes: scopes, of: source, context: context, paths: PathRepository(database))
         context.progress.state.withLock { ($0.phase, $0.readingSince) = (.reading, $0.readingSince ?? Time.monotonic) }
@@ -65,6 +78,29 @@ actor Indexer {
             let paths = PathRepository(database)
             try paths.replace([], removing: paths.digests(below: name).keys.filter(isOrphan))
             try ScanRepository(database).forget(name)
+        }
+    }
+
+    /// If any batch has been left open, by a crash or a full disk, makes the identities agree with the index again.
+    func closeBatches(context: ScanContext) async throws {
+        let openCount = try context.library.readIdentities { try $0.openBatchCount() }
+        guard openCount > 0 else { return }
+        try database.checkpoint()
+        let reconciler =
+            try openCount == closedBatchCount
+            ? nil : database.reading { try Reconciler(index: database, context: context) }
+        try await userData.write { database in
+            try reconciler?.mend(IdentityRepository(database))
+            try IdentityRepository(database).setOpenBatchCount(0)
+        }
+        closedBatchCount = 0
+        changes.removed.formUnion(reconciler?.absent.map(\.id) ?? [])
+    }
+
+    private func openBatch() async throws {
+        try await userData.write { database in
+            let identities = IdentityRepository(database)
+            try identities.setOpenBatchCount(identities.openBatchCount() &+ 1)
         }
     }
 
@@ -133,11 +169,13 @@ actor Indexer {
         }
     }
 
-    /// Identities reach the disk before the index refers to them, so the two files agree after any crash.
+    /// Identities reach the disk before the index refers to them, so it never names a song that they lack.
     private func store(_ contents: [FolderContent], times: [Bytes: Int], context: ScanContext) async throws {
         let files = contents.flatMap(\.entries).compactMap { entry in
             entry.fresh.map { IdentityMatcher.File(uri: entry.indexed.song.uri, fingerprint: $0.fingerprint) }
         }
+        guard !contents.isEmpty else { return }
+        try await openBatch()
         var identities = try await identify(files, context: context)[...]
         var batch = IndexChanges()
         var (present, former, ancestors): (Set<SongID>, [Song], Set<Bytes>) = ([], [], [])
@@ -175,6 +213,7 @@ actor Indexer {
         }
         if !files.isEmpty { try await userData.synchronize() }
         try commit(batch)
+        closedBatchCount += 1
 
         let returned = batch.songs.compactMap(\.indexed.song.id).filter { $0 <= highestKnownID }
         changes.removed.formUnion(gone.compactMap(\.id))

@@ -31,6 +31,8 @@ public actor StoredPlaylists {
             }.sorted(by: <)
     }
 
+    public func removeDrafts() { Files.removeDrafts(in: folder) }
+
     public func exists(_ name: Bytes) -> Bool { (try? path(of: name)).flatMap(Files.kind) == .file }
 
     public func items(of name: Bytes) throws -> [PlaylistItem] { try document(name).entries.map(\.item) }
@@ -78,6 +80,7 @@ public actor StoredPlaylists {
         let (old, new) = (try path(of: name), try path(of: newName))
         guard Files.kind(new) == nil else { throw Failure(.exists, "Playlist exists already") }
         guard exists(name) else { throw Failure.noSuchPlaylist }
+        if unsynced.contains(old) { synchronize(old) }
         try Files.rename(old, to: new)
     }
 

@@ -50,25 +50,22 @@ public final class Library: Sendable {
         }
     }
 
+    /// The first sign that the present index is damaged.
+    var indexDamage: DatabaseError? { index.damage }
+
+    func whenIndexProvesDamaged(_ notify: @escaping @Sendable () -> Void) { index.didFindDamage.value = notify }
+
+    /// For errors of the index's writer.
+    func examine(_ error: any Error) { index.examine(error) }
+
+    /// Queries wait while `replace` puts another index in place. Those that are under way finish on the old one.
+    func replacingIndex(_ replace: () throws -> Void) throws { try index.startOver(after: replace) }
+
     func readIdentities<Result>(_ body: (IdentityRepository) throws -> Result) throws -> Result {
         try userData.lend { database in try database.reading { try body(IdentityRepository(database)) } }
     }
 
     func lastKnownURI(of id: SongID) throws -> Bytes {
         try readIdentities { try $0.identity(id)?.uri } ?? "missing-song-\(id)"
-    }
-}
-
-/// Sendable because a connection is either idle behind the lock or lent to exactly one thread.
-private final class ReaderPool: @unchecked Sendable {
-    private let path: Bytes
-    private let idle: Locked<[Database]> = Locked([])
-
-    init(path: Bytes) { self.path = path }
-
-    func lend<Result>(_ body: (Database) throws -> Result) throws -> Result {
-        let database = try idle.withLock { $0.popLast() } ?? Database(path: path, isReadOnly: true)
-        defer { idle.withLock { $0.append(database) } }
-        return try body(database)
     }
 }

@@ -74,6 +74,8 @@ import Repositories
             }
             choices[name] = SavedSource(name: name)
             (choices[name].mountedPath, choices[name].importsAll) = (folder, importsAll)
+            // The index may still remember a scan of an earlier mount.
+            choices[name].awaitsScan = true
         }
         events.announce(.mount)
         try importer.update([name], isCapped: false)
@@ -133,7 +135,7 @@ import Repositories
                 throw Failure(.argument, "More than \(Self.pickLimit) picks; import their folders instead")
             }
         }
-        let job = try importer.update(uris)
+        let job = try importer.update(uris, isCapped: false)
         if isImported { picksBeforeJob[job] = before }
         return job
     }

@@ -43,6 +43,13 @@ public struct IdentityRepository {
         try database.firstRow("SELECT * FROM identities WHERE id = ?", id) { Identity($0) }
     }
 
+    public func forEach(_ visit: (Identity) throws -> Void) throws {
+        try database.forEachRow("SELECT * FROM identities") { try visit(Identity($0)) }
+    }
+
+    public func openBatchCount() throws -> Int { try Facts(database).value(.openBatches) ?? 0 }
+    public func setOpenBatchCount(_ count: Int) throws { try Facts(database).set(.openBatches, to: count) }
+
     /// Several can share a path when missing ones once had it; the present one comes first.
     public func identities(at uri: Bytes) throws -> [Identity] {
         try database.rows("SELECT * FROM identities WHERE uri = ? ORDER BY coalesce(missing_since, 1e18) DESC", uri) {

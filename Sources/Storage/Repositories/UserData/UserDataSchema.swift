@@ -5,7 +5,7 @@ import SQLite
 public enum UserDataSchema {
     public static func open(_ path: Bytes) throws -> Database { try schema.open(path) }
 
-    private static let schema: Schema = Schema(
+    static let schema: Schema = Schema(
         applicationID: 0x4E4A_5544,
         steps: [
             """

@@ -1,0 +1,37 @@
+import Model
+import Platform
+import Repositories
+import SQLite
+
+/// Finds where the identities disagree with the index. They do after a batch whose identities were written but whose
+/// songs were not, and when a new index lacks songs that have vanished since the old one was last updated.
+struct Reconciler: Sendable {
+    /// With the place that the index gives each.
+    private(set) var misplaced: [(identity: Identity, uri: Bytes)] = []
+    private(set) var absent: [Identity] = []
+
+    init(index: Database, context: ScanContext) throws {
+        let songs = SongRepository(index)
+        let unscanned = try context.sources.all.filter {
+            try ScanRepository(index).lastScan(of: $0.name, at: $0.path) == nil
+        }
+        try context.library.readIdentities { identities in
+            try identities.forEach { identity in
+                if let uri = try songs.uri(of: identity.id) {
+                    if identity.isMissing || identity.uri != uri { misplaced.append((identity, uri)) }
+                } else if !identity.isMissing, identity.fingerprint != .unknown,
+                    context.sources.source(of: identity.uri).map(unscanned.contains) != true
+                {
+                    absent.append(identity)
+                }
+            }
+        }
+    }
+
+    func mend(_ identities: IdentityRepository) throws {
+        for (identity, uri) in misplaced {
+            try identities.update(identity, uri: uri, fingerprint: identity.fingerprint)
+        }
+        for identity in absent { try identities.markMissing(identity.id, from: identity.uri, at: Time.now) }
+    }
+}

@@ -1,0 +1,71 @@
+import Model
+import Platform
+import SQLite
+
+/// A backup is the user data under an application id of its own, with one more table for the stored playlists.
+public struct BackupFile {
+    public struct Playlist: Sendable {
+        public let fileName: Bytes
+        public let content: Bytes
+
+        public init(fileName: Bytes, content: Bytes) { (self.fileName, self.content) = (fileName, content) }
+    }
+
+    private static let applicationID: Int = 0x4E4A_424B
+    private static let applicationIDOffset: Int = 68
+
+    public let playlists: [Playlist]
+    private let image: Bytes
+
+    /// Refuses all but a sound backup of a format that this version knows.
+    public init(reading path: Bytes) throws {
+        guard try Self.isBackup(path) else { throw Failure(.argument, "\(path) is not a backup of Nightjar's") }
+        image = try Files.read(path, limit: Database.sizeLimit)
+        do {
+            let database = try Database(image: image)
+            try UserDataSchema.schema.checkVersion(of: database, at: path)
+            try database.checkIntegrity()
+            playlists = try database.rows("SELECT file_name, content FROM playlist_files") {
+                Playlist(fileName: $0.bytes(0), content: $0.bytes(1))
+            }
+        } catch let error as DatabaseError {
+            throw Failure(.argument, "the backup \(path) is damaged (\(error))")
+        }
+    }
+
+    public static func isBackup(_ path: Bytes) throws -> Bool {
+        let header = try Files.openRegular(path).file.read(at: 0, count: applicationIDOffset + 4)
+        return header.bigEndian(at: applicationIDOffset, width: 4) == applicationID
+    }
+
+    /// Copies one moment of the user data into an empty file, without making a running server wait.
+    public static func write(userData path: Bytes, playlists: [Playlist], to target: Bytes) throws {
+        let original = try Database(path: path, isReadOnly: true)
+        guard try UserDataSchema.schema.version(of: original) > 0 else { throw SchemaError.foreign(path) }
+        try original.reading { try original.checkIntegrity() }
+        try original.run("VACUUM INTO ?", SQLText(target))
+        let copy = try Database(path: target)
+        try copy.execute(script: "PRAGMA journal_mode = MEMORY")
+        try copy.writing {
+            try copy.execute(
+                script: """
+                    CREATE TABLE playlist_files (file_name BLOB PRIMARY KEY, content BLOB NOT NULL);
+                    PRAGMA application_id = \(applicationID)
+                    """)
+            for playlist in playlists {
+                try copy.run("INSERT INTO playlist_files VALUES (?, ?)", playlist.fileName, playlist.content)
+            }
+        }
+    }
+
+    /// The new owner disowns every index, since one may hold identities that the backup has never heard of.
+    public func writeUserData(to path: Bytes) throws {
+        try Files.replace(path, with: image)
+        try Database(path: path).execute(
+            script: """
+                PRAGMA journal_mode = MEMORY; BEGIN;
+                DROP TABLE playlist_files; UPDATE facts SET value = random() WHERE name = 'owner';
+                PRAGMA application_id = \(UserDataSchema.schema.applicationID); COMMIT
+                """)
+    }
+}

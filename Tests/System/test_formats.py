@@ -1,0 +1,49 @@
+"""User data of every released format opens whole. Each new format adds a file to formats/."""
+
+import contextlib
+import sqlite3
+from pathlib import Path
+
+import pytest
+from rig import output
+from rig.storage import execute
+
+FORMATS = Path(__file__).parent / "formats"
+
+
+def test_the_present_format_has_a_sample(server):
+    server.start()
+    [(version,)] = execute(server.data / "user-data.sqlite", "PRAGMA user_version")
+    assert (FORMATS / f"user-data-{version}.sql").exists()
+
+
+@pytest.mark.parametrize("sample", sorted(FORMATS.glob("user-data-*.sql")), ids=lambda path: path.stem)
+def test_user_data_opens_whole(server, songs, sample):
+    server.data.mkdir()
+    with contextlib.closing(sqlite3.connect(server.data / "user-data.sqlite")) as database:
+        database.executescript(sample.read_text())
+    (server.playlists / "moved.m3u").write_text("Low/old.mp3\n")
+    client = server.start(audio_output=[output("null", name, mixer_type="software") for name in ("one", "two")])
+
+    queue = client("playlistinfo").records()
+    assert [entry["file"] for entry in queue] == [*songs, "http://127.0.0.1:1/radio"]
+    assert (queue[0]["Range"], queue[2]["Prio"], queue[3]["Title"]) == ("5.000-20.000", "9", "Night radio")
+    status = {"state": "pause", "song": "1", "elapsed": "12.000", "volume": "42", "lastloadedplaylist": "evening"}
+    status |= {"repeat": "1", "random": "0", "single": "oneshot", "consume": "1"}
+    status |= {"xfade": "3", "mixrampdb": "-17", "mixrampdelay": "2"}
+    assert {name: client.status()[name] for name in status} == status
+    assert client("replay_gain_status") == [("replay_gain_mode", "album")]
+
+    assert client("sticker", "list", "song", songs[0]).values("sticker") == ["rating=7"]
+    assert client("sticker", "list", "Album", "Post").values("sticker") == ["note=Très bien"]
+    assert client("lsinfo", songs[0]).values("Added") == ["2023-11-14T22:13:21Z"]
+    mount = client("sources").records("source")[1]
+    assert (mount["source"], mount["path"], mount["import"]) == ("usb", "/nonexistent/usb", "selected")
+    assert execute(server.data / "user-data.sqlite", "SELECT uri, is_imported FROM picks") == [(b"usb/1.mp3", 1)]
+
+    client("partition", "kitchen")
+    assert (client.queue(), client.status()["random"]) == (songs[2:], "1")
+    outputs = client("outputs")
+    assert (outputs.values("outputname"), outputs.values("outputenabled")) == (["two"], ["0"])
+    client("load", "moved")
+    assert client.queue() == songs[2:] * 2
