@@ -17,6 +17,19 @@ func module(_ path: String, uses dependencies: [Target.Dependency]) -> Target {
     return .target(name: name, dependencies: dependencies, path: "Sources/\(path)", swiftSettings: swiftSettings)
 }
 
+/// The fuzz targets are a test, so that they keep compiling, and a program only when scripts/fuzz builds them.
+func fuzzTargets(uses dependencies: [Target.Dependency]) -> Target {
+    guard Context.environment["NIGHTJAR_FUZZ"] != nil else {
+        return .testTarget(
+            name: "FuzzTests", dependencies: dependencies, path: "Tests/Fuzz",
+            exclude: ["Fuzzer.swift", "make_seeds.py"])
+    }
+    return .executableTarget(
+        name: "Fuzzer", dependencies: dependencies, path: "Tests/Fuzz", exclude: ["SeedTests.swift", "make_seeds.py"],
+        // The default linker crashes on instrumented code.
+        linkerSettings: [.unsafeFlags(["-use-ld=lld"])])
+}
+
 let package = Package(
     name: "nightjar",
     targets: [
@@ -54,7 +67,8 @@ let package = Package(
         module("Protocol/Commands", uses: ["Wire", "Playback"]),
         module("FrontDoors/Server", uses: ["Commands"]),
         .executableTarget(
-            name: "nightjar", dependencies: ["Configuration", "Takeover", "Server", "Discovery"], path: "Sources/App/nightjar",
+            name: "nightjar", dependencies: ["Configuration", "Takeover", "Server", "Discovery"],
+            path: "Sources/App/nightjar",
             swiftSettings: swiftSettings,
             // The installed program must run without the toolchain; it also starts faster and is smaller in memory.
             linkerSettings: [.unsafeFlags(["-static-stdlib"], .when(configuration: .release))]),
@@ -66,5 +80,6 @@ let package = Package(
         .testTarget(name: "LibraryTests", dependencies: ["Playback"]),
         .testTarget(name: "PlaybackTests", dependencies: ["Playback"]),
         .testTarget(name: "SoundTests", dependencies: ["Sound"]),
+        fuzzTargets(uses: ["Wire", "Configuration", "Takeover"]),
     ]
 )

@@ -1,0 +1,75 @@
+import Model
+import Platform
+import Takeover
+
+@testable import Library
+@testable import Repositories
+
+extension FuzzTarget {
+    static let playlistTargets = [
+        FuzzTarget("m3u") { input in
+            var document = M3UDocument(input)
+            let count = document.entries.count
+            document.entries.append(M3UDocument.Entry(location: "last.flac"))
+            let items = PlaylistFormat.m3u.items(in: document.content)
+            precondition(items.count == count + 1 && items.last?.location == "last.flac", "an edit loses an entry")
+            return spell(items.dropLast())
+        },
+        FuzzTarget("pls") { spell(PlaylistFormat.pls.items(in: $0)) },
+        FuzzTarget("xspf") { spell(PlaylistFormat.xspf.items(in: $0)) },
+        FuzzTarget("cue") { input in
+            let tracks = CueSheet(input).tracks
+            for track in tracks {
+                check(track.tags)
+                check(track.range)
+            }
+            return !tracks.isEmpty
+        },
+    ]
+
+    static let takeoverTargets = [
+        FuzzTarget("mpd-database") { input in
+            let database = MPDDatabase(parsing: input)
+            for song in database.songs {
+                precondition(song.uri.isConfinedPath && !song.uri.hasLineBreak && database[song.uri]?.uri == song.uri)
+                precondition(song.container?.isConfinedPath != false && database.dateAdded(of: song) ?? 1 > 0)
+            }
+            return !database.songs.isEmpty
+        },
+        FuzzTarget("mpd-state") { input in
+            let state = MPDState(parsing: input, queueLimit: 20)
+            precondition(state.queue.count <= 20 && state.elapsedMilliseconds >= 0)
+            for entry in state.queue {
+                check(entry.song.tags)
+                check(entry.song.range)
+            }
+            return !state.queue.isEmpty
+        },
+        FuzzTarget("mpd-stickers") { input in
+            let stickers = MPDStickers(parsing: input).all
+            precondition(stickers.allSatisfy { !($0.uri + $0.name + $0.value).hasLineBreak })
+            return !stickers.isEmpty
+        },
+    ]
+
+    static let queue = FuzzTarget("queue") { input in
+        let entries = QueueCoding.decode(input)
+        // An entry with neither an id nor a song was never stored.
+        let whole = entries.filter { $0.songID > 0 || $0.details?.song != nil }
+        let again = QueueCoding.decode(QueueCoding.encode(whole[...]))
+        precondition(again.map(\.songID) == whole.map(\.songID) && again.map(\.priority) == whole.map(\.priority))
+        precondition(again.map(\.range) == whole.map(\.range))
+        precondition(again.map { $0.details?.song?.tags } == whole.map { $0.details?.song?.tags })
+        return !whole.isEmpty
+    }
+}
+
+private func spell(_ items: [PlaylistItem]) -> Bool {
+    for item in items {
+        precondition(!item.location.isEmpty)
+        for path in item.spellings + item.windowsPaths.map({ $0.joined(by: "/") }) {
+            precondition(path.normalizedPath?.pieces(between: "/").contains("..") != true)
+        }
+    }
+    return !items.isEmpty
+}
