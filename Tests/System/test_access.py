@@ -40,7 +40,7 @@ def test_with_a_configuration_file_the_rules_are_those_of_mpd(server, network, s
 
 def test_passwords_are_never_logged_and_wrong_ones_slow_the_next_try(server, songs):
     client = server.start(password="sesame@read,control", default_permissions="read", log_level="verbose")
-    for _ in range(4):
+    for _ in range(5):
         with pytest.raises(Ack):
             client("password", "sesam")
     # Sent first, yet answered after a request that takes no turn.
