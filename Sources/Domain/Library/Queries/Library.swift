@@ -51,15 +51,19 @@ public final class Library: Sendable {
     }
 
     /// The first sign that the present index is damaged.
-    var indexDamage: DatabaseError? { index.damage }
+    var indexDamage: DatabaseError? { index.damage ?? indexForLoop.damage }
 
-    func whenIndexProvesDamaged(_ notify: @escaping @Sendable () -> Void) { index.didFindDamage.value = notify }
+    func whenIndexProvesDamaged(_ notify: @escaping @Sendable () -> Void) {
+        for pool in [index, indexForLoop] { pool.didFindDamage.value = notify }
+    }
 
     /// For errors of the index's writer.
     func examine(_ error: any Error) { index.examine(error) }
 
     /// Queries wait while `replace` puts another index in place. Those that are under way finish on the old one.
-    func replacingIndex(_ replace: () throws -> Void) throws { try index.startOver(after: replace) }
+    func replacingIndex(_ replace: () throws -> Void) throws {
+        try indexForLoop.startOver { try index.startOver(after: replace) }
+    }
 
     func readIdentities<Result>(_ body: (IdentityRepository) throws -> Result) throws -> Result {
         try userData.lend { database in try database.reading { try body(IdentityRepository(database)) } }
