@@ -5,7 +5,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from rig import Network, Pulse, Server, Terminal, make_song
+from rig import Network, Pulse, Server, Terminal, free_port, make_song
+from rig.browser import Browser
 from rig.station import Station
 
 SONGS = {
@@ -93,3 +94,22 @@ def terminal(server, scratch):
 def network(scratch):
     with contextlib.closing(Network(scratch / "network")) as hosts:
         yield hosts
+
+
+@pytest.fixture
+def web(server):
+    """Turns the web player on, and gives its address."""
+    server.settings["web_port"] = free_port()
+    return f"http://127.0.0.1:{server.settings['web_port']}"
+
+
+@pytest.fixture
+def phone(web):
+    with contextlib.closing(Browser(web, 390, 844, touch=True)) as browser:
+        yield browser
+
+
+@pytest.fixture
+def desktop(web):
+    with contextlib.closing(Browser(web, 1280, 800, touch=False)) as browser:
+        yield browser

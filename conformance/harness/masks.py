@@ -31,7 +31,8 @@ VARYING = [
 # M.A.L.P. takes a server that says "not able to parse args" for Mopidy, so that wording never passes.
 # Nightjar's own, and two that MPD lists only when its configuration allows mounts.
 ADDED_COMMANDS = {
-    "import", "importcancel", "importstatus", "listroots", "searchpaths", "sources", "sourceset", "unimport",
+    "import", "importcancel", "importstatus", "listalbums", "listartists", "listroots", "listsongs",
+    "searchpaths", "sources", "sourceset", "unimport",
     "mount", "unmount",
 }  # fmt: skip
 ACK_WORDING = re.compile(r"^(ACK \[\d+@\d+\] \{\w*\}) (?!.*not able to parse args).+")

@@ -17,6 +17,8 @@ public struct Configuration: Sendable {
     public var endpoints: [Endpoint] = []
     /// Where a desktop's clients look first. The server does without it if it is taken.
     public var sessionSocket: Bytes?
+    public var web: WebSettings = WebSettings()
+    public var publishesMPRIS: Bool = true
     /// Whom to become once the sockets are bound.
     public var user: Account?
     public var group: Bytes?
@@ -42,6 +44,15 @@ public struct Configuration: Sendable {
 
     /// Whether the server runs without an `mpd.conf`, on named folders or on the default one.
     public var wasStartedOnFolders: Bool { file == nil }
+}
+
+public struct WebSettings: Sendable {
+    /// Nil when the web player is off.
+    public var port: UInt16?
+    /// The server does without a port that nobody asked for, if it is taken.
+    public var isPortChosen: Bool = false
+    /// The names that browsers may call this machine by, besides its own.
+    public var hostNames: [Bytes] = []
 }
 
 /// A fault in the command line or in a configuration file.

@@ -7,6 +7,7 @@ struct Draft {
     var configuration: Configuration = Configuration()
     var addresses: [Entry] = []
     var port: UInt16 = 6600
+    var webPort: UInt16?
     var isAdvertised: Bool = true
     var sourceRoots: [Bytes]?
     var updatesAutomatically: Bool?
@@ -42,6 +43,9 @@ struct Draft {
             sourceRoots ?? [environment.musicFolder].compactMap { $0 } + ["/media", "/run/media", "/mnt"]
         result.access.admitsOnlyLocalNetwork = result.wasStartedOnFolders && result.access.passwords.isEmpty
         result.endpoints = try endpoints()
+        result.web.port = webPort == 0 ? nil : webPort ?? (result.wasStartedOnFolders ? 6680 : nil)
+        result.web.isPortChosen = webPort != nil
+        result.web.hostNames += addresses.map(\.value).filter { $0.byte(at: 0).isLetter && $0 != "any" }
         if addresses.isEmpty, result.user == nil {
             result.sessionSocket = try? environment.path("$XDG_RUNTIME_DIR/mpd/socket", from: "/")
         }

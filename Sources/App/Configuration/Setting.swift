@@ -29,7 +29,9 @@ struct Setting: Sendable {
     private static let network: [Setting] = [
         value("bind_to_address") { $0.addresses = $1.value.isEmpty ? [] : $0.addresses + [$1] },
         value("port") { $0.port = UInt16(try $1.integer(in: 1...65535)) },
-        value("web_port") { if try $1.integer(in: 0...65535) != 0 { $0.ignore($1) } },
+        value("web_port") { $0.webPort = UInt16(try $1.integer(in: 0...65535)) },
+        value("web_host") { $0.configuration.web.hostNames.append($1.value) },
+        value("mpris_enabled") { $0.configuration.publishesMPRIS = try $1.flag() },
         value("zeroconf_enabled") { $0.isAdvertised = try $1.flag() },
         value("zeroconf_name") { try $0.setServiceName($1.value) },
     ]

@@ -2,17 +2,21 @@ import Commands
 import Configuration
 import Discovery
 import Library
+import MPRIS
 import Model
 import Platform
 import Playback
 import Server
 import Sound
 import Takeover
+import Web
 
 /// Wires all parts together, and takes them down again.
 @Loop final class Application {
     /// For the databases, the music and the log, however many clients there are.
     private static let reservedDescriptors: Int = 128
+    /// A browser opens up to six.
+    private static let webConnectionLimit: Int = 512
     private nonisolated static let secondsToShutDown: Double = 0.9
 
     private let configuration: Configuration
@@ -70,11 +74,10 @@ import Takeover
         let services = Services(
             settings: settings, events: events, library: library, sources: sources, sourceManager: sourceManager,
             importer: importer, playlists: playlists,
-            stickers: Stickers(userData: userData, events: events), partitions: partitions, shutDown: shutDown)
-        let descriptors = Process.raiseDescriptorLimit()
-        let connectionLimit = min(
-            configuration.limits.connections, max(descriptors / 2, descriptors - Self.reservedDescriptors))
-        _ = try Server(listeners: listeners, services: services, connectionLimit: connectionLimit)
+            stickers: Stickers(userData: userData, events: events),
+            thumbnails: Thumbnails(folder: folder, library: library, sources: sources), partitions: partitions,
+            shutDown: shutDown)
+        try openDoors(to: services)
 
         greet()
         if let code = services.gate.setupCode, Listeners.publicPort(of: listeners) != nil {
@@ -82,9 +85,23 @@ import Takeover
         }
         try importer.start(interrupted: sourceManager.awaitingScan)
         if let name = configuration.zeroconfName, let port = Listeners.publicPort(of: listeners) {
-            announcer = Announcer(name: name, services: [("_mpd._tcp", port)])
+            let web = Listeners.publicPort(of: launch.webListeners).map { [("_http._tcp", $0)] } ?? []
+            announcer = Announcer(name: name, services: [("_mpd._tcp", port)] + web)
         }
         if !isShuttingDown { launch.serviceManager.report(.ready) }
+    }
+
+    private func openDoors(to services: Services) throws {
+        let descriptors = Process.raiseDescriptorLimit()
+        let connectionLimit = min(
+            configuration.limits.connections, max(descriptors / 2, descriptors - Self.reservedDescriptors))
+        _ = try Server(listeners: listeners, services: services, connectionLimit: connectionLimit)
+        if !launch.webListeners.isEmpty {
+            _ = try WebServer(
+                listeners: launch.webListeners, hostNames: configuration.web.hostNames, services: services,
+                connectionLimit: min(connectionLimit, Self.webConnectionLimit))
+        }
+        if configuration.publishesMPRIS { try MediaPlayer.publish(services) }
     }
 
     private func takeOverFromMPD() async throws {
@@ -109,6 +126,7 @@ import Takeover
         Log.info("Listening on \(listeners.map(\.endpoint.description).joined(separator: ", "))\(origin)")
         for slot in partitions.outputs { Log.info("Output: \(slot.output.name) (\(slot.output.plugin))") }
         if let hint = Listeners.mpcOptions(for: listeners) { Log.info("Try: mpc \(hint)add / && mpc \(hint)play") }
+        if let address = Listeners.webAddress(of: launch.webListeners) { Log.info("Web player: \(address)") }
         for notice in outputNotices { Log.info(notice) }
         for slot in partitions.outputs where slot.isEnabled && !configuration.outputs.isEmpty {
             slot.output.checkSoundServer()

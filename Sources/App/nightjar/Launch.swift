@@ -4,6 +4,7 @@ import Platform
 /// What may need root: the sockets, the log and the pid file. Making it gives root up, before any thread exists.
 struct Launch: Sendable {
     let listeners: [Listener]
+    let webListeners: [Listener]
     let serviceManager: ServiceManager
     private let logPath: Bytes?
     /// For a log that the account may not open itself.
@@ -16,6 +17,7 @@ struct Launch: Sendable {
             serviceManager.listeners.isEmpty
             ? try Listeners.bind(configuration.endpoints) + Listeners.bindIfFree(configuration.sessionSocket)
             : serviceManager.listeners
+        webListeners = try Listeners.bind(configuration.web, beside: listeners)
 
         let account = configuration.user ?? (configuration.group == nil ? nil : Account.current)
         let heir = Process.isRoot ? account : nil

@@ -1,17 +1,18 @@
+import Configuration
 import Model
 import Platform
 
 /// The sockets that the server listens on.
 enum Listeners {
     /// A machine without IPv6 is no fault, as long as some address can be bound.
-    static func bind(_ endpoints: [Endpoint]) throws -> [Listener] {
+    static func bind(_ endpoints: [Endpoint], setting: String = "port") throws -> [Listener] {
         var listeners: [Listener] = []
         var unsupported: SystemError?
         for endpoint in endpoints {
             do { listeners.append(try Listener(binding: endpoint)) } catch {
                 if error.isAddressInUse {
                     throw Failure(
-                        .system, "\(error). Is MPD or another Nightjar running? Stop it, or choose another port")
+                        .system, "\(error). Is MPD or another Nightjar running? Stop it, or choose another \(setting)")
                 }
                 guard error.isUnsupportedAddress, case .tcp(let address, _) = endpoint, !address.isIPv4,
                     address.isWildcard || address.isLoopback
@@ -33,6 +34,28 @@ enum Listeners {
             Log.info("Doing without the default socket: \(error)")
             return []
         }
+    }
+
+    /// On the addresses that MPD clients are served on; with only Unix sockets there, on this machine alone.
+    static func bind(_ web: WebSettings, beside listeners: [Listener]) throws -> [Listener] {
+        guard let port = web.port else { return [] }
+        var addresses: [IPAddress] = []
+        for case .tcp(let address, _) in listeners.map(\.endpoint) where !addresses.contains(address) {
+            addresses.append(address)
+        }
+        // A socket unit's IPv6 wildcard serves IPv4 too, which ours does not.
+        if listeners.contains(where: \.servesBothFamilies) { addresses = [.anyIPv4, .anyIPv6] }
+        if addresses.isEmpty { addresses = IPAddress.resolve("127.0.0.1") }
+        do { return try bind(addresses.map { .tcp($0, port: port) }, setting: "web_port") } catch {
+            guard !web.isPortChosen else { throw error }
+            Log.warning("doing without the web player: \(error)")
+            return []
+        }
+    }
+
+    static func webAddress(of listeners: [Listener]) -> String? {
+        guard let endpoint = listeners.first?.endpoint, case .tcp(let address, let port) = endpoint else { return nil }
+        return "http://" + (address.isWildcard ? "localhost:\(port)" : endpoint.description)
     }
 
     /// A port that other machines can reach.

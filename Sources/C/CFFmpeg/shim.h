@@ -6,6 +6,7 @@
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <libavutil/opt.h>
+#include <libswscale/swscale.h>
 
 // To call another function of libavformat or of a library that it needs, add its name.
 #define FFMPEG_FUNCTIONS(X) \
@@ -20,6 +21,7 @@
     X(av_get_packed_sample_fmt) \
     X(av_log_set_level) \
     X(av_malloc) \
+    X(av_new_packet) \
     X(av_opt_get) \
     X(av_packet_alloc) \
     X(av_packet_free) \
@@ -76,6 +78,11 @@
     X(chromaprint_new) \
     X(chromaprint_start)
 
+#define SWSCALE_FUNCTIONS(X) \
+    X(sws_freeContext) \
+    X(sws_getContext) \
+    X(sws_scale_frame)
+
 #define TABLE_MEMBER(name) __typeof__(name) *name;
 #define TABLE_LOOKUP(name) \
     if (!(table->name = (__typeof__(name) *)dlsym(library, #name))) return dlerror();
@@ -87,6 +94,10 @@ typedef struct {
 typedef struct {
     CHROMAPRINT_FUNCTIONS(TABLE_MEMBER)
 } ChromaprintFunctions;
+
+typedef struct {
+    SWSCALE_FUNCTIONS(TABLE_MEMBER)
+} SwscaleFunctions;
 
 // Each returns what is missing, or NULL. Only the major version of the headers has their struct layouts.
 static inline const char *ffmpeg_load(FFmpegFunctions *table) {
@@ -103,8 +114,16 @@ static inline const char *chromaprint_load(ChromaprintFunctions *table) {
     return NULL;
 }
 
+static inline const char *swscale_load(SwscaleFunctions *table) {
+    void *library = dlopen("libswscale.so." AV_STRINGIFY(LIBSWSCALE_VERSION_MAJOR), RTLD_LAZY);
+    if (!library) return dlerror();
+    SWSCALE_FUNCTIONS(TABLE_LOOKUP)
+    return NULL;
+}
+
 // Macros that Swift cannot import.
 static const int FFMPEG_END = AVERROR_EOF;
 static const int FFMPEG_INTERRUPTED = AVERROR_EXIT;
 static const int FFMPEG_INVALID = AVERROR_INVALIDDATA;
 static const int64_t FFMPEG_NO_TIME = AV_NOPTS_VALUE;
+static const int SWSCALE_SMOOTH = SWS_BICUBIC;

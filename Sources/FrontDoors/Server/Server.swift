@@ -4,12 +4,9 @@ import Platform
 
 /// Accepts MPD clients on TCP and Unix sockets.
 @Loop public final class Server {
-    private static let strangersToLog: Int = 100
-
     private let services: Services
     private let connectionLimit: Int
     private var connections: [ObjectIdentifier: Connection] = [:]
-    private var strangers: Set<String> = []
     private var timeoutCheck: Loop.Timer?
 
     public init(listeners: [Listener], services: Services, connectionLimit: Int) throws {
@@ -20,14 +17,7 @@ import Platform
     }
 
     private func admit(_ socket: Descriptor, from peer: Peer) {
-        guard services.settings.access.admits(peer) else {
-            if strangers.count < Self.strangersToLog, strangers.insert(peer.description).inserted {
-                Log.warning(
-                    "refused \(peer), which is not on the local network. To let it in, start with "
-                        + "--set 'host_permissions=\(peer) read,add,control', or set a password")
-            }
-            return refuse(socket, Failure(.permission, "This server serves only its local network"))
-        }
+        if let refusal = services.reception.refusal(of: peer) { return refuse(socket, refusal) }
         guard connections.count < connectionLimit else {
             Log.warnOnce("refusing clients: max_connections (\(connectionLimit)) has been reached")
             return refuse(socket, Failure(.system, "Too many connections"))

@@ -33,7 +33,7 @@ struct Command: Sendable {
     /// Dispatch, permission checks and the `commands` reply all come from here.
     static let all: [Command] = [
         connectionCommands, reflectionCommands, playbackCommands, queueCommands, databaseCommands, fileCommands,
-        playlistCommands, stickerCommands, outputCommands, messageCommands, sourceCommands,
+        playlistCommands, stickerCommands, outputCommands, messageCommands, sourceCommands, shelfCommands,
     ].joined().sorted { $0.name < $1.name }
 
     static let byName: [Bytes: Command] = all.reduce(into: [:]) { $0[$1.name] = $1 }

@@ -16,12 +16,27 @@ import Platform
     public let setupCode: Bytes?
     private let rules: AccessRules
     private var records: [IPAddress?: Record] = [:]
+    /// The right passwords that browsers have given, by their tickets.
+    private var tickets: [Bytes?: Bytes] = [:]
 
     init(rules: AccessRules) {
         self.rules = rules
-        let letters: Bytes = "abcdefghjkmnpqrstuvwxyz23456789"
-        setupCode = rules.passwords.isEmpty ? Bytes((0..<8).compactMap { _ in letters.randomElement() }) : nil
+        setupCode = rules.passwords.isEmpty ? Self.randomText(length: 8) : nil
     }
+
+    /// A browser makes a session for each request, so it trades its password for a ticket, good until the server stops.
+    public func ticket(for password: Bytes, from peer: Peer) async throws -> Bytes {
+        _ = try await check(password, from: peer, holding: [])
+        let ticket = tickets.first { $0.value == password }?.key ?? Self.randomText(length: 32)
+        tickets[ticket] = password
+        return ticket
+    }
+
+    public func permissions(of peer: Peer, ticket: Bytes?) -> Permissions {
+        tickets[ticket].flatMap(rules.permissions(forPassword:)) ?? rules.initialPermissions(for: peer)
+    }
+
+    func knows(_ ticket: Bytes?) -> Bool { tickets[ticket] != nil }
 
     /// The permissions that the password grants; the setup code leaves them as they are.
     func check(_ password: Bytes, from peer: Peer, holding current: Permissions) async throws -> Permissions {
@@ -52,6 +67,11 @@ import Platform
             .permission,
             "\"\(command)\" from another machine needs \(setupCode == nil ? "a password" : "the setup code in the server's log as the password")"
         )
+    }
+
+    private static func randomText(length: Int) -> Bytes {
+        let letters: Bytes = "abcdefghjkmnpqrstuvwxyz23456789"
+        return Bytes((0..<length).compactMap { _ in letters.randomElement() })
     }
 
     private static func delay(after failures: Int) -> Double {

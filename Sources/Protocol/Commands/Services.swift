@@ -23,6 +23,8 @@ import Text
     public let settings: Settings
     public let events: Events
     public let gate: PasswordGate
+    public let reception: Reception
+    public let thumbnails: Thumbnails
     let library: Library
     let sources: Sources
     let sourceManager: SourceManager
@@ -38,13 +40,14 @@ import Text
 
     public init(
         settings: Settings, events: Events, library: Library, sources: Sources, sourceManager: SourceManager,
-        importer: Importer,
-        playlists: StoredPlaylists, stickers: Stickers, partitions: Partitions, shutDown: @escaping @Loop () -> Void
+        importer: Importer, playlists: StoredPlaylists, stickers: Stickers, thumbnails: Thumbnails,
+        partitions: Partitions, shutDown: @escaping @Loop () -> Void
     ) {
         (self.settings, self.events, self.library, self.sources) = (settings, events, library, sources)
         (self.importer, self.playlists, self.stickers, self.partitions) = (importer, playlists, stickers, partitions)
         covers = Covers(library: library, sources: sources)
         playlistReader = PlaylistReader(library: library, sources: sources, stored: playlists)
         (self.sourceManager, self.shutDown, gate) = (sourceManager, shutDown, PasswordGate(rules: settings.access))
+        (self.thumbnails, reception) = (thumbnails, Reception(rules: settings.access))
     }
 }

@@ -34,9 +34,11 @@ import Wire
     var awaited: Subsystems?
     private var news: Subsystems = []
 
-    public init(peer: Peer, services: Services, sink: any ReplySink) {
+    /// A ticket stands for a password that was given earlier.
+    public init(peer: Peer, ticket: Bytes? = nil, services: Services, sink: any ReplySink) {
         (self.peer, self.services, reply) = (peer, services, Reply(sink: sink))
-        permissions = services.settings.access.initialPermissions(for: peer)
+        permissions = services.gate.permissions(of: peer, ticket: ticket)
+        hasGivenPassword = services.gate.knows(ticket)
         (player, shownTags) = (services.partitions.defaultPlayer, services.settings.tags)
         services.sessions[ObjectIdentifier(self)] = self
         services.events.listen(as: self) { [unowned self] changes, partition in

@@ -38,6 +38,11 @@ public struct RequestFramer: Sendable {
         return input.count > Self.lineLimit ? Self.lineTooLong : nil
     }
 
+    /// For when no more can come: the complaint about a command list that was left open.
+    public func end() -> Request? {
+        list == nil ? nil : .violation(Failure(.argument, "command_list_end is missing"))
+    }
+
     private static let lineTooLong: Request = .violation(Failure(.argument, "Line is longer than \(lineLimit) bytes"))
 
     private mutating func accept(_ line: Bytes) -> Request? {

@@ -32,6 +32,11 @@ public final class Descriptor: Sendable {
 
     deinit { close(number) }
 
+    /// The caller must close the copy.
+    public static func duplicate(_ number: Int32) throws(SystemError) -> Int32 {
+        try SystemError.check("copy a descriptor") { fcntl(number, F_DUPFD_CLOEXEC, 0) }
+    }
+
     public func status() throws(SystemError) -> FileStatus {
         var status = stat()
         try SystemError.check("examine a file") { fstat(number, &status) }

@@ -13,6 +13,10 @@ public enum Endpoint: Hashable, Sendable, CustomStringConvertible {
         }
     }
 
+    public var port: UInt16? {
+        if case .tcp(_, let port) = self { port } else { nil }
+    }
+
     private var family: Int32 {
         guard case .tcp(let address, _) = self else { return AF_UNIX }
         return address.isIPv4 ? AF_INET : AF_INET6
@@ -90,6 +94,13 @@ public struct Listener: Sendable {
             }
             return .unix(bytes.byte(at: 2) == 0 ? "@" + bytes.part(from: 3) : bytes.part(from: 2).droppingLast(1))
         }
+    }
+
+    public var servesBothFamilies: Bool {
+        guard case .tcp(.anyIPv6, _) = endpoint else { return false }
+        var (isOnlyIPv6, size): (Int32, socklen_t) = (1, socklen_t(MemoryLayout<Int32>.size))
+        getsockopt(socket.number, Int32(IPPROTO_IPV6), IPV6_V6ONLY, &isOnlyIPv6, &size)
+        return isOnlyIPv6 == 0
     }
 
     /// Nil when nobody is waiting. A peer on a Unix socket has no address.

@@ -33,21 +33,24 @@ public struct Selection {
     public func sorted(by order: SortOrder?) throws -> [Int32] {
         guard let order else { return rows }
         let flip: UInt32 = order.isDescending ? .max : 0
-        var pairs: [UInt64]
         switch order.key {
         case .priority:
             return rows
         case .modified, .added:
             let numbers = try table.numbers(order.key == .added ? .added : .modified)
-            pairs = rows.map { pair(numbers[Int($0)] ^ flip, $0) }
+            return sorted { numbers[Int($0)] ^ flip }
         case .tag(let tag) where tag.isNumber:
             let column = try table.column(tag)
             let numbers = (0..<column.values.count).map { UInt32(clamping: column.values[$0].leadingInteger ?? 0) }
-            pairs = rows.map { pair(numbers[Int(column.firstRank(of: $0))] ^ flip, $0) }
+            return sorted { numbers[Int(column.firstRank(of: $0))] ^ flip }
         case .tag(let tag):
             let column = try table.column(tag)
-            pairs = rows.map { pair(UInt32(column.firstRank(of: $0)) ^ flip, $0) }
+            return sorted { UInt32(column.firstRank(of: $0)) ^ flip }
         }
+    }
+
+    func sorted(byKey key: (Int32) -> UInt32) -> [Int32] {
+        var pairs = rows.map { pair(key($0), $0) }
         pairs.sortByHighHalf(from: 0)
         return pairs.map { Int32(truncatingIfNeeded: $0) }
     }

@@ -111,7 +111,7 @@ struct AllSongs: SongTable {
 
 extension Locked {
     /// Others who want the same value wait for the first to load it.
-    fileprivate func loading<Value>(_ load: () throws -> Value) rethrows -> Value where State == Value? {
+    func loading<Value>(_ load: () throws -> Value) rethrows -> Value where State == Value? {
         try withLock { slot in
             let value = try slot ?? load()
             slot = value

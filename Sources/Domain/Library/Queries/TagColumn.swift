@@ -73,6 +73,7 @@ public final class TagColumn: Sendable {
     let cells: [Int32]
     private let lists: [Int32]
     private let foldedValues: Locked<[Folding: ValueList]> = Locked([:])
+    private let places: Locked<[UInt32]?> = Locked(nil)
 
     struct Builder {
         var cells: [Int32] = []
@@ -135,6 +136,21 @@ public final class TagColumn: Sendable {
     }
 
     var isEmpty: Bool { values.count == 1 }
+
+    /// By rank, each value's place when case and accents are ignored and numbers count by their size.
+    var alphabeticalPlaces: [UInt32] {
+        places.loading {
+            let folded = values(folded: .forgiving)
+            let texts = (0..<folded.count).map {
+                folded[$0].contains(where: \.isDigit) ? folded[$0].withPaddedNumbers : folded[$0]
+            }
+            var places = [UInt32](repeating: 0, count: texts.count)
+            for (place, rank) in texts.indices.sorted(by: { texts[$0] < texts[$1] }).enumerated() {
+                places[rank] = UInt32(clamping: place)
+            }
+            return places
+        }
+    }
 
     private func list(_ cell: Int32) -> ArraySlice<Int32> { lists[Int(1 - cell)...Int(lists[Int(-cell)] - cell)] }
 

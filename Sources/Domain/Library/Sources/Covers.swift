@@ -61,14 +61,14 @@ public struct Covers: Sendable {
         paths(forFolder: path, within: root).lazy.compactMap(picture).first
     }
 
-    private static func picture(at path: Bytes) -> Picture? {
+    static func picture(at path: Bytes) -> Picture? {
         guard let data = try? Files.read(path, limit: Picture.sizeLimit), let type = mimeType(of: data) else {
             return nil
         }
         return Picture(data: data, mimeType: type)
     }
 
-    private static func mimeType(of data: Bytes) -> Bytes? {
+    static func mimeType(of data: Bytes) -> Bytes? {
         let signatures: [(offset: Int, start: Bytes, type: Bytes)] = [
             (0, Bytes([0xFF, 0xD8]), "jpeg"), (1, "PNG", "png"), (8, "WEBP", "webp"), (0, "GIF8", "gif"),
             (0, "BM", "bmp"),

@@ -126,7 +126,7 @@ extension Session {
 }
 
 extension ReplyBuffer {
-    fileprivate func count(_ count: SongCount) {
+    func count(_ count: SongCount) {
         line("songs", count.songs)
         line("playtime", count.milliseconds / 1000)
     }

@@ -1,0 +1,25 @@
+import HTTP
+import Platform
+
+extension Response {
+    private static let plainText: Bytes = "text/plain; charset=utf-8"
+    private static let safeguards: [String: Bytes] = [
+        "Content-Security-Policy": [
+            "default-src 'none'", "script-src 'self'", "style-src 'self'", "img-src 'self'", "connect-src 'self'",
+            "base-uri 'none'", "form-action 'none'", "frame-ancestors 'none'", "require-trusted-types-for 'script'",
+        ].joined(by: "; "),
+        "Cross-Origin-Resource-Policy": "same-origin",
+        "Referrer-Policy": "same-origin",
+        "X-Content-Type-Options": "nosniff",
+    ]
+
+    /// The last header keeps a reverse proxy from holding back the replies to `idle`.
+    static let protocolStream: Response = Response(
+        .ok, headers: ["Content-Type": plainText, "Cache-Control": "no-store", "X-Accel-Buffering": "no"], body: nil)
+
+    static func text(_ status: Status, _ message: String) -> Response {
+        Response(status, headers: ["Content-Type": plainText], body: "\(message)\n")
+    }
+
+    var secured: Response { Response(status, headers: headers.merging(Self.safeguards) { $1 }, body: body) }
+}

@@ -1,0 +1,79 @@
+import { iconButton } from "./dom.js";
+
+/** @typedef {import("./virtual-list.js").VirtualList} VirtualList */
+/** @typedef {(item: import("../server/protocol.js").Fields, from: number, to: number) => Promise<unknown>} Move */
+
+const SCROLL_ZONE = 110;
+/** Moves reach the server in the order in which they were made. */
+let lastMove = Promise.resolve();
+
+/**
+ * A grip that moves its row by touch, by mouse, or with the arrow keys.
+ * @param {VirtualList} list
+ * @param {string} name
+ * @param {Move} move
+ */
+export function grip(list, name, move) {
+  const handle = iconButton(`Reorder ${name}: drag, or use the arrow keys`, "grip", () => {});
+  handle.classList.add("grip");
+
+  /**
+   * Begins a move, and returns the function that completes it.
+   * @param {HTMLElement} row
+   */
+  const lift = (row) => {
+    const [from, release] = [list.indexOf(row), list.hold()];
+    const item = list.itemAt(from);
+    return () => {
+      const to = list.indexOf(row);
+      const send = async () => void (item && to !== from && (await move(item, from, to)));
+      lastMove = lastMove.then(send, send).finally(release);
+    };
+  };
+
+  handle.addEventListener("keydown", (event) => {
+    const [step, row] = [{ ArrowUp: -1, ArrowDown: 1 }[event.key], handle.parentElement];
+    if (!step || !row) return;
+    event.preventDefault();
+    const drop = lift(row);
+    list.shift(list.indexOf(row), list.indexOf(row) + step);
+    row.scrollIntoView({ block: "nearest" });
+    drop();
+  });
+
+  handle.addEventListener("pointerdown", (start) => {
+    const [row, { scroller }] = [handle.parentElement, list];
+    if (!row || !scroller || start.button !== 0) return;
+    const [drop, dragging] = [lift(row), new AbortController()];
+    const grabbedAt = start.clientY - row.getBoundingClientRect().top;
+    let y = start.clientY;
+    const place = () => {
+      row.style.transform = "";
+      list.shift(list.indexOf(row), list.indexAt(y));
+      row.style.transform = `translateY(${y - grabbedAt - row.getBoundingClientRect().top}px)`;
+    };
+    const scroll = () => {
+      if (dragging.signal.aborted) return;
+      const { top, bottom } = scroller.getBoundingClientRect();
+      const isPastEnd = list.indexAt(y) >= list.total - 1;
+      if (y < start.clientY - 8) scroller.scrollTop += Math.min(0, y - top - SCROLL_ZONE) / 5;
+      if (y > start.clientY + 8 && !isPastEnd) scroller.scrollTop += Math.max(0, y - bottom + SCROLL_ZONE / 2) / 3;
+      place();
+      requestAnimationFrame(scroll);
+    };
+    const finish = () => {
+      dragging.abort();
+      place();
+      row.style.transform = "";
+      row.classList.remove("lifted");
+      drop();
+    };
+    row.classList.add("lifted");
+    handle.setPointerCapture(start.pointerId);
+    const { signal } = dragging;
+    addEventListener("pointermove", (event) => (y = event.clientY), { signal });
+    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, finish, { signal });
+    scroll();
+  });
+  return handle;
+}

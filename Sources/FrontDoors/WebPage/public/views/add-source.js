@@ -1,0 +1,58 @@
+// Choosing a folder below `source_roots` to become a source.
+import { go, link } from "../router.js";
+import { Refusal, records, run } from "../server/protocol.js";
+import { button, element, innerHeader, notice, screen } from "../ui/dom.js";
+import { lastPart } from "../ui/format.js";
+import { icon } from "../ui/icons.js";
+import { caption } from "../ui/rows.js";
+import { VirtualList, pageOf } from "../ui/virtual-list.js";
+
+/**
+ * Gives the name of the source at this path, which is made if need be.
+ * @param {string} path
+ */
+async function mount(path) {
+  const known = records(await run("sources"), "source").find((source) => source.path === path);
+  if (known) return known.source;
+  for (let attempt = 1; ; attempt++) {
+    const name = (lastPart(path) || "Music") + (attempt > 1 ? ` ${attempt}` : "");
+    try {
+      await run("mount", name, path, "selected");
+      return name;
+    } catch (error) {
+      if (!(error instanceof Refusal && error.message === "Mount point busy")) throw error;
+    }
+  }
+}
+
+/** @param {import("../router.js").Visit} visit */
+export function addSource({ parameters: { path }, signal }) {
+  const folders = run("listroots", ...(path ? [path] : [])).then((reply) => records(reply, "directory"));
+  /** @param {import("../server/protocol.js").Fields} folder */
+  const render = ({ directory }) => {
+    const text = caption(lastPart(directory) || directory, !path && directory);
+    return element(
+      "div.row",
+      {},
+      element("a.main", { href: link("add", { path: directory }) }, icon("folder"), text, icon("forward")),
+    );
+  };
+  const empty = path
+    ? notice("folder", "No folders in here", "Use this one, or go back.")
+    : notice(
+        "folder",
+        "No folders to choose from",
+        "Name the places of your music in the server's source_roots setting.",
+      );
+  const list = new VirtualList(
+    { load: async (start, end) => pageOf(await folders, start, end), render, empty },
+    signal,
+  );
+  const use = async () => go("pick", { source: await mount(path) });
+  return screen(
+    innerHeader(path ? lastPart(path) : "Add a folder"),
+    element("p.hint", {}, path ?? "Open the folder that holds your music."),
+    list.element,
+    path && element("footer.bottom", {}, button("Use this folder", use, { isPrimary: true })),
+  );
+}

@@ -1,0 +1,96 @@
+import { link } from "../router.js";
+import { quote, records, run } from "../server/protocol.js";
+import { follow } from "../server/state.js";
+import { element, notice, screen, searchField } from "../ui/dom.js";
+import { albumArtistOf } from "../ui/format.js";
+import { albumRow, artistRow, songRow } from "../ui/rows.js";
+import { VirtualList, pageOf } from "../ui/virtual-list.js";
+
+/** @typedef {import("../server/protocol.js").Fields} Fields */
+
+const SONG_LIMIT = 200;
+
+/** @param {string} text */
+const words = (text) =>
+  text
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/[\p{M}'’]/gu, "")
+    .split(/[^\p{L}\p{N}]+/u)
+    .filter(Boolean);
+
+/**
+ * The first song for each of the best few names that hold every word of the query.
+ * @param {Fields[]} songs
+ * @param {string} query
+ * @param {(song: Fields) => string | undefined} nameOf
+ */
+function bestNamed(songs, query, nameOf) {
+  /** @type {Map<string, Fields>} */
+  const found = new Map();
+  for (const song of songs) {
+    const name = nameOf(song);
+    if (!name || found.has(name)) continue;
+    const own = words(name);
+    if (words(query).every((word) => [...own, own.join("")].some((other) => other.startsWith(word))))
+      found.set(name, song);
+  }
+  return [...found.values()].slice(0, 3);
+}
+
+/** @param {string} title @param {HTMLElement[]} rows */
+const section = (title, rows) => (rows.length > 0 ? [element("h2.section", {}, title), ...rows] : []);
+
+/** @param {import("../router.js").Visit} visit */
+export function search({ parameters, signal }) {
+  let query = parameters.for ?? "";
+  /** @type {Fields[]} */
+  let songs = [];
+  let isSearching = false;
+  const best = element("div.best");
+  const list = new VirtualList(
+    { load: async (start, end) => pageOf(songs, start, end), render: (song) => songRow(song) },
+    signal,
+  );
+
+  const show = (/** @type {string} */ text) => {
+    const artists = section("Artists", bestNamed(songs, text, albumArtistOf).map(artistRow));
+    const albums = section(
+      "Albums",
+      bestNamed(songs, text, (song) => song.Album && `${song.Album} ${albumArtistOf(song)}`).map(albumRow),
+    );
+    const nothing = text
+      ? notice("search", "Nothing found", `No song, album or artist matches “${text}”.`)
+      : notice("search", "Search your library", "A few letters of a song, an album or an artist will do.");
+    best.replaceChildren(
+      ...(songs.length > 0 ? [...artists, ...albums, element("h2.section", {}, "Songs")] : [nothing]),
+    );
+    list.refresh();
+  };
+  // One request at a time; the next is for whatever has been typed meanwhile.
+  const update = async () => {
+    if (isSearching) return;
+    const text = query;
+    isSearching = true;
+    try {
+      songs = text
+        ? records(await run("search", `(any matches ${quote(text)})`, "window", `0:${SONG_LIMIT}`), "file")
+        : [];
+    } finally {
+      isSearching = false;
+    }
+    show(text);
+    if (text !== query) await update();
+  };
+
+  const field = searchField("Songs, albums, artists", query, (text) => {
+    query = text;
+    history.replaceState(history.state, "", link("search", { for: text }));
+    view.scrollTop = 0;
+    return update();
+  });
+  field.querySelector("input")?.toggleAttribute("autofocus", !query);
+  const view = screen(element("header.top", {}, field), best, list.element);
+  follow(["database"], update, signal);
+  return view;
+}

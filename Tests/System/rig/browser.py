@@ -1,0 +1,93 @@
+import contextlib
+import shutil
+
+from selenium import webdriver
+from selenium.common import exceptions
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+
+from .processes import wait_for
+
+# Controls are found as a screen reader names them. An open dialog hides the rest.
+FIND = """
+const [name] = arguments, root = [...document.querySelectorAll("dialog[open]")].pop() ?? document;
+return [...root.querySelectorAll("a, button, input, select")].find((control) => {
+  const label = control.ariaLabel ?? control.labels?.[0]?.innerText ?? control.innerText;
+  return control.checkVisibility() && !control.disabled && label.split(/\\n|: drag/)
+    .some((line) => line.trim() === name);
+});
+"""
+PASSING = (exceptions.StaleElementReferenceException, exceptions.ElementClickInterceptedException)
+
+
+class Browser:
+    """Headless Chromium, which can reach nothing but loopback."""
+
+    def __init__(self, address, width, height, touch):
+        options = webdriver.ChromeOptions()
+        for argument in "--headless", "--no-sandbox", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1":
+            options.add_argument(argument)
+        metrics = {"width": width, "height": height, "pixelRatio": 2 if touch else 1, "touch": touch, "mobile": touch}
+        options.add_experimental_option("mobileEmulation", {"deviceMetrics": metrics})
+        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+        self.address, self.touch = address, touch
+
+    def open(self, screen=""):
+        self.driver.get(f"{self.address}/{screen and '#/' + screen}")
+
+    def script(self, source, *arguments):
+        return self.driver.execute_script(source, *arguments)
+
+    @property
+    def text(self):
+        return self.driver.find_element(By.TAG_NAME, "body").text
+
+    @property
+    def screen(self):
+        return self.script("return document.body.dataset.screen")
+
+    @property
+    def titles(self):
+        """Of the rows and tiles that are drawn."""
+        return self.script("return [...document.querySelectorAll('.list .title')].map((title) => title.textContent)")
+
+    def find(self, name):
+        return wait_for(lambda: self.script(FIND, name), lambda: f"a control named {name!r} in:\n{self.text}")
+
+    def press(self, *names):
+        for name in names:
+            wait_for(lambda name=name: self._try_to_click(name), f"{name!r} to take a click")
+
+    def type(self, name, keys):
+        self.find(name).send_keys(keys)
+
+    def see(self, text):
+        wait_for(lambda: text in self.text, lambda: f"{text!r} in:\n{self.text}")
+
+    def see_titles(self, *titles):
+        wait_for(lambda: self.titles == list(titles), lambda: f"{titles}, not {self.titles}")
+
+    def drag(self, name, down):
+        """With a finger on a phone, and otherwise with the mouse."""
+        box = self.script("return arguments[0].getBoundingClientRect().toJSON()", self.find(name))
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        steps = [("touchStart", "mousePressed", 0), *(("touchMove", "mouseMoved", n / 4) for n in range(1, 5))]
+        for touch, mouse, share in [*steps, ("touchEnd", "mouseReleased", 1)]:
+            point = {"x": x, "y": y + down * share}
+            if self.touch:
+                points = [] if touch == "touchEnd" else [point]
+                self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": touch, "touchPoints": points})
+            else:
+                self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": mouse, "button": "left", **point})
+
+    def complaints(self):
+        """Script errors, breaches of the content security policy and failed requests since the last call."""
+        return [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] == "SEVERE"]
+
+    def close(self):
+        self.driver.quit()
+
+    def _try_to_click(self, name):
+        with contextlib.suppress(*PASSING):
+            self.find(name).click()
+            return True
