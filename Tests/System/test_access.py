@@ -27,6 +27,8 @@ def test_started_on_folders_it_serves_only_the_local_network(server, network, st
     serve_folder(server, network)
     assert greeting(network, server, network.beta.address) == "OK MPD 0.24.0"
     assert greeting(network, server, STRANGER).startswith("ACK [4@0]")
+    page = ["curl", "-so", "/dev/null", "-w", "%{http_code}", f"http://{network.alpha.address}:6680", "--interface"]
+    assert [network.beta.run(*page, source) for source in (network.beta.address, STRANGER)] == ["200", "403"]
     server.wait_for_log(f"--set 'host_permissions={STRANGER} read,add,control'")
     server.stop()
     serve_folder(server, network, "--set", f"host_permissions={STRANGER} read,add,control")

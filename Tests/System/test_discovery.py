@@ -36,6 +36,7 @@ def test_a_folder_is_found_and_controlled_from_another_host(server, songs, alpha
     server.launch(server.music, host=alpha)
     [service] = wait_for(beta.browse, "the service")
     assert service == (NAME, alpha.address, 6600)
+    assert wait_for(lambda: beta.browse("_http._tcp"), "the web player") == [(NAME, alpha.address, 6680)]
     server.wait_for_log("Scan finished")
     mpc = ["mpc", "--host", service.address, "--port", service.port]
     beta.run(*mpc, "searchadd", "title", "hyper")

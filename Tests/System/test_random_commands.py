@@ -45,7 +45,8 @@ SHAPES = """
     subscribe NAME|unsubscribe NAME|sendmessage NAME TEXT|enableoutput FLAG|disableoutput FLAG|toggleoutput FLAG
     outputset FLAG NAME N|moveoutput null|partition NAME|newpartition NAME|delpartition NAME|idle player
     mount NAME FOLDER|mount NAME FOLDER selected|unmount NAME|sourceset NAME keep_offline yes|import NAME|unimport NAME
-    listroots FOLDER|searchadd any TEXT position N
+    listroots FOLDER|searchadd any TEXT position N|listartists FILTER sort TAG window RANGE
+    listalbums FILTER sort TAG window RANGE|listsongs FILTER sort TAG window RANGE
 """
 
 

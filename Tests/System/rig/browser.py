@@ -1,5 +1,6 @@
 import contextlib
 import shutil
+import time
 
 from selenium import webdriver
 from selenium.common import exceptions
@@ -76,7 +77,9 @@ class Browser:
             point = {"x": x, "y": y + down * share}
             if self.touch:
                 points = [] if touch == "touchEnd" else [point]
-                self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": touch, "touchPoints": points})
+                # The finger rests before it lifts. Otherwise this is a fling, and the next tap only stops that.
+                event = {"type": touch, "touchPoints": points, "timestamp": time.time() - (1 if points else 0)}
+                self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", event)
             else:
                 self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": mouse, "button": "left", **point})
 

@@ -44,7 +44,6 @@ const TABS = [
 let password = "";
 /** @type {Promise<boolean> | undefined} */
 let asking;
-let lastLogin = -Infinity;
 
 /**
  * Gives the complaint, if there is one.
@@ -52,14 +51,14 @@ let lastLogin = -Infinity;
  */
 async function logIn(attempt) {
   if (!(await post("api/login", attempt)).ok) return "That is not right. Try again.";
-  [password, lastLogin] = [attempt, performance.now()];
+  password = attempt;
   return "";
 }
 
-/** @param {Refusal} refusal */
-async function obtainPassword(refusal) {
-  // A refusal straight after a login means that this password does not grant enough.
-  if (password && performance.now() - lastLogin > 2000 && !(await logIn(password))) return true;
+/** @type {typeof credentials.obtain} */
+async function obtainPassword(refusal, isRetry) {
+  // A second refusal means that the known password does not grant enough.
+  if (password && !isRetry && !(await logIn(password))) return true;
   const question = refusal.message.includes("setup code")
     ? { title: "Enter the setup code", label: "Setup code", note: "Nightjar prints it in its log when it starts." }
     : { title: "Enter the password", label: "Password", note: "The server's owner has set one for this." };
@@ -82,7 +81,7 @@ async function start() {
   const tabs = TABS.map(([label, symbol, screen]) => element("a", { href: link(screen) }, icon(symbol), label));
   const brand = element("div.brand", {}, element("img", { src: "icon.svg", alt: "" }), "Nightjar");
   document.body.append(connectionBanner(), element("nav", {}, brand, ...tabs), main, miniPlayer(), toasts);
-  credentials.obtain = (refusal) => (asking ??= obtainPassword(refusal).finally(() => (asking = undefined)));
+  credentials.obtain = (...why) => (asking ??= obtainPassword(...why).finally(() => (asking = undefined)));
   addEventListener("unhandledrejection", (event) => {
     event.preventDefault();
     toast(explain(event.reason));

@@ -19,7 +19,7 @@ export class Refusal extends Error {
 export class Unreachable extends Error {}
 
 export const credentials = {
-  /** @type {(refusal: Refusal) => Promise<boolean>} Resolves to whether a retry is worthwhile. */
+  /** @type {(refusal: Refusal, isRetry: boolean) => Promise<boolean>} Resolves to whether a retry is worthwhile. */
   obtain: async () => false,
 };
 
@@ -43,7 +43,7 @@ export async function post(path, body, signal) {
  * @param {Command[]} commands
  * @returns {Promise<Reply[]>}
  */
-export async function runAll(commands) {
+export async function runAll(commands, isRetry = false) {
   const lines = commands.map(([name, ...rest]) => [name, ...rest.map(quote)].join(" "));
   const response = await post("api/mpd", ["command_list_ok_begin", ...lines, "command_list_end"].join("\n"));
   const text = await response.text().catch(() => "");
@@ -54,8 +54,8 @@ export async function runAll(commands) {
     if (line === "OK") return replies.slice(0, -1);
     if (line.startsWith("ACK ")) {
       const refusal = new Refusal(line);
-      if (!refusal.wantsPassword || !(await credentials.obtain(refusal))) throw refusal;
-      return [...replies.slice(0, -1), ...(await runAll(commands.slice(refusal.index)))];
+      if (!refusal.wantsPassword || !(await credentials.obtain(refusal, isRetry))) throw refusal;
+      return [...replies.slice(0, -1), ...(await runAll(commands.slice(refusal.index), true))];
     }
     const colon = line.indexOf(": ");
     if (line === "list_OK") replies.push([]);

@@ -129,13 +129,14 @@ export function showOutputs() {
     ["output"],
     async () => {
       const outputs = records(await run("outputs"), "outputid").filter(({ plugin }) => plugin !== "dummy");
-      const focused = [...switches.querySelectorAll("input")].findIndex((box) => box === document.activeElement);
-      switches.replaceChildren(
-        ...outputs.map(({ outputid, outputname, outputenabled }) =>
-          toggle(outputname, outputenabled === "1", (isOn) => run(isOn ? "enableoutput" : "disableoutput", outputid)),
-        ),
-      );
-      switches.querySelectorAll("input")[focused]?.focus();
+      if (switches.childElementCount !== outputs.length) {
+        switches.replaceChildren(
+          ...outputs.map(({ outputid, outputname, outputenabled }) =>
+            toggle(outputname, outputenabled === "1", (isOn) => run(isOn ? "enableoutput" : "disableoutput", outputid)),
+          ),
+        );
+      }
+      switches.querySelectorAll("input").forEach((box, index) => (box.checked = outputs[index].outputenabled === "1"));
     },
     closing.signal,
   );

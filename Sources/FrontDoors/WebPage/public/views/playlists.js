@@ -40,7 +40,11 @@ function upkeep(name, didChange) {
 async function create() {
   const name = await askForPlaylistName("New playlist", "Create");
   if (name === null) return;
-  await run("playlistclear", name);
+  // The protocol has no command that makes an empty playlist.
+  await runAll([
+    ["save", name],
+    ["playlistclear", name],
+  ]);
   go("playlist", { name });
 }
 

@@ -1,0 +1,205 @@
+"""The web player in Chromium, with mpc as the witness."""
+
+import shutil
+
+from rig import make_song, output, wait_for
+from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.select import Select
+
+LAMB = 'The "Lamb" \\ Live'
+
+
+def confirm(server, expected, *arguments):
+    def lines():
+        return server.mpc("--format=%title%", *arguments)
+
+    wait_for(lambda: lines() == expected, lambda: f"{expected}, not {lines()}")
+
+
+def reaches(client, **expected):
+    wait_for(lambda: expected.items() <= client.status().items(), lambda: f"{expected} in {client.status()}")
+
+
+def test_the_first_run_on_a_phone(server, phone, scratch, sample_music):
+    disk = scratch / "media/Disk"
+    shutil.copytree(sample_music, disk / "old/rips")
+    make_song(disk / "Unwanted/1.flac", title="Unwanted")
+    server.start(music_directory=None, source_roots=disk.parent)
+
+    phone.open()
+    phone.press("Add a folder", "media", "Disk")
+    phone.see(str(disk))
+    phone.press("Use this folder")
+    phone.see("Import all of Disk")
+    assert [line.split()[0] for line in server.mpc("mount")] == ["Disk"]
+    assert server.mpc("listall") == []
+
+    phone.type("Search folders and files", "bjork post")
+    phone.press("Post")
+    phone.type("Search folders and files", Keys.BACKSPACE * 10 + "low")
+    phone.press("1.mp3", "Import 2 items")
+    phone.see_titles("Post", "Trust")
+    assert phone.screen == "albums"
+    confirm(server, ["Army of Me", "Hyperballad", LAMB], "listall")
+
+    phone.press("Search")
+    phone.type("Songs, albums, artists", "hyperbalad")
+    phone.see_titles("Hyperballad")
+    phone.press("Hyperballad")
+    confirm(server, ["Hyperballad"], "current")
+    phone.press("Songs", f"More for {LAMB}", "Add to queue", "More for Army of Me", "Play next")
+    confirm(server, ["Hyperballad", "Army of Me", LAMB], "playlist")
+
+    phone.script("document.querySelector('.mini a').click()")
+    phone.press("Queue")
+    phone.see_titles("Hyperballad", "Army of Me", LAMB)
+    phone.drag(f"Reorder {LAMB}", down=-120)
+    confirm(server, [LAMB, "Hyperballad", "Army of Me"], "playlist")
+    phone.see_titles(LAMB, "Hyperballad", "Army of Me")
+
+    phone.press("Save")
+    phone.type("Name", "Evening\n")
+    confirm(server, ["Evening"], "lsplaylists")
+    confirm(server, [LAMB, "Hyperballad", "Army of Me"], "playlist", "Evening")
+    phone.driver.back()
+    wait_for(lambda: phone.screen == "player")
+    assert phone.complaints() == []
+
+
+def test_the_player_controls_and_follows_the_server(server, songs, desktop):
+    client = server.start(audio_output=[output("null", name, mixer_type="software") for name in ("Hall", "Den")])
+    desktop.open("albums")
+    desktop.press("Post", "Hyperballad")
+    reaches(client, state="play", song="1", playlistlength="2")
+    desktop.open("player")
+    desktop.press("Previous")
+    reaches(client, song="0")
+    desktop.press("Next")
+    reaches(client, song="1")
+    desktop.press("Pause", "Shuffle", "Repeat: off", "Repeat: all")
+    reaches(client, state="pause", random="1", repeat="1", single="1")
+    desktop.type("Volume", Keys.HOME + Keys.RIGHT * 3)
+    desktop.press("Position")
+    wait_for(lambda: client.status()["volume"] == "3" and 18 <= float(client.status()["elapsed"]) <= 22)
+    desktop.press("Outputs", "Den")
+    wait_for(lambda: client("outputs").values("outputenabled") == ["1", "0"])
+    desktop.type("Den", Keys.ESCAPE)
+
+    client("add", "Low")
+    client("play", 2)
+    desktop.see("Low · Trust")
+    desktop.see_titles("Army of Me", "Hyperballad", LAMB)
+    desktop.type("Reorder Army of Me", Keys.DOWN * 3)
+    confirm(server, ["Hyperballad", LAMB, "Army of Me"], "playlist")
+    desktop.see_titles("Hyperballad", LAMB, "Army of Me")
+    assert desktop.driver.switch_to.active_element.accessible_name.startswith("Reorder Army of Me")
+    desktop.drag("Reorder Hyperballad", down=60)
+    confirm(server, [LAMB, "Hyperballad", "Army of Me"], "playlist")
+    desktop.press("More for Hyperballad", "Remove from queue")
+    confirm(server, [LAMB, "Army of Me"], "playlist")
+    desktop.press("Clear the queue")
+    confirm(server, [], "playlist")
+    desktop.press("Undo")
+    reaches(client, state="play", song="0", playlistlength="2")
+    assert desktop.complaints() == []
+
+
+def test_playlists_are_made_filled_reordered_renamed_and_deleted(server, songs, phone):
+    client = server.start()
+    client("save", "Taken")
+    phone.open("playlists")
+    phone.press("New playlist")
+    phone.type("Name", "Taken\n")
+    phone.see("There is a playlist of that name already.")
+    phone.type("Name", "Mix #1\n")
+    phone.see("Nothing here yet")
+    phone.press("Artists", "More for Björk", "Add to playlist", "Mix #1")
+    phone.see("Added to Mix #1")
+    phone.press("Playlists", "Mix #1")
+    phone.see_titles("Army of Me", "Hyperballad")
+    phone.drag("Reorder Army of Me", down=60)
+    confirm(server, ["Hyperballad", "Army of Me"], "playlist", "Mix #1")
+    phone.press("Army of Me")
+    reaches(client, state="play", song="1")
+    phone.press("More for Hyperballad", "Remove from playlist", "More for Mix #1", "Rename")
+    phone.type("Name", "Mix 2\n")
+    phone.see("Mix 2")
+    confirm(server, ["Army of Me"], "playlist", "Mix 2")
+    phone.press("More for Mix 2", "Delete", "Delete")
+    confirm(server, ["Taken"], "lsplaylists")
+    assert phone.complaints() == []
+
+
+def test_a_source_shows_its_state_and_is_kept_offline_rescanned_and_removed(server, phone, scratch):
+    disk = make_song(scratch / "media/Disk/1.flac", title="One").parent
+    (disk / "broken.flac").write_text("no music")
+    client = server.start(music_directory=None, source_roots=disk.parent)
+    client("mount", "Disk", disk)
+    phone.open("sources")
+    phone.press("1 file skipped")
+    phone.see("Disk/broken.flac")
+    phone.driver.refresh()
+    make_song(disk / "2.flac", title="Two")
+    phone.press("Rescan")
+    phone.see("2 songs · Scanned")
+    phone.press("Keep offline")
+    phone.see("2 files copied")
+    disk.rename(scratch / "unplugged")
+    phone.press("Rescan")
+    phone.see("Offline")
+    phone.press("Remove", "Remove")
+    phone.see("Bring in your music")
+    assert client("listmounts") == []
+
+
+def test_markup_in_names_stays_text(server, phone):
+    markup = "<img src=x onerror=alert(1)>'\"&amp;"
+    make_song(server.music / markup / "1.flac", seconds=30, title=markup, artist=markup, album=markup)
+    client = server.start()
+    client("playlistadd", markup, markup)
+    for screen in "playlists", "artists", "albums", "songs":
+        phone.open(screen)
+        wait_for(lambda screen=screen: phone.screen == screen)
+        phone.see_titles(markup)
+        phone.press(markup)
+        phone.see("Shuffle" if screen != "songs" else "0:30")
+    reaches(client, state="play")
+    assert phone.script("return document.querySelector('img[src=x]')") is None
+    assert phone.complaints() == []
+
+
+def test_it_asks_for_the_password_and_reconnects_after_a_restart(server, songs, phone):
+    settings = {"scanned": False, "password": "sesame@read,add,control"}
+    server.start(**settings)
+    phone.open("songs")
+    phone.type("Password", "wrong\n")
+    phone.see("That is not right")
+    phone.type("Password", "sesame\n")
+    phone.see("Hyperballad")
+    server.stop()
+    phone.see("Reconnecting")
+    client = server.start(**settings)
+    client("password", "sesame")
+    client("add", "Low")
+    client("play")
+    phone.find("Pause")
+    assert "Reconnecting" not in phone.text
+    (server.music / "Björk/Post/2.flac").unlink()
+    phone.press("Hyperballad")
+    phone.see("2.flac")
+
+
+def test_a_long_list_draws_only_what_is_in_view_and_back_returns_to_the_spot(server, many_songs, phone):
+    make_song(server.music / "last.flac", title="Zebra", date="1901")
+    server.start()
+    phone.open("songs")
+    phone.see("Again")
+    phone.script("document.querySelector('.screen').scrollTop = 1e9")
+    phone.see("Zebra")
+    assert len(phone.titles) < 40
+    phone.press("Artists")
+    phone.see_titles("Many")
+    phone.driver.back()
+    phone.see("Zebra")
+    Select(phone.find("Sort by")).select_by_visible_text("Oldest")
+    wait_for(lambda: phone.titles[:2] == ["Zebra", "Again"])
