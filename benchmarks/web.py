@@ -1,0 +1,79 @@
+"""Time the web player's lists in Chromium at phone size.
+
+Usage: /usr/bin/python3 -m benchmarks.web LIBRARY NIGHTJAR
+"""
+
+import shutil
+import statistics
+import sys
+from pathlib import Path
+
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+
+from .library.servers import NULL_OUTPUT, Server, free_port
+
+SCREENS = {
+    f"{name}, by {label}": f"{name}?sort={order}"
+    for name, tag in (("artists", "AlbumArtist"), ("albums", "Album"), ("songs", "Title"))
+    for label, order in (("name", tag), ("year", "-Date"), ("date added", "-Added"))
+} | {"a queue of all songs": "queue", "search for “the”": "search?for=the"}
+
+# Ends with the frame after the one that has the new screen's first rows.
+SHOW = """
+const [screen, done] = arguments, old = document.querySelector(".screen"), began = performance.now();
+location.hash = "#/" + screen;
+const check = () => !old.isConnected && document.querySelector("[role=listitem]")
+  ? requestAnimationFrame(() => done(performance.now() - began)) : requestAnimationFrame(check);
+check();
+"""
+# Gives each frame's length, and whether a row was missing at the bottom of the view.
+SCROLL = """
+const [done] = arguments, view = document.querySelector(".screen"), frames = [];
+let last;
+const step = (now) => {
+  const drawnTo = document.querySelector(".rows").lastElementChild.getBoundingClientRect().bottom;
+  if (last) frames.push([now - last, drawnTo < view.getBoundingClientRect().bottom]);
+  last = now;
+  view.scrollTop += 50;
+  frames.length < 300 ? requestAnimationFrame(step) : done(frames);
+};
+requestAnimationFrame(step);
+"""
+
+
+def main() -> None:
+    port, options = free_port(), webdriver.ChromeOptions()
+    for argument in "--headless", "--no-sandbox":
+        options.add_argument(argument)
+    options.add_experimental_option("mobileEmulation", {"deviceMetrics": {"width": 390, "height": 844}})
+    with (
+        Server(sys.argv[2], Path(sys.argv[1]), f'{NULL_OUTPUT}web_port "{port}"\n') as server,
+        webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as browser,
+    ):
+        client = server.start()
+        client.await_scan()
+        client.raw('add ""')
+        print("| List | First after a start | Again |\n| --- | ---: | ---: |")
+        for name, screen in SCREENS.items():
+            server.stop()
+            server.start()
+            browser.get("about:blank")
+            browser.implicitly_wait(30)
+            browser.get(f"http://127.0.0.1:{port}/#/playlists")
+            browser.find_element("css selector", ".notice")
+            times: list[float] = []
+            for _ in range(4):
+                times.append(browser.execute_async_script(SHOW, screen))
+                browser.get(f"http://127.0.0.1:{port}/#/playlists")
+                browser.find_element("css selector", ".notice")
+            print(f"| {name} | {times[0]:.0f} ms | {statistics.median(times[1:]):.0f} ms |")
+        for screen in "songs?sort=Title", "albums?sort=Album":
+            browser.execute_async_script(SHOW, screen)
+            frames: list[tuple[float, bool]] = browser.execute_async_script(SCROLL)
+            late, blank = sum(length > 25 for length, _ in frames), sum(is_blank for _, is_blank in frames)
+            print(f"Scrolling {screen}: of {len(frames)} frames, {late} came late and {blank} lacked a row")
+
+
+if __name__ == "__main__":
+    main()
