@@ -23,7 +23,9 @@ public final class Daemon: @unchecked Sendable {
         (self.bodyLimit, self.handler) = (bodyLimit, handler)
         daemon = http_start(
             { context, connection, path, method, _, upload, uploadSize, slot in
-                guard let context, let connection, let path, let method, let uploadSize, let slot else { return HTTP_NO }
+                guard let context, let connection, let path, let method, let uploadSize, let slot else {
+                    return HTTP_NO
+                }
                 guard let known = slot.pointee else {
                     guard let request = Request(connection, method: method, path: path) else { return HTTP_NO }
                     slot.pointee = Unmanaged.passRetained(Progress(request)).toOpaque()

@@ -24,7 +24,9 @@ import Platform
         for listener in listeners {
             try listener.serve { socket, address in
                 if let refusal = address.flatMap({ services.reception.refusal(of: .network($0)) }) {
-                    _ = try? socket.offer(Array("HTTP/1.0 403 Forbidden\r\n\r\n\(refusal)\n".utf8)[...])
+                    let text = Bytes(refusal.description)
+                    let reply: Bytes = "HTTP/1.0 403 Forbidden\r\nContent-Length: \(text.count)\r\n\r\n\(text)"
+                    _ = try? socket.offer(reply.array[...])
                 } else {
                     do { try daemon.serve(socket) } catch { Log.warnOnce("\(error)") }
                 }

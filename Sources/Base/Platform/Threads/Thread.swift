@@ -2,6 +2,13 @@ import CLinux
 import Glibc
 
 public enum Thread {
+    /// The lower ones let playback and clients go first when the processors are busy. Each is a niceness.
+    public enum Priority: Int32, Sendable {
+        case normal = 0
+        case low = 5
+        case lowest = 15
+    }
+
     private final class Start {
         let name: String
         let body: @Sendable () -> Void
@@ -34,8 +41,9 @@ public enum Thread {
         return true
     }
 
-    /// Lets playback and clients go first when the processors are busy.
-    static func yieldPriority() { linux_lower_thread_priority(10) }
+    static func adopt(_ priority: Priority) {
+        if priority != .normal { linux_lower_thread_priority(priority.rawValue) }
+    }
 }
 
 /// State behind a pthread mutex, which ThreadSanitizer understands and `Synchronization.Mutex` is not.

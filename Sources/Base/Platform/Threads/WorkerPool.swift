@@ -11,14 +11,14 @@ public final class WorkerPool: SerialExecutor {
 
     private let name: String
     private let limit: Int
-    private let isBackground: Bool
+    private let priority: Thread.Priority
     private let state: Locked<State> = Locked(State())
 
     /// For the file system. It is wide because a hung mount holds each thread that touches it.
     public static let files: WorkerPool = WorkerPool(name: "files", limit: 256)
 
-    public init(name: String, limit: Int = 1, isBackground: Bool = false) {
-        (self.name, self.limit, self.isBackground) = (name, limit, isBackground)
+    public init(name: String, limit: Int = 1, priority: Thread.Priority = .normal) {
+        (self.name, self.limit, self.priority) = (name, limit, priority)
     }
 
     public func run<Result: Sendable>(_ work: @escaping @Sendable () throws -> Result) async throws -> Result {
@@ -46,7 +46,7 @@ public final class WorkerPool: SerialExecutor {
     }
 
     @Sendable private func serve() {
-        if isBackground { Thread.yieldPriority() }
+        Thread.adopt(priority)
         let doorbell = Doorbell()
         while true {
             let work: Work? = state.withLock { state in

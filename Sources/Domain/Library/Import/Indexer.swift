@@ -14,12 +14,12 @@ public struct LibraryChanges: Sendable {
 actor Indexer {
     /// How long the stickers and date of a song that has vanished are kept.
     private static let secondsToKeepMissing: Int = 365 * 86400
-    /// A batch is committed when it has this many songs, and at most this many are read ahead.
-    private static let batchLimit: Int = 4000
+    private static let foldersPerRemoval: Int = 400
     /// Identities go in short transactions, so that a change to the queue never waits long for its turn.
     private static let identityBatchLimit: Int = 500
 
-    private let thread: WorkerPool = WorkerPool(name: "indexer", isBackground: true)
+    /// A scan goes no faster than this thread, so it goes before those that read ahead for it.
+    private let thread: WorkerPool = WorkerPool(name: "indexer", priority: .low)
     private let folder: DataFolder
     private var database: Database
     private let userData: UserData
@@ -136,8 +136,10 @@ actor Indexer {
             crew.showSignOfLife()
         }
         var (waiting, filesAhead) = (survey.changed[...], 0)
-        func readAhead() {
-            while filesAhead < Self.batchLimit, let visit = waiting.popFirst() {
+        func readAhead() throws {
+            // A commit rewrites pages all over the indexes, so batches of a fixed size would make a scan quadratic.
+            let batchLimit = try (SongRepository(database).highestID() / 10).clamped(to: 4000...50_000)
+            while filesAhead < batchLimit, let visit = waiting.popFirst() {
                 filesAhead += visit.fileCount
                 crew.submit {
                     do { return (try reader.read(visit.folder), visit.fileCount) } catch {
@@ -147,10 +149,10 @@ actor Indexer {
                 }
             }
         }
-        readAhead()
+        try readAhead()
         while let results = try crew.collect(seconds: 0.25) {
             filesAhead -= results.reduce(0) { $0 + $1.fileCount }
-            readAhead()
+            try readAhead()
             let contents = results.flatMap(\.contents).sorted { $0.folder.path < $1.folder.path }
             try await store(contents, times: survey.times, context: context)
         }
@@ -160,7 +162,7 @@ actor Indexer {
         // Children go before their parents, which can then be pruned.
         var waiting = folders.sorted(by: >)[...]
         while !waiting.isEmpty {
-            let batch = waiting.prefix(Self.batchLimit / 10)
+            let batch = waiting.prefix(Self.foldersPerRemoval)
             waiting = waiting.dropFirst(batch.count)
             let contents = try context.library.readBlocking { catalog in
                 try batch.map { try FolderContent(path: $0, catalog: catalog) }

@@ -27,7 +27,7 @@ public struct Catalog {
     struct TooMuchForTheLoop: Error {}
 
     /// The most rows that a query reads one by one; beyond it, columns are faster.
-    static let fewRows: Int = 400
+    public static let fewRows: Int = 400
 
     let database: Database
     let library: Library

@@ -26,13 +26,13 @@ public final class Sources: Sendable {
 
     /// The threads for requests that read this URI. Each source has its own, so that a hung one stalls no other.
     public func workers(for uri: Bytes) -> WorkerPool {
-        source(of: uri).map { pool(named: "files", for: $0, limit: 16, isBackground: false) } ?? .files
+        source(of: uri).map { pool(named: "files", for: $0, limit: 16, priority: .normal) } ?? .files
     }
 
-    func pool(named name: String, for source: Source, limit: Int, isBackground: Bool = true) -> WorkerPool {
+    func pool(named name: String, for source: Source, limit: Int, priority: Thread.Priority = .lowest) -> WorkerPool {
         pools.withLock { pools in
             let key: Bytes = "\(name) \(source.path)"
-            let pool = pools[key] ?? WorkerPool(name: name, limit: limit, isBackground: isBackground)
+            let pool = pools[key] ?? WorkerPool(name: name, limit: limit, priority: priority)
             pools[key] = pool
             return pool
         }

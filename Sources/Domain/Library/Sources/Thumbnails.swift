@@ -19,7 +19,7 @@ import Repositories
     private let folder: Bytes
     private let library: Library
     private let covers: Covers
-    private let workers: WorkerPool = WorkerPool(name: "thumbnail", limit: Process.coreCount, isBackground: true)
+    private let workers: WorkerPool = WorkerPool(name: "thumbnail", limit: Process.coreCount, priority: .low)
     private var underWay: [Bytes: Task<Thumbnail?, Never>] = [:]
     private var bytesUntilPruning: Int = 0
 

@@ -28,7 +28,15 @@ extension Session {
     fileprivate func show(_ query: SongQuery) async throws {
         // MPD loses the format of songs that it sorts, and `search_style "mpd"` promises its very replies.
         let dropsFormat = query.order != nil && services.settings.searchFolding == .caseless
-        try await stream(songs: find(query), as: dropsFormat ? .withoutFormat : .full)
+        let detail: SongDetail = dropsFormat ? .withoutFormat : .full
+        // A second transaction would cost as much as writing an album.
+        let unwritten: [SongID] = try await services.library.read { [lines, shownTags] catalog in
+            let ids = try catalog.find(query)
+            guard ids.count <= Catalog.fewRows else { return ids }
+            try lines.songs(ids[...], from: catalog, as: detail, showing: shownTags)
+            return []
+        }
+        try await stream(songs: unwritten, as: detail)
     }
 
     fileprivate func update(_ uri: Bytes, rereadingAll: Bool) throws {

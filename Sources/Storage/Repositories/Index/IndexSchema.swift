@@ -6,7 +6,8 @@ import SQLite
 public enum IndexSchema {
     public static func open(_ path: Bytes) throws -> Database {
         let database = try schema.open(path)
-        try database.execute(script: "PRAGMA cache_size = -16384")
+        // A checkpoint waits for the disk twice, and writes a page once however often it has changed.
+        try database.execute(script: "PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 8000")
         return database
     }
 

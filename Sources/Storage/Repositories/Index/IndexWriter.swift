@@ -95,14 +95,8 @@ public struct IndexWriter {
             }
             let perhapsUnused = keys.sorted { $0.value < $1.value }
 
-            var highest = try tags.highestNumber(of: tag)
-            var cells: [(song: SongID, number: Int32)] = try new.map { song, value in
-                if let key = keys[value] { return (song, key.number) }
-                let fresh = TagValueKey(tag: tag, number: highest + 1)
-                let key = try tags.insert(value, tag: tag, as: fresh) ? fresh : tags.key(of: value, tag: tag) ?? fresh
-                (keys[value], highest) = (key, max(highest, key.number))
-                return (song, key.number)
-            }
+            try findOrInsert(new.map(\.value), of: tag, into: &keys)
+            var cells: [(song: SongID, number: Int32)] = new.map { ($0.song, keys[$0.value]?.number ?? 0) }
             // In key order, each insert lands beside the one before.
             for link in cells.map({ Int($0.number) << 32 | Int($0.song) }).sorted() {
                 try tags.link(TagValueKey(tag: tag, number: Int32(link >> 32)), to: SongID(truncatingIfNeeded: link))
@@ -114,6 +108,16 @@ public struct IndexWriter {
                 cells.sort { $0.song < $1.song }
             }
             try columns.update(tag, cells)
+        }
+    }
+
+    /// In byte order, so that each page of the index is visited once.
+    private func findOrInsert(_ values: [Bytes], of tag: Tag, into keys: inout [Bytes: TagValueKey]) throws {
+        var highest = try tags.highestNumber(of: tag)
+        for value in Set(values).sorted() where keys[value] == nil {
+            let fresh = TagValueKey(tag: tag, number: highest + 1)
+            let key = try tags.insert(value, tag: tag, as: fresh) ? fresh : tags.key(of: value, tag: tag) ?? fresh
+            (keys[value], highest) = (key, max(highest, key.number))
         }
     }
 
