@@ -129,3 +129,13 @@ def test_another_recording_does_not_inherit(server, rated, songs):
     make_song(server.music / "Björk/Post/3.flac", artist="Björk", album="Post", title="Army of Me", tracknumber="1")
     update(server, rated)
     assert list(origins(rated)) == songs[1:]
+
+
+def test_a_song_that_returns_to_a_folder_which_no_scan_has_seen_without_it(server, rated, songs):
+    home, away = server.music / songs[0], server.music / "Low/visitor.flac"
+    home.rename(away)
+    update(server, rated, "Low")
+    assert origins(rated)["Low/visitor.flac"] == songs[0]
+    away.rename(home)
+    update(server, rated)
+    assert origins(rated) == {uri: uri for uri in songs}

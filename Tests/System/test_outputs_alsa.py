@@ -1,6 +1,7 @@
 """Real libasound without a card: its file plugin records, and its pulse plugin has a clock and a mixer."""
 
 import random
+import re
 import signal
 
 import pytest
@@ -134,7 +135,9 @@ def test_playback_goes_on_after_an_underrun(server, clocked):
     finally:
         server.process.send_signal(signal.SIGCONT)
     wait_for(lambda: client.status()["state"] == "stop", "the end")
-    assert before.strip(b"\0") + clocked.sound()[len(before) :].strip(b"\0") == song
+    first, second = before.strip(b"\0"), clocked.sound()[len(before) :].strip(b"\0")
+    # The song's own zero bytes at these edges cannot be told from silence.
+    assert re.fullmatch(b"\0*".join([b"", re.escape(first), re.escape(second), b""]), song)
     assert "Failed" not in server.log
 
 

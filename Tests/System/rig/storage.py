@@ -68,7 +68,8 @@ def check_data_folder(folder):
         listed = [
             (id, path) for path, ids in index.execute("SELECT path, songs FROM folders") for id in unpack_cells(ids)
         ]
-        assert sorted(listed) == sorted((id, uri.rpartition(b"/")[0]) for id, uri, _, _ in rows)
+        placed = [(id, uri.rpartition(b"/")[0]) for id, uri, _, _ in rows]
+        assert sorted(listed) == sorted(placed), (set(listed) - set(placed), set(placed) - set(listed))
 
 
 def unpack_tags(packed):

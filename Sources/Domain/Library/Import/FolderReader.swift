@@ -44,9 +44,6 @@ struct FolderContent: Sendable {
 
 /// The second pass of a scan: reads those of a folder's files that are new or changed.
 struct FolderReader: Sendable {
-    /// No listing has this digest, so a folder with a file that failed is looked at again by every update.
-    private static let incomplete: Int = 1
-
     let context: ScanContext
     let didReadFile: @Sendable () -> Void
 
@@ -77,7 +74,7 @@ struct FolderReader: Sendable {
                     from: file.status, audioHash: metadata.audioHash, isHidden: sheets.divide(file.name),
                     keeping: context.tags)
             } catch {
-                content.folder.digest = Self.incomplete
+                content.folder.digest = Folder.incompleteDigest
                 // A file that is there but cannot be read just now is not a file that is gone.
                 let isUnreadable = (error as? SystemError)?.isMissingFile == false
                 if isUnreadable && old?.isHidden == true { throw error }

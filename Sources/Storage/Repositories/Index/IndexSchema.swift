@@ -85,6 +85,8 @@ public struct Folder: Equatable, Sendable {
 
     public init(path: Bytes, modified: Int) { (self.path, self.modified) = (path, modified) }
 
+    /// No listing has this digest, so the next update looks at the folder again.
+    public static let incompleteDigest: Int = 1
     /// Marks the folder that holds a cue sheet's tracks, which is a file on disk.
     public static let cueSheetDigest: Int = 2
 

@@ -130,16 +130,16 @@ public struct IndexWriter {
     }
 
     private func updateFolders(_ changes: IndexChanges, removed: [Song]) throws {
+        // A song can move to or from a folder that was read earlier or is read later, and must not be listed twice.
         var changed = changes.folders
-        // A song that moved here from a folder that is scanned later must not be listed twice meanwhile.
         let replaced = Set(changed.map(\.path))
-        let stayed = removed.isEmpty ? [] : Set(changes.songs.map(\.indexed.song.uri))
-        for (path, gone) in Dictionary(grouping: removed.filter { !stayed.contains($0.uri) }, by: \.uri.parent)
-        where !replaced.contains(path) {
-            guard var folder = try folders.folder(at: path) else { continue }
-            let ids = Set(gone.compactMap(\.id))
-            folder.songs.removeAll(where: ids.contains)
-            changed.append(folder)
+        changed += try Set(removed.map(\.uri.parent)).subtracting(replaced).compactMap(folders.folder)
+        let written = Dictionary(changes.songs.map { ($0.indexed.song.id, $0.indexed.song.uri) }) { _, last in last }
+        for (index, folder) in changed.enumerated() {
+            let kept = try folder.songs.filter { try (written[$0] ?? songs.uri(of: $0))?.parent == folder.path }
+            guard kept.count < folder.songs.count else { continue }
+            changed[index].songs = kept
+            if !folder.isCueSheet { changed[index].digest = Folder.incompleteDigest }
         }
         for folder in changed { try folders.save(folder) }
         for folder in changes.ancestors where try folders.ordering(of: folder.path) == nil {

@@ -30,7 +30,9 @@ final class ALSADevice: Device {
     var isRunning: Bool { pcm?.isRunning ?? false }
 
     var retryInterval: Double? {
-        let frames = padding > 0 ? min(framesInCard, agreement.periodFrames) : agreement.bufferFrames * 2 / 5
+        // After an underrun, a card may refuse more while it holds much less than its buffer.
+        let beforeRunningLow = min(agreement.bufferFrames * 2 / 5, max(framesInCard / 2, agreement.periodFrames / 8))
+        let frames = padding > 0 ? min(framesInCard, agreement.periodFrames) : beforeRunningLow
         return format.seconds(frames: frames).clamped(to: 0.001...0.25)
     }
 
