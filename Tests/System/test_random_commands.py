@@ -135,7 +135,7 @@ def test_each_gets_an_ok_or_an_ack_and_the_server_plays_on(server, scratch, dead
                     pytest.fail(f"{command} {[str(argument)[:60] for argument in arguments]}: {error}")
                 else:
                     assert command != "status" or not {"nan", "inf", "-inf"} & {value for _, value in reply}
-                    if command == "unimport" and "" in arguments:
+                    if command == "unimport":
                         client("import", "")
                         server.wait_for_scan(client)
     print(dict(answers))

@@ -36,7 +36,7 @@ def test_what_lacks_the_tag_comes_last_in_both_directions(library):
 
 def test_the_total_counts_beyond_the_window(library):
     assert library("listalbums", "window", "0:1") == [
-        ("total", "4"), ("file", "a/1.flac"), ("Album", "Éclair"), ("AlbumArtist", "Various"), ("Date", "2001"),
+        ("total", "4"), ("file", "a/1.flac"), ("AlbumArtist", "Various"), ("Album", "Éclair"), ("Date", "2001"),
         ("songs", "2"), ("playtime", "2"),
     ]  # fmt: skip
     assert library("listsongs", "(artist == 'elbow')", "window", "9:10") == [("total", "2")]
@@ -50,3 +50,10 @@ def test_an_empty_library_has_empty_shelves(server):
     client = server.start()
     for command in "listartists", "listalbums", "listsongs":
         assert client(command, "sort", "-Added") == [("total", "0")]
+
+
+def test_a_song_counts_for_each_of_its_artists(server):
+    make_song(server.music / "1.flac", artist=["Cy", "Ann"], album="Duo")
+    make_song(server.music / "2.flac", artist=["Bo", "Cy"])
+    artists = server.start()("listartists")
+    assert (artists.values("AlbumArtist"), artists.values("songs")) == (["Ann", "Bo", "Cy"], ["1", "1", "2"])

@@ -203,3 +203,47 @@ def test_a_long_list_draws_only_what_is_in_view_and_back_returns_to_the_spot(ser
     phone.see("Zebra")
     Select(phone.find("Sort by")).select_by_visible_text("Oldest")
     wait_for(lambda: phone.titles[:2] == ["Zebra", "Again"])
+
+
+def test_an_entry_that_another_client_has_shifted_is_not_removed_blindly(server, songs, phone):
+    client = server.start()
+    client("playlistadd", "Mix", "")
+    phone.open("playlist?name=Mix")
+    phone.press("More for Hyperballad")
+    client("playlistdelete", "Mix", 0)
+    phone.see_titles("Hyperballad", LAMB)
+    phone.press("Remove from playlist")
+    phone.see("The playlist has changed meanwhile")
+    assert client("listplaylist", "Mix").values("file") == songs[1:]
+
+
+def test_the_queue_outlives_a_failed_play_and_undo_brings_back_all_that_it_can(server, songs, phone, scratch):
+    client = server.start()
+    client("save", "Empty")
+    server.connect(server.socket)("add", make_song(scratch / "outside.flac"))
+    client("add", "Low")
+    client("addtagid", dict(client("addid", "http://127.0.0.1:1/radio"))["Id"], "Name", "Station")
+    client("seek", 1, 20)
+    client("pause", 1)
+    phone.open("playlist?name=Empty")
+    phone.press("Play")
+    phone.see("There is nothing to play")
+    assert len(client.queue()) == 3
+
+    phone.press("Albums", "Post", "Hyperballad")
+    reaches(client, state="play", song="1", playlistlength="2")
+    phone.press("Army of Me")
+    reaches(client, state="play", song="0", playlistlength="2")
+    phone.press("Undo")
+    phone.see("1 song could not be brought back")
+    assert client.queue() == [songs[2], "http://127.0.0.1:1/radio"]
+    assert client("playlistinfo").values("Name") == ["Station"]
+    reaches(client, state="pause", song="0")
+    assert float(client.status()["elapsed"]) >= 20
+
+
+def test_a_song_without_tags_is_found_by_its_name(server, phone):
+    make_song(server.music / "field recording.flac")
+    server.start()
+    phone.open("search?for=record")
+    phone.see_titles("field recording.flac")

@@ -175,3 +175,13 @@ def test_a_taken_port_stops_the_start_only_if_it_was_chosen(server, network):
 def test_with_a_configuration_file_it_listens_only_if_told_and_only_there(server, network, port, expected):
     server.start(host=network.alpha, port=6600, web_port=port)
     assert sorted(line.split()[3] for line in network.alpha.run("ss", "-Hltn").splitlines()) == expected
+
+
+def test_albums_of_one_name_in_one_folder_keep_their_own_covers(web, server, scratch):
+    for colour in "red", "blue":
+        run("ffmpeg", "-f", "lavfi", "-i", f"color={colour}:40x40", "-frames:v", 1, scratch / f"{colour}.png")
+        song = make_song(server.music / f"{colour}.flac", album="Hits", artist=colour)
+        run("metaflac", f"--import-picture-from={scratch}/{colour}.png", song)
+    server.start()
+    red, blue = (fetch(web, f"/api/cover?uri={colour}.flac")[:2] for colour in ("red", "blue"))
+    assert red[0] == blue[0] == 200 and red != blue

@@ -18,7 +18,8 @@ extension PlayerState {
         case ("SetPosition", .path(let track), .int64(let target)):
             return canSeek && track == trackID && target >= 0 && target <= length ?? 0 ? [Self.seek(to: target)] : []
         case ("OpenUri", .text(let uri), nil):
-            let location = uri.removing(prefix: "file://")?.percentDecoded ?? uri
+            let location =
+                (uri.removing(prefix: "file://localhost") ?? uri.removing(prefix: "file://"))?.percentDecoded ?? uri
             return ["addid \(LocalClient.quoted(location))", "play \(self["playlistlength"] ?? "0")"]
         default: throw SessionBus.Refusal("UnknownMethod", "There is no method \(method) with these arguments")
         }

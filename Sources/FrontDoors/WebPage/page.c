@@ -20,6 +20,8 @@ END BEGIN("icon.svg")
 #embed "public/icon.svg"
 END BEGIN("index.html")
 #embed "public/index.html"
+END BEGIN("replace-queue.js")
+#embed "public/replace-queue.js"
 END BEGIN("router.js")
 #embed "public/router.js"
 END BEGIN("server/protocol.js")

@@ -1,6 +1,7 @@
 import Model
 import Platform
 import Repositories
+import Text
 
 /// A window on the artists, albums or songs that match a filter, in an order meant for people.
 public struct Shelf: Sendable {
@@ -9,6 +10,8 @@ public struct Shelf: Sendable {
     public struct Item: Sendable {
         /// The first of its songs.
         public let song: SongID
+        /// Of an artist or an album.
+        public var artist: Bytes = ""
         public var count: SongCount = SongCount()
     }
 
@@ -22,13 +25,21 @@ extension Catalog {
     public func shelf(of kind: Shelf.Kind, matching query: SongQuery) throws -> Shelf {
         try leaveLoop()
         var selection = try select(query.filter)
-        let identity: [Tag] = kind == .songs ? [] : kind == .albums ? [.album, .albumArtist] : [.albumArtist]
-        for order in [identity.first.map { SortOrder(key: .tag($0), isDescending: false) }, query.order] {
+        let name: SortOrder.Key? = kind == .songs ? nil : .tag(kind == .albums ? .album : .albumArtist)
+        for order in [name.map { SortOrder(key: $0, isDescending: false) }, query.order] {
             selection.rows = try selection.sortedForPeople(by: order)
         }
         guard kind == .songs else {
-            let groups = try selection.groups(by: identity)
-            return Shelf(total: groups.count, items: Array(groups.within(query.window)))
+            var groups = try selection.groups(areAlbums: kind == .albums)
+            if kind == .artists, query.order?.key ?? name == name {
+                groups = try selection.sortedByArtist(groups)
+                if query.order?.isDescending == true { groups.reverse() }
+            }
+            let artists = try selection.table.column(.albumArtist).values
+            let items = groups.within(query.window).map {
+                Shelf.Item(song: selection.table.songID(of: $0.row), artist: artists[Int($0.artist)], count: $0.count)
+            }
+            return Shelf(total: groups.count, items: items)
         }
         let items = selection.rows.within(query.window).map { Shelf.Item(song: selection.table.songID(of: $0)) }
         return Shelf(total: selection.rows.count, items: items)
@@ -36,6 +47,9 @@ extension Catalog {
 }
 
 extension Selection {
+    /// With its first row, and the rank of its artist.
+    fileprivate typealias Group = (row: Int32, artist: Int32, count: SongCount)
+
     private static let sortTags: [Tag: Tag] = [
         .artist: .artistSort, .album: .albumSort, .albumArtist: .albumArtistSort, .title: .titleSort,
         .composer: .composerSort,
@@ -52,20 +66,35 @@ extension Selection {
         }
     }
 
-    /// By one or two tags, in order of appearance. Songs that lack the first belong to no group.
-    fileprivate func groups(by tags: [Tag]) throws -> [Shelf.Item] {
-        let (columns, durations) = (try tags.map(table.column), try table.numbers(.duration))
-        var (groups, places): ([Shelf.Item], [UInt64: Int]) = ([], [:])
-        for row in rows where columns[0].firstRank(of: row) != 0 {
-            let key = columns.reduce(0) { $0 << 32 | UInt64($1.firstRank(of: row)) }
-            let place = places[key] ?? groups.count
-            if place == groups.count {
-                places[key] = place
-                groups.append(Shelf.Item(song: table.songID(of: row)))
+    /// In order of appearance. A song counts for each of its album artists, but its album is that of the first.
+    fileprivate func groups(areAlbums: Bool) throws -> [Group] {
+        let (artists, durations) = (try table.column(.albumArtist), try table.numbers(.duration))
+        let albums = areAlbums ? try table.column(.album) : nil
+        var (groups, places): ([Group], [Int: Int]) = ([], [:])
+        for row in rows where (albums ?? artists).firstRank(of: row) != 0 {
+            func count(for artist: Int32) {
+                let key = Int(albums?.firstRank(of: row) ?? 0) << 32 | Int(artist)
+                let place = places[key] ?? groups.count
+                if place == groups.count {
+                    places[key] = place
+                    groups.append((row, artist, SongCount()))
+                }
+                groups[place].count.songs += 1
+                groups[place].count.milliseconds += Int(durations[Int(row)])
             }
-            groups[place].count.songs += 1
-            groups[place].count.milliseconds += Int(durations[Int(row)])
+            if areAlbums { count(for: artists.firstRank(of: row)) } else { artists.forEachRank(of: row, count) }
         }
         return groups
+    }
+
+    /// A song's sort tag speaks only for the first of its artists.
+    fileprivate func sortedByArtist(_ groups: [Group]) throws -> [Group] {
+        let (names, sortNames) = (try table.column(.albumArtist), try table.column(.albumArtistSort))
+        let keys = groups.map { row, artist, _ in
+            let isFirst = names.firstRank(of: row) == artist
+            let name = isFirst ? sortNames.values[Int(sortNames.firstRank(of: row))] : names.values[Int(artist)]
+            return Folding.forgiving.apply(to: name).withPaddedNumbers
+        }
+        return groups.indices.sorted { keys[$0] < keys[$1] }.map { groups[$0] }
     }
 }

@@ -45,6 +45,7 @@ import Repositories
         guard let song = try catalog.song(at: uri) else { return nil }
         let path = song.fileURI.parent
         var hash = StableHash(of: path / (song.tags[.album] ?? song.uri))
+        hash.add(song.tags.valuesWithFallback(.albumArtist).first ?? "")
         for folder in try [path, path.parent].compactMap(catalog.folder) {
             hash.add(folder.modified)
             hash.add(folder.digest)

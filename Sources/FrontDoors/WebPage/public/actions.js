@@ -1,7 +1,8 @@
 // What can be done with a song, an album, an artist or a playlist.
-import { fields, having, orNothing, records, run, runAll } from "./server/protocol.js";
+import { replaceQueue } from "./replace-queue.js";
+import { fields, having, records, run, runAll } from "./server/protocol.js";
 import { state } from "./server/state.js";
-import { ask, confirm, menu } from "./ui/dialogs.js";
+import { ask, menu } from "./ui/dialogs.js";
 import { toast } from "./ui/toast.js";
 
 /** @typedef {import("./server/protocol.js").Command} Command */
@@ -13,8 +14,6 @@ import { toast } from "./ui/toast.js";
  * @property {(position?: number) => Command} enqueue
  * @property {(playlist: string) => Command} [addTo]
  */
-
-const UNDO_LIMIT = 2000;
 
 /**
  * A song, or a folder.
@@ -59,33 +58,18 @@ async function insertNext(music) {
  */
 export const playNow = async (music) => run("play", await insertNext(music));
 
-/**
- * Other people may have built the queue, so it is never lost without a way back or a question.
- * @param {string} message
- * @param {Command[]} commands
- */
-export async function replaceQueue(message, commands) {
-  const { playlistlength, song, elapsed, state: playback } = fields(await run("status"));
-  const isLong = Number(playlistlength) > UNDO_LIMIT;
-  if (isLong && !(await confirm("Discard the queue?", `It has ${playlistlength} songs.`, "Discard"))) return false;
-  const [old] = await runAll([["playlistinfo", `0:${UNDO_LIMIT}`], ["clear"], ...commands]);
-  /** @type {Command[]} */
-  const restoring = [["clear"], ...records(old, "file").map((entry) => ["add", entry.file])];
-  if (playback !== "stop") restoring.push(["seek", song, elapsed], ["pause", playback === "pause" ? 1 : 0]);
-  if (old.length > 0 && !isLong) toast(message, { label: "Undo", act: () => runAll(restoring) });
-  return true;
-}
-
 /** @param {Music} music @param {{file: string, index: number}} [first] */
-export async function playAll(music, first) {
-  if (!(await replaceQueue(`Playing ${music.name}`, [music.enqueue()]))) return;
-  // A playlist's missing songs are not loaded, so its positions may have shifted.
-  const copies = first ? records(await run("playlistfind", "file", first.file).catch(orNothing), "file") : [];
-  await run("play", copies.filter((entry) => Number(entry.Pos) <= (first?.index ?? 0)).pop()?.Pos ?? 0);
-}
+export const playAll = (music, first) =>
+  replaceQueue(`Playing ${music.name}`, music.enqueue(), async (start) => {
+    if (!first) return [["play", 0]];
+    // A playlist's missing songs are not loaded, so its positions may have shifted.
+    const copies = records(await run("playlistfind", "file", first.file), "file").map(({ Pos }) => Number(Pos) - start);
+    return [["play", Math.max(0, ...copies.filter((position) => position <= first.index))]];
+  });
 
 /** @param {Music} music */
-export const shuffleAll = (music) => replaceQueue(`Shuffling ${music.name}`, [music.enqueue(), ["shuffle"], ["play"]]);
+export const shuffleAll = (music) =>
+  replaceQueue(`Shuffling ${music.name}`, music.enqueue(), async () => [["shuffle"], ["play", 0]]);
 
 /**
  * Gives a name that no playlist has, or null.

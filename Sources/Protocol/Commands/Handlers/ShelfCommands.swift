@@ -7,16 +7,14 @@ import Wire
 /// Nightjar's own, for clients that fetch only the part of a list that is in view.
 extension Command {
     static let shelfCommands: [Command] = [
-        Command("listartists", .read, 0...many, .alone { try await $0.list(.artists, $1, showing: [.albumArtist]) }),
-        Command(
-            "listalbums", .read, 0...many,
-            .alone { try await $0.list(.albums, $1, showing: [.album, .albumArtist, .date]) }),
-        Command("listsongs", .read, 0...many, .alone { try await $0.list(.songs, $1, showing: []) }),
+        Command("listartists", .read, 0...many, .alone { try await $0.list(.artists, $1) }),
+        Command("listalbums", .read, 0...many, .alone { try await $0.list(.albums, $1) }),
+        Command("listsongs", .read, 0...many, .alone { try await $0.list(.songs, $1) }),
     ]
 }
 
 extension Session {
-    fileprivate func list(_ kind: Shelf.Kind, _ arguments: [Bytes], showing tags: [Tag]) async throws {
+    fileprivate func list(_ kind: Shelf.Kind, _ arguments: [Bytes]) async throws {
         var rest = arguments
         let window = try rest.takeWindow()
         let order = try rest.takeOption("sort")?.asSortOrder()
@@ -29,8 +27,9 @@ extension Session {
         try await stream(shelf.items) { item, catalog, lines in
             let song = try catalog.song(.library(item.song))
             lines.line("file", uri: song.uri)
-            for tag in tags {
-                if let value = song.tags.valuesWithFallback(tag).first { lines.line(named: tag.protocolName, value) }
+            if !item.artist.isEmpty { lines.line("AlbumArtist", item.artist) }
+            for tag in kind == .albums ? [Tag.album, .date] : [] {
+                if let value = song.tags[tag] { lines.line(named: tag.protocolName, value) }
             }
             lines.count(item.count)
         }

@@ -107,6 +107,9 @@ export function volumeBar(signal) {
     isSending = true;
     try {
       for (let sent = ""; sent !== control.value; ) await run("setvol", (sent = control.value));
+    } catch (error) {
+      show(Number(state.status.volume));
+      throw error;
     } finally {
       isSending = false;
     }

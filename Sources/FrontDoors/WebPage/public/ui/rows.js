@@ -32,7 +32,7 @@ export function emblem(symbol, name) {
  * @param {string} [symbol]
  */
 export function cover(song, size, symbol = "note") {
-  const album = song ? `${folderOf(song.file)}/${song.Album ?? song.file}` : "";
+  const album = song ? `${folderOf(song.file)}/${song.Album ?? song.file}/${albumArtistOf(song)}` : "";
   const frame = emblem(symbol, album);
   if (!song) return frame;
   if (!coverSongs.has(album)) coverSongs.set(album, song.file);

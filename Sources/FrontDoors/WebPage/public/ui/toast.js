@@ -22,10 +22,18 @@ export function explain(error) {
   return PLAIN[message] ?? message.charAt(0).toUpperCase() + message.slice(1);
 }
 
-/** @param {string} message @param {{label: string, act: () => unknown}} [action] */
-export function toast(message, action) {
-  const shown = element("div.toast", {}, element("span", {}, message));
-  if (action) shown.append(pressable("button", () => (shown.remove(), action.act()), action.label));
-  toasts.replaceChildren(shown);
-  setTimeout(() => shown.remove(), (action ? 8000 : 2500) + 40 * message.length);
+export const isOfferingUndo = () => toasts.querySelector("button") !== null;
+
+/**
+ * Takes the place of the last one of its kind, so that no plain message pushes an Undo away.
+ * @param {string} message
+ * @param {() => unknown} [undo]
+ */
+export function toast(message, undo) {
+  const kind = undo ? "undoable" : "plain";
+  const shown = element(`div.toast.${kind}`, {}, element("span", {}, message));
+  if (undo) shown.append(pressable("button", () => (shown.remove(), undo()), "Undo"));
+  toasts.querySelector(`.${kind}`)?.remove();
+  toasts.prepend(shown);
+  setTimeout(() => shown.remove(), (undo ? 8000 : 2500) + 40 * message.length);
 }

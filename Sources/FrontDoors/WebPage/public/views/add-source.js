@@ -1,6 +1,7 @@
 // Choosing a folder below `source_roots` to become a source.
 import { go, link } from "../router.js";
 import { Refusal, records, run } from "../server/protocol.js";
+import { onChange } from "../server/state.js";
 import { button, element, innerHeader, notice, screen } from "../ui/dom.js";
 import { lastPart } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
@@ -27,7 +28,6 @@ async function mount(path) {
 
 /** @param {import("../router.js").Visit} visit */
 export function addSource({ parameters: { path }, signal }) {
-  const folders = run("listroots", ...(path ? [path] : [])).then((reply) => records(reply, "directory"));
   /** @param {import("../server/protocol.js").Fields} folder */
   const render = ({ directory }) => {
     const text = caption(lastPart(directory) || directory, !path && directory);
@@ -44,15 +44,28 @@ export function addSource({ parameters: { path }, signal }) {
         "No folders to choose from",
         "Name the places of your music in the server's source_roots setting.",
       );
-  const list = new VirtualList(
-    { load: async (start, end) => pageOf(await folders, start, end), render, empty },
-    signal,
-  );
+  const retry = button("Try again", () => list.refresh());
+  const trouble = notice("folder", "The folders could not be listed", "", retry);
+  trouble.hidden = true;
+  /** @type {import("../ui/virtual-list.js").Options["load"]} */
+  const load = async (start, end) => {
+    try {
+      const reply = await run("listroots", ...(path ? [path] : []));
+      trouble.hidden = true;
+      return pageOf(records(reply, "directory"), start, end);
+    } catch (error) {
+      trouble.hidden = false;
+      throw error;
+    }
+  };
+  const list = new VirtualList({ load, render, empty }, signal);
+  onChange(["mount"], () => list.refresh(), signal);
   const use = async () => go("pick", { source: await mount(path) });
   return screen(
     innerHeader(path ? lastPart(path) : "Add a folder"),
     element("p.hint", {}, path ?? "Open the folder that holds your music."),
     list.element,
+    trouble,
     path && element("footer.bottom", {}, button("Use this folder", use, { isPrimary: true })),
   );
 }

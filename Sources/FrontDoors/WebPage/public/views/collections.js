@@ -41,10 +41,13 @@ export function album({ parameters: { name = "", artist = "" }, signal }) {
   follow(
     ["database"],
     async () => {
-      const [reply] = await runAll([["listalbums", having(tags)]]);
-      const [found] = records(reply, "file");
+      const [reply, totals] = await runAll([
+        ["listalbums", having(tags)],
+        ["count", having(tags)],
+      ]);
+      const [[found], { songs, playtime }] = [records(reply, "file"), fields(totals)];
       picture.replaceChildren(cover(found, 1024, "album"));
-      facts.textContent = found ? joined(yearOf(found), counted(found.songs, "song"), length(found.playtime)) : "";
+      facts.textContent = found ? joined(yearOf(found), counted(songs, "song"), length(playtime)) : "";
     },
     signal,
   );

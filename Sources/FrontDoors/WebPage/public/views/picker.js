@@ -1,7 +1,7 @@
 // Ticking the folders and files of a source that are to be imported.
 import { go, link } from "../router.js";
 import { orNothing, records, run, runAll } from "../server/protocol.js";
-import { follow } from "../server/state.js";
+import { follow, onChange } from "../server/state.js";
 import { button, element, innerHeader, input, notice, screen, searchField } from "../ui/dom.js";
 import { counted, folderOf, joined, lastPart } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
@@ -16,6 +16,10 @@ const URIS_PER_COMMAND = 10;
 const IMAGE = /\.(png|jpe?g|webp|jxl|avif|gif|bmp|tiff?)$/i;
 /** @type {Map<string, Set<string>>} By source. Ticks outlast the walk from one folder to another. */
 const ticksBySource = new Map();
+onChange(["mount"], async () => {
+  const names = ticksBySource.size > 0 ? records(await run("sources"), "source").map(({ source }) => source) : [];
+  for (const name of ticksBySource.keys()) if (!names.includes(name)) ticksBySource.delete(name);
+});
 
 /** @param {string} uri @param {string} folder */
 const isWithin = (uri, folder) => folder === "" || uri === folder || uri.startsWith(`${folder}/`);
@@ -41,9 +45,15 @@ async function browse(folder) {
     }));
 }
 
-/** @param {string} text @param {string} source */
+/**
+ * A source's name is part of its paths, so as a further word it keeps other sources' matches from filling the window.
+ * @param {string} text
+ * @param {string} source
+ */
 const find = async (text, source) =>
-  entries(await run("searchpaths", text, "window", `0:${MATCH_LIMIT}`)).filter(({ uri }) => isWithin(uri, source));
+  entries(await run("searchpaths", `${text} ${source}`, "window", `0:${MATCH_LIMIT}`)).filter(({ uri }) =>
+    isWithin(uri, source),
+  );
 
 /** @param {import("../router.js").Visit} visit */
 export function picker({ parameters: { source = "", folder = source }, signal }) {
@@ -57,7 +67,7 @@ export function picker({ parameters: { source = "", folder = source }, signal })
     const uris = ticks.size > 0 ? [...ticks] : [folder];
     const commands = [];
     while (uris.length > 0) commands.push(["import", ...uris.splice(0, URIS_PER_COMMAND)]);
-    await runAll(ticks.size === 0 && folder === source ? [["sourceset", source, "import", "all"]] : commands);
+    await runAll(commands);
     ticks.clear();
     go("sources", { then: "library" });
   };
@@ -73,7 +83,9 @@ export function picker({ parameters: { source = "", folder = source }, signal })
   };
   const paintAll = () => {
     list.element.querySelectorAll("input").forEach(paint);
-    importButton.textContent = ticks.size > 0 ? `Import ${counted(ticks.size, "item")}` : `Import all of ${title}`;
+    importButton.disabled = ticks.size === 0 && query !== "";
+    const whole = query ? "Tick what to import" : `Import all of ${title}`;
+    importButton.textContent = ticks.size > 0 ? `Import ${counted(ticks.size, "item")}` : whole;
   };
 
   /** @param {Fields} entry */
@@ -112,6 +124,7 @@ export function picker({ parameters: { source = "", folder = source }, signal })
   const field = searchField("Search folders and files", "", (text) => {
     query = text;
     update();
+    paintAll();
   });
   paintAll();
   return screen(

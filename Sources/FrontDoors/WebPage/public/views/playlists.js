@@ -1,6 +1,6 @@
 import { askForPlaylistName, musicAt, musicInPlaylist, playAll, showMenu } from "../actions.js";
 import { go, goInstead, link } from "../router.js";
-import { fields, records, run, runAll } from "../server/protocol.js";
+import { fields, orNothing, records, run, runAll } from "../server/protocol.js";
 import { onChange } from "../server/state.js";
 import { confirm } from "../ui/dialogs.js";
 import { header, iconButton, notice, screen } from "../ui/dom.js";
@@ -35,6 +35,19 @@ function upkeep(name, didChange) {
     { label: "Rename", icon: "edit", act: rename },
     { label: "Delete", icon: "trash", act: remove },
   ];
+}
+
+/**
+ * A playlist's entries have no ids, so this checks that another client has not shifted them.
+ * @param {string} name
+ * @param {number} position
+ * @param {string} file
+ * @param {import("../server/protocol.js").Command} command
+ */
+async function edit(name, position, file, command) {
+  const there = fields(await run("listplaylist", name, `${position}:${position + 1}`).catch(orNothing)).file;
+  if (there !== file) throw new Error("The playlist has changed meanwhile. Try again.");
+  await run(...command);
 }
 
 async function create() {
@@ -96,11 +109,18 @@ export function playlist({ parameters: { name = "" }, signal }) {
   };
   /** @type {Options["render"]} */
   const render = (song, index) => {
-    const remove = { label: "Remove from playlist", icon: "trash", act: () => run("playlistdelete", name, index()) };
+    const showMore = () => {
+      const position = index();
+      const act = () => edit(name, position, song.file, ["playlistdelete", name, position]);
+      showMenu(musicAt(titleOf(song), song.file), [
+        ...waysFrom(song),
+        { label: "Remove from playlist", icon: "trash", act },
+      ]);
+    };
     return songRow(song, {
       play: () => playAll(music, { file: song.file, index: index() }),
-      showMore: () => showMenu(musicAt(titleOf(song), song.file), [...waysFrom(song), remove]),
-      grip: grip(list, titleOf(song), (_, from, to) => run("playlistmove", name, from, to)),
+      showMore,
+      grip: grip(list, titleOf(song), ({ file }, from, to) => edit(name, from, file, ["playlistmove", name, from, to])),
     });
   };
   const empty = notice("note", "Nothing here yet", "Choose “Add to playlist” on a song or an album.");

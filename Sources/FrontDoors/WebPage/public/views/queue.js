@@ -1,4 +1,5 @@
-import { addToPlaylist, askForPlaylistName, musicAt, replaceQueue } from "../actions.js";
+import { addToPlaylist, askForPlaylistName, musicAt } from "../actions.js";
+import { replaceQueue } from "../replace-queue.js";
 import { orNothing, records, run, runAll } from "../server/protocol.js";
 import { onChange, state } from "../server/state.js";
 import { menu } from "../ui/dialogs.js";
@@ -53,7 +54,7 @@ export function queue({ signal }) {
   onChange(["playlist"], () => list.refresh(), signal);
   const controls = [
     button("Save", save),
-    iconButton("Clear the queue", "trash", () => replaceQueue("Cleared the queue", [])),
+    iconButton("Clear the queue", "trash", () => replaceQueue("Cleared the queue")),
   ];
   const view = screen(innerHeader("Queue", ...controls), list.element);
   view.classList.add("queue");

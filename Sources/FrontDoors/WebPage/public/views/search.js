@@ -1,5 +1,5 @@
 import { link } from "../router.js";
-import { quote, records, run } from "../server/protocol.js";
+import { quote, records, runAll } from "../server/protocol.js";
 import { follow } from "../server/state.js";
 import { element, notice, screen, searchField } from "../ui/dom.js";
 import { albumArtistOf } from "../ui/format.js";
@@ -38,6 +38,16 @@ function bestNamed(songs, query, nameOf) {
   return [...found.values()].slice(0, 3);
 }
 
+/**
+ * Songs without a title go by their file's name, which ranked search does not know.
+ * @param {string} text
+ */
+async function find(text) {
+  const filters = [`(any matches ${quote(text)})`, `((Title == '') AND (file contains ${quote(text)}))`];
+  const replies = await runAll(filters.map((filter) => ["search", filter, "window", `0:${SONG_LIMIT}`]));
+  return [...new Map(records(replies.flat(), "file").map((song) => [song.file, song])).values()];
+}
+
 /** @param {string} title @param {HTMLElement[]} rows */
 const section = (title, rows) => (rows.length > 0 ? [element("h2.section", {}, title), ...rows] : []);
 
@@ -73,9 +83,7 @@ export function search({ parameters, signal }) {
     const text = query;
     isSearching = true;
     try {
-      songs = text
-        ? records(await run("search", `(any matches ${quote(text)})`, "window", `0:${SONG_LIMIT}`), "file")
-        : [];
+      songs = text ? await find(text) : [];
     } finally {
       isSearching = false;
     }
