@@ -43,17 +43,18 @@ struct IdentityMatcher: Sendable {
         }
     }
 
-    /// The paths that must turn out to be vacant before their songs can be taken to have moved.
+    /// Both ends of each possible move. The old one must be vacant, and so is the new one if the file has moved again
+    /// since it was read.
     var pathsToCheck: Set<Bytes> {
-        Set(claims.filter { !$0.identity.isMissing }.map(\.identity.uri)).subtracting(files.map(\.uri))
+        let moves = claims.filter { $0.identity.uri != files[$0.file].uri }
+        return Set(moves.map { files[$0.file].uri } + moves.filter { !$0.identity.isMissing }.map(\.identity.uri))
     }
 
-    /// By file; nil for a new song.
+    /// By file; nil for a new song, and for a file that is no longer there.
     func match(vacantPaths: Set<Bytes>) -> [Identity?] {
         let available = vacantPaths.union(files.map(\.uri))
-        let ranked = claims.filter { $0.identity.isMissing || available.contains($0.identity.uri) }.sorted {
-            $0.score > $1.score
-        }
+        let ranked = claims.filter { !vacantPaths.contains(files[$0.file].uri) }
+            .filter { $0.identity.isMissing || available.contains($0.identity.uri) }.sorted { $0.score > $1.score }
         let rivals = Dictionary(grouping: ranked, by: \.file)
         var matches = [Identity?](repeating: nil, count: files.count)
         var taken: Set<SongID> = []

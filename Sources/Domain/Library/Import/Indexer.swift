@@ -12,6 +12,8 @@ public struct LibraryChanges: Sendable {
 
 /// The one writer of the index, on a thread of its own.
 actor Indexer {
+    private typealias Identified = (id: SongID?, added: Int?)
+
     /// How long the stickers and date of a song that has vanished are kept.
     private static let secondsToKeepMissing: Int = 365 * 86400
     private static let foldersPerRemoval: Int = 400
@@ -185,6 +187,10 @@ actor Indexer {
             var folder = content.folder
             for var entry in content.entries {
                 if let fresh = entry.fresh, let identity = identities.popFirst() {
+                    guard let identity else {
+                        if !folder.isCueSheet { folder.digest = Folder.incompleteDigest }
+                        continue
+                    }
                     (entry.indexed.song.id, entry.indexed.song.added) = identity
                     batch.songs.append((entry.indexed, fresh.words))
                 }
@@ -230,21 +236,22 @@ actor Indexer {
         didCommit()
     }
 
-    private func identify(_ files: [IdentityMatcher.File], context: ScanContext) async throws -> [(
-        id: SongID?, added: Int?
-    )] {
-        var matches = [Identity?](repeating: nil, count: files.count)
+    /// Nil for a file that has moved on since it was read: a new identity there would be a rival to its real one.
+    private func identify(_ files: [IdentityMatcher.File], context: ScanContext) async throws -> [Identified?] {
+        var (matches, vacantPaths) = ([Identity?](repeating: nil, count: files.count), Set<Bytes>())
         if highestKnownID > 0, !files.isEmpty {
             var matcher = IdentityMatcher(files: files)
             try context.library.readIdentities { try matcher.gatherClaims(from: $0, highestKnownID: highestKnownID) }
-            matches = matcher.match(vacantPaths: vacant(matcher.pathsToCheck, context: context))
+            vacantPaths = vacant(matcher.pathsToCheck, context: context)
+            matches = matcher.match(vacantPaths: vacantPaths)
         }
-        var identities: [(id: SongID?, added: Int?)] = []
+        var identities: [Identified?] = []
         for start in stride(from: 0, to: files.count, by: Self.identityBatchLimit) {
             let pairs = Array(zip(files[start...], matches[start...]).prefix(Self.identityBatchLimit))
-            identities += try await userData.write { database in
+            identities += try await userData.write { [vacantPaths] database in
                 let (repository, now) = (IdentityRepository(database), Time.now)
-                return try pairs.map { file, match -> (id: SongID?, added: Int?) in
+                return try pairs.map { file, match -> Identified? in
+                    guard !vacantPaths.contains(file.uri) else { return nil }
                     guard let match else {
                         return (try repository.create(uri: file.uri, added: now, fingerprint: file.fingerprint), now)
                     }

@@ -1,0 +1,19 @@
+import Platform
+import Repositories
+import Testing
+
+@testable import Library
+
+struct IdentityMatcherTests {
+    @Test(arguments: ["old/1.flac", "between/1.flac"] as [Bytes])
+    func aFileThatWasReadBeforeAndAfterAMoveIsTheSongWhereItIsNow(firstSeen: Bytes) throws {
+        let identities = IdentityRepository(try UserDataSchema.open(":memory:"))
+        let fingerprint = Fingerprint(audioHash: 7, tagsHash: 8, stamp: 9, inode: 10)
+        let id = try identities.create(uri: "old/1.flac", added: 0, fingerprint: fingerprint)
+        var matcher = IdentityMatcher(
+            files: [firstSeen, "new/2.flac"].map { .init(uri: $0, fingerprint: fingerprint) })
+        try matcher.gatherClaims(from: identities, highestKnownID: Int(id))
+        let matches = matcher.match(vacantPaths: matcher.pathsToCheck.subtracting(["new/2.flac"]))
+        #expect(matches.map { $0?.id } == [nil, id])
+    }
+}
