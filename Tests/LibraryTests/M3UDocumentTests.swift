@@ -11,6 +11,12 @@ import Testing
         ] as [Bytes])
     func anUntouchedFileIsWrittenBackAsItWas(content: Bytes) { #expect(M3UDocument(content).content == content) }
 
+    @Test func aStrayZeroDoesNotTurnTheFileIntoUTF16() {
+        var document = M3UDocument("\0")
+        document.entries.append(M3UDocument.Entry(location: "a.flac"))
+        #expect(M3UDocument(document.content).entries.map(\.item.location) == ["a.flac"])
+    }
+
     @Test func notesMoveWithTheirEntryAndTheHeaderStays() {
         var document = M3UDocument("#EXTM3U\n#EXTINF:61,One, two\na\n# note\nb\n# end")
         #expect(document.entries.map(\.item.title) == ["One, two", nil])

@@ -56,6 +56,7 @@ public struct M3UDocument: Sendable {
             content += line
             content += lineEnd
         }
-        return content
+        // Such as the zeros that a crash of another program has left.
+        return content.startsAsUTF16 ? "\u{FEFF}" + content : content
     }
 }
