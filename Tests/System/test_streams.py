@@ -158,6 +158,22 @@ def test_no_playlist_or_script_leads_to_a_local_file(server, station, text):
             client("getfingerprint", url)
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("list.m3u", "#EXTM3U\nfile://{0}\n{0}\n#EXTINF:-1,One\n{1}/one\ntwo\nprivate.flac\n"),
+        ("list.pls", "[playlist]\nFile1={0}\nFile2={1}/one\nTitle2=One\nFile3=two\nFile4=private.flac\n"),
+    ],
+)
+def test_a_remote_playlist_loads_only_remote_entries(server, station, name, text):
+    private = make_song(server.music / "private.flac")
+    server.start()
+    client = server.connect(server.socket)
+    client("load", station.file(f"/{name}", text.format(private, station.address).encode()))
+    assert client.queue() == [f"{station.address}/{entry}" for entry in ("one", "two", "private.flac")]
+    assert "One" in client("playlistinfo").records()[0].values()
+
+
 def test_a_missing_remote_file_is_reported(server, station):
     assert "404" in error_of(play(server.start(), station.address + "/gone"))
 
