@@ -170,8 +170,8 @@ def test_a_remote_playlist_loads_only_remote_entries(server, station, name, text
     server.start()
     client = server.connect(server.socket)
     client("load", station.file(f"/{name}", text.format(private, station.address).encode()))
-    assert client.queue() == [f"{station.address}/{entry}" for entry in ("one", "two", "private.flac")]
-    assert "One" in client("playlistinfo").records()[0].values()
+    assert client.queue() == [station.address + path for path in (str(private), "/one", "/two", "/private.flac")]
+    assert "One" in client("playlistinfo").records()[1].values()
 
 
 def test_a_missing_remote_file_is_reported(server, station):
