@@ -89,3 +89,45 @@ struct IdentityMatcher: Sendable {
         return (evidence.rawValue, sameStamp ? 1 : 0, commonSuffix)
     }
 }
+
+extension IdentityMatcher {
+    typealias Verdict = (matches: [Identity?], vacantPaths: Set<Bytes>)
+
+    /// The new and changed ones.
+    static func files(in contents: [FolderContent]) -> [File] {
+        contents.flatMap { content in
+            content.entries.compactMap { entry in
+                entry.fresh.map { File(uri: entry.indexed.song.uri, fingerprint: $0.fingerprint) }
+            }
+        }
+    }
+
+    /// Consults the user data and the disks. Nil if no song is known.
+    static func verdict(on contents: [FolderContent], highestKnownID: Int, context: ScanContext) throws -> Verdict? {
+        guard highestKnownID > 0 else { return nil }
+        var matcher = IdentityMatcher(files: files(in: contents))
+        try context.library.readIdentities { try matcher.gatherClaims(from: $0, highestKnownID: highestKnownID) }
+        let vacantPaths = vacant(matcher.pathsToCheck, context: context)
+        return (matcher.match(vacantPaths: vacantPaths), vacantPaths)
+    }
+
+    /// Those of these songs whose files are gone. A source that is offline still has all of its songs.
+    private static func vacant(_ uris: Set<Bytes>, context: ScanContext) -> Set<Bytes> {
+        var vacant: Set<Bytes> = []
+        for (source, uris) in Dictionary(grouping: uris, by: context.sources.source) {
+            guard let source else {
+                vacant.formUnion(uris)
+                continue
+            }
+            let gone = try? context.waiting(on: source) { () -> [Bytes] in
+                try source.checkPresence(mayBeEmpty: false)
+                // A track of a cue sheet has the sheet for its folder.
+                return try uris.filter {
+                    try Files.entry(source.path(of: $0)) == nil && Files.kind(source.path(of: $0.parent)) != .file
+                }
+            }
+            vacant.formUnion(gone ?? [])
+        }
+        return vacant
+    }
+}

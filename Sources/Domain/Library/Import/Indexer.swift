@@ -12,13 +12,9 @@ public struct LibraryChanges: Sendable {
 
 /// The one writer of the index, on a thread of its own.
 actor Indexer {
-    private typealias Identified = (id: SongID?, added: Int?)
-
     /// How long the stickers and date of a song that has vanished are kept.
     private static let secondsToKeepMissing: Int = 365 * 86400
     private static let foldersPerRemoval: Int = 400
-    /// Identities go in short transactions, so that a change to the queue never waits long for its turn.
-    private static let identityBatchLimit: Int = 500
 
     /// A scan goes no faster than this thread, so it goes before those that read ahead for it.
     private let thread: WorkerPool = WorkerPool(name: "indexer", priority: .low)
@@ -30,6 +26,8 @@ actor Indexer {
     private var highestKnownID: Int = 0
     /// Those of the user data's open batches that have reached the index.
     private var closedBatchCount: Int = 0
+
+    private var registry: Registry { Registry(userData: userData) }
 
     nonisolated var unownedExecutor: UnownedSerialExecutor { thread.asUnownedSerialExecutor() }
 
@@ -49,7 +47,7 @@ actor Indexer {
         context.progress.state.withLock { $0.phase = .listing }
         // A first scan cannot see which of the known songs are gone, so it leaves a batch open.
         if highestKnownID > 0, try ScanRepository(database).lastScan(of: source.name, at: source.path) == nil {
-            try await openBatch()
+            try await registry.openBatch()
         }
         try ScanRepository(database).recordStart(of: source.name, at: source.path)
         let survey = try Survey(scopes: scopes, of: source, context: context, paths: PathRepository(database))
@@ -99,13 +97,6 @@ actor Indexer {
         changes.removed.formUnion(reconciler?.absent.map(\.id) ?? [])
     }
 
-    private func openBatch() async throws {
-        try await userData.write { database in
-            let identities = IdentityRepository(database)
-            try identities.setOpenBatchCount(identities.openBatchCount() &+ 1)
-        }
-    }
-
     func finishJob() async -> LibraryChanges {
         let cutoff = Time.now - Self.secondsToKeepMissing
         try? await userData.write { try IdentityRepository($0).forget(missingBefore: cutoff) }
@@ -152,12 +143,26 @@ actor Indexer {
             }
         }
         try readAhead()
+        var previous = IdentifiedBatch()
         while let results = try crew.collect(seconds: 0.25) {
             filesAhead -= results.reduce(0) { $0 + $1.fileCount }
             try readAhead()
             let contents = results.flatMap(\.contents).sorted { $0.folder.path < $1.folder.path }
-            try await store(contents, times: survey.times, context: context)
+            guard highestKnownID == 0 else {
+                try await store(contents, times: survey.times, context: context)
+                continue
+            }
+            // With no song known, none can have moved, so identities can go to disk during the last batch's commit.
+            let registering = Loop.spawn { [registry] () -> Result<IdentifiedBatch, any Error> in
+                do { return .success(try await registry.register(contents)) } catch { return .failure(error) }
+            }
+            do { try await write(previous, times: survey.times, context: context) } catch {
+                _ = await registering.value
+                throw error
+            }
+            previous = try await registering.value.get()
         }
+        try await write(previous, times: survey.times, context: context)
     }
 
     private func remove(folders: [Bytes], context: ScanContext) async throws {
@@ -173,17 +178,17 @@ actor Indexer {
         }
     }
 
-    /// Identities reach the disk before the index refers to them, so it never names a song that they lack.
     private func store(_ contents: [FolderContent], times: [Bytes: Int], context: ScanContext) async throws {
-        let files = contents.flatMap(\.entries).compactMap { entry in
-            entry.fresh.map { IdentityMatcher.File(uri: entry.indexed.song.uri, fingerprint: $0.fingerprint) }
-        }
-        guard !contents.isEmpty else { return }
-        try await openBatch()
-        var identities = try await identify(files, context: context)[...]
+        let verdict = try IdentityMatcher.verdict(on: contents, highestKnownID: highestKnownID, context: context)
+        try await write(registry.register(contents, as: verdict), times: times, context: context)
+    }
+
+    private func write(_ identified: IdentifiedBatch, times: [Bytes: Int], context: ScanContext) async throws {
+        guard !identified.contents.isEmpty else { return }
+        var identities = identified.identities[...]
         var batch = IndexChanges()
         var (present, former, ancestors): (Set<SongID>, [Song], Set<Bytes>) = ([], [], [])
-        for content in contents {
+        for content in identified.contents {
             var folder = content.folder
             for var entry in content.entries {
                 if let fresh = entry.fresh, let identity = identities.popFirst() {
@@ -219,7 +224,6 @@ actor Indexer {
                 }
             }
         }
-        if !files.isEmpty { try await userData.synchronize() }
         try commit(batch)
         closedBatchCount += 1
 
@@ -234,52 +238,5 @@ actor Indexer {
         guard !batch.isEmpty else { return }
         try IndexWriter(database).apply(batch)
         didCommit()
-    }
-
-    /// Nil for a file that has moved on since it was read: a new identity there would be a rival to its real one.
-    private func identify(_ files: [IdentityMatcher.File], context: ScanContext) async throws -> [Identified?] {
-        var (matches, vacantPaths) = ([Identity?](repeating: nil, count: files.count), Set<Bytes>())
-        if highestKnownID > 0, !files.isEmpty {
-            var matcher = IdentityMatcher(files: files)
-            try context.library.readIdentities { try matcher.gatherClaims(from: $0, highestKnownID: highestKnownID) }
-            vacantPaths = vacant(matcher.pathsToCheck, context: context)
-            matches = matcher.match(vacantPaths: vacantPaths)
-        }
-        var identities: [Identified?] = []
-        for start in stride(from: 0, to: files.count, by: Self.identityBatchLimit) {
-            let pairs = Array(zip(files[start...], matches[start...]).prefix(Self.identityBatchLimit))
-            identities += try await userData.write { [vacantPaths] database in
-                let (repository, now) = (IdentityRepository(database), Time.now)
-                return try pairs.map { file, match -> Identified? in
-                    guard !vacantPaths.contains(file.uri) else { return nil }
-                    guard let match else {
-                        return (try repository.create(uri: file.uri, added: now, fingerprint: file.fingerprint), now)
-                    }
-                    try repository.update(match, uri: file.uri, fingerprint: file.fingerprint)
-                    return (match.id, match.added)
-                }
-            }
-        }
-        return identities
-    }
-
-    /// Those of these songs whose files are gone. A source that is offline still has all of its songs.
-    private func vacant(_ uris: Set<Bytes>, context: ScanContext) -> Set<Bytes> {
-        var vacant: Set<Bytes> = []
-        for (source, uris) in Dictionary(grouping: uris, by: context.sources.source) {
-            guard let source else {
-                vacant.formUnion(uris)
-                continue
-            }
-            let gone = try? context.waiting(on: source) { () -> [Bytes] in
-                try source.checkPresence(mayBeEmpty: false)
-                // A track of a cue sheet has the sheet for its folder.
-                return try uris.filter {
-                    try Files.entry(source.path(of: $0)) == nil && Files.kind(source.path(of: $0.parent)) != .file
-                }
-            }
-            vacant.formUnion(gone ?? [])
-        }
-        return vacant
     }
 }
