@@ -3,7 +3,6 @@
 Usage: /usr/bin/python3 -m benchmarks.web LIBRARY NIGHTJAR
 """
 
-import shutil
 import statistics
 import sys
 from pathlib import Path
@@ -44,12 +43,11 @@ requestAnimationFrame(step);
 
 def main() -> None:
     port, options = free_port(), webdriver.ChromeOptions()
-    for argument in "--headless", "--no-sandbox":
-        options.add_argument(argument)
+    options.arguments.extend(["--headless", "--no-sandbox"])
     options.add_experimental_option("mobileEmulation", {"deviceMetrics": {"width": 390, "height": 844}})
     with (
         Server(sys.argv[2], Path(sys.argv[1]), f'{NULL_OUTPUT}web_port "{port}"\n') as server,
-        webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as browser,
+        webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options) as browser,
     ):
         client = server.start()
         client.await_scan()

@@ -16,7 +16,7 @@ struct Reconciler: Sendable {
             try ScanRepository(index).lastScan(of: $0.name, at: $0.path) == nil
         }
         try context.library.readIdentities { identities in
-            try identities.forEach { identity in
+            try identities.forEachIdentity { identity in
                 if let uri = try songs.uri(of: identity.id) {
                     if identity.isMissing || identity.uri != uri { misplaced.append((identity, uri)) }
                 } else if !identity.isMissing, identity.fingerprint != .unknown,

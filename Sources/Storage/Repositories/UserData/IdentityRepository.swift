@@ -43,7 +43,7 @@ public struct IdentityRepository {
         try database.firstRow("SELECT * FROM identities WHERE id = ?", id) { Identity($0) }
     }
 
-    public func forEach(_ visit: (Identity) throws -> Void) throws {
+    public func forEachIdentity(_ visit: (Identity) throws -> Void) throws {
         try database.forEachRow("SELECT * FROM identities") { try visit(Identity($0)) }
     }
 
