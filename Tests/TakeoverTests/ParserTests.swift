@@ -49,7 +49,7 @@ private let database: Bytes = """
 private func sqliteFile(_ script: String) throws -> Bytes {
     let path = Bytes("/tmp/nightjar-stickers-\(UInt64.random(in: 0...(.max)))")
     defer { try? Files.remove(path) }
-    try Database(path: path).execute(script: script)
+    try Database(path: path).execute(script: script + "; PRAGMA wal_checkpoint")
     return try Files.read(path, limit: 1 << 20)
 }
 

@@ -50,6 +50,7 @@ public struct AudioFormatMask: Equatable, Sendable, CustomStringConvertible {
     private var rate: Int?
     private var sample: SampleFormat?
     private var channels: Int?
+    private var isDSD: Bool = false
 
     public static let any: AudioFormatMask = AudioFormatMask()
 
@@ -68,10 +69,31 @@ public struct AudioFormatMask: Equatable, Sendable, CustomStringConvertible {
         }
     }
 
+    /// A filter may also ask for DSD, as in `dsd64:2` or `*:dsd:*`. No song has that format, since DSD counts as PCM.
+    public init(filter text: Bytes) throws(Failure) {
+        var parts = text.pieces(between: ":")
+        var dsdRate: Int?
+        if parts.count == 2, let multiple = parts[0].removing(prefix: "dsd")?.integer,
+            (32...4096).contains(multiple), multiple.isMultiple(of: 2)
+        {
+            (parts, dsdRate) = (["*", "dsd", parts[1]], multiple * 44100 / 8)
+        }
+        guard parts.count == 3, parts[1] == "dsd", let mask = try? Self(parsing: "\(parts[0]):f:\(parts[2])") else {
+            self = try Self(parsing: text)
+            return
+        }
+        self = mask
+        (rate, isDSD) = (dsdRate ?? mask.rate, true)
+    }
+
     public var isComplete: Bool { rate != nil && sample != nil && channels != nil }
 
     public var description: String {
-        "\(rate.map(String.init) ?? "*"):\(sample?.name ?? "*"):\(channels.map(String.init) ?? "*")"
+        let channels = channels.map(String.init) ?? "*"
+        if isDSD, let rate, (rate * 8).isMultiple(of: 2 * 44100), rate * 8 >= 32 * 44100 {
+            return "dsd\(rate * 8 / 44100):\(channels)"
+        }
+        return "\(rate.map(String.init) ?? "*"):\(isDSD ? "dsd" : sample?.name ?? "*"):\(channels)"
     }
 
     public func applied(to format: AudioFormat) -> AudioFormat {
@@ -82,5 +104,5 @@ public struct AudioFormatMask: Equatable, Sendable, CustomStringConvertible {
         return result
     }
 
-    public func matches(_ format: AudioFormat?) -> Bool { format.map { applied(to: $0) == $0 } ?? false }
+    public func matches(_ format: AudioFormat?) -> Bool { format.map { !isDSD && applied(to: $0) == $0 } ?? false }
 }

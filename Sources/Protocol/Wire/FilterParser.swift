@@ -75,7 +75,7 @@ public struct FilterParser {
         case "audioformat":
             let isMask = skip("=~")
             if !isMask { try expect("==") }
-            let mask = try AudioFormatMask(parsing: quoted())
+            let mask = try AudioFormatMask(filter: quoted())
             guard isMask || mask.isComplete else { throw Failure(.argument, "'*' needs the operator =~") }
             return .format(mask)
         case "any" where skip("matches"): return .ranked(try quoted())
