@@ -13,9 +13,6 @@ struct IdentifiedBatch: Sendable {
 
 /// Writes identities, which reach the disk before the index refers to them, so that it never names a song they lack.
 struct Registry: Sendable {
-    /// Short, so that a change to the queue never waits long for its turn.
-    private static let songsPerTransaction: Int = 500
-
     let userData: UserData
 
     /// Until the index has caught up, the identities may disagree with it.
@@ -34,10 +31,13 @@ struct Registry: Sendable {
         guard !contents.isEmpty else { return batch }
         try await openBatch()
         let files = IdentityMatcher.files(in: contents)
-        for start in stride(from: 0, to: files.count, by: Self.songsPerTransaction) {
+        // Short, so that a change to the queue never waits long for its turn. But each rewrites pages all over the
+        // index of audio hashes, so they grow with the batch, and thus with the library.
+        let songsPerTransaction = max(500, files.count / 4)
+        for start in stride(from: 0, to: files.count, by: songsPerTransaction) {
             batch.identities += try await userData.write { database in
                 let (repository, now) = (IdentityRepository(database), Time.now)
-                return try files.indices[start...].prefix(Self.songsPerTransaction).map {
+                return try files.indices[start...].prefix(songsPerTransaction).map {
                     index -> IdentifiedBatch.Identified? in
                     let file = files[index]
                     guard verdict?.vacantPaths.contains(file.uri) != true else { return nil }
