@@ -4,7 +4,6 @@ import shutil
 
 from rig import make_song, output, wait_for
 from selenium.webdriver.common.keys import Keys
-from selenium.webdriver.support.select import Select
 
 LAMB = 'The "Lamb" \\ Live'
 
@@ -92,7 +91,7 @@ def test_the_player_controls_and_follows_the_server(server, songs, desktop):
     desktop.type("Reorder Army of Me", Keys.DOWN * 3)
     confirm(server, ["Hyperballad", LAMB, "Army of Me"], "playlist")
     desktop.see_titles("Hyperballad", LAMB, "Army of Me")
-    assert desktop.driver.switch_to.active_element.accessible_name.startswith("Reorder Army of Me")
+    desktop.see_focus_on("Reorder Army of Me")
     desktop.drag("Reorder Hyperballad", down=60)
     confirm(server, [LAMB, "Hyperballad", "Army of Me"], "playlist")
     desktop.press("More for Hyperballad", "Remove from queue")
@@ -201,7 +200,7 @@ def test_a_long_list_draws_only_what_is_in_view_and_back_returns_to_the_spot(ser
     phone.see_titles("Many")
     phone.driver.back()
     phone.see("Zebra")
-    Select(phone.find("Sort by")).select_by_visible_text("Oldest")
+    phone.choose("Sort by", "Oldest")
     wait_for(lambda: phone.titles[:2] == ["Zebra", "Again"])
 
 

@@ -1,11 +1,13 @@
 import contextlib
 import shutil
 import time
+from functools import partial
 
 from selenium import webdriver
 from selenium.common import exceptions
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.select import Select
 
 from .processes import wait_for
 
@@ -57,10 +59,16 @@ class Browser:
 
     def press(self, *names):
         for name in names:
-            wait_for(lambda name=name: self._try_to_click(name), f"{name!r} to take a click")
+            self._use(name, lambda control: control.click())
 
     def type(self, name, keys):
-        self.find(name).send_keys(keys)
+        self._use(name, lambda control: control.send_keys(keys))
+
+    def choose(self, name, option):
+        self._use(name, lambda control: Select(control).select_by_visible_text(option))
+
+    def see_focus_on(self, name):
+        wait_for(lambda: self.script(FIND, name) == self.driver.switch_to.active_element, f"the focus on {name!r}")
 
     def see(self, text):
         wait_for(lambda: text in self.text, lambda: f"{text!r} in:\n{self.text}")
@@ -70,7 +78,7 @@ class Browser:
 
     def drag(self, name, down):
         """With a finger on a phone, and otherwise with the mouse."""
-        box = self.script("return arguments[0].getBoundingClientRect().toJSON()", self.find(name))
+        box = self._use(name, partial(self.script, "return arguments[0].getBoundingClientRect().toJSON()"))
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
         steps = [("touchStart", "mousePressed", 0), *(("touchMove", "mouseMoved", n / 4) for n in range(1, 5))]
         for touch, mouse, share in [*steps, ("touchEnd", "mouseReleased", 1)]:
@@ -90,7 +98,11 @@ class Browser:
     def close(self):
         self.driver.quit()
 
-    def _try_to_click(self, name):
-        with contextlib.suppress(*PASSING):
-            self.find(name).click()
-            return True
+    def _use(self, name, action):
+        """Returns the result of `action`. The page may redraw a control between its finding and its use."""
+
+        def attempt():
+            with contextlib.suppress(*PASSING):
+                return [action(self.find(name))]
+
+        return wait_for(attempt, f"{name!r} to take input")[0]
