@@ -4,17 +4,34 @@ import PackageDescription
 let swiftSettings: [SwiftSetting] = [
     // An async function runs on its caller's actor, so no request ever hops to the global pool.
     .enableUpcomingFeature("NonisolatedNonsendingByDefault"),
+    // A file sees the members of only those modules that it imports itself.
+    .enableUpcomingFeature("MemberImportVisibility"),
     // The run-time checks of class properties cost a tenth of a large reply; debug builds keep them.
     .unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release)),
 ]
 
+/// One of Debian's C libraries.
 func library(_ name: String, pkgConfig: String? = nil) -> Target {
     .systemLibrary(name: name, path: "Sources/C/\(name)", pkgConfig: pkgConfig)
 }
 
+/// A Swift module, named after the last part of its path below `Sources`.
 func module(_ path: String, uses dependencies: [Target.Dependency]) -> Target {
     let name = String(path.split(separator: "/").last ?? "")
-    return .target(name: name, dependencies: dependencies, path: "Sources/\(path)", swiftSettings: swiftSettings)
+    return .target(
+        name: name, dependencies: dependencies, path: "Sources/\(path)", swiftSettings: swiftSettings,
+        plugins: ["ImportCheck"])
+}
+
+func program(_ name: String, at path: String, uses dependencies: [Target.Dependency]) -> Target {
+    .executableTarget(
+        name: name, dependencies: dependencies, path: path, swiftSettings: swiftSettings,
+        // The installed program must run without the toolchain; it also starts faster and is smaller in memory.
+        linkerSettings: [.unsafeFlags(["-static-stdlib"], .when(configuration: .release))], plugins: ["ImportCheck"])
+}
+
+func tests(_ name: String, uses dependencies: [Target.Dependency]) -> Target {
+    .testTarget(name: name, dependencies: dependencies, plugins: ["ImportCheck"])
 }
 
 /// The fuzz targets are a test, so that they keep compiling, and a program only when scripts/fuzz builds them.
@@ -22,7 +39,7 @@ func fuzzTargets(uses dependencies: [Target.Dependency]) -> Target {
     guard Context.environment["NIGHTJAR_FUZZ"] != nil else {
         return .testTarget(
             name: "FuzzTests", dependencies: dependencies, path: "Tests/Fuzz",
-            exclude: ["Fuzzer.swift", "make_seeds.py"])
+            exclude: ["Fuzzer.swift", "make_seeds.py"], plugins: ["ImportCheck"])
     }
     return .executableTarget(
         name: "Fuzzer", dependencies: dependencies, path: "Tests/Fuzz", exclude: ["SeedTests.swift", "make_seeds.py"],
@@ -30,9 +47,12 @@ func fuzzTargets(uses dependencies: [Target.Dependency]) -> Target {
         linkerSettings: [.unsafeFlags(["-use-ld=lld"])])
 }
 
+// Each target lists every module that it imports; ImportCheck fails the build on any other import.
 let package = Package(
     name: "nightjar",
     targets: [
+        .plugin(name: "ImportCheck", capability: .buildTool(), path: "Sources/Build/ImportCheck"),
+
         .target(name: "CLinux", path: "Sources/C/CLinux"),
         library("CSQLite"),
         library("CICU"),
@@ -49,44 +69,53 @@ let package = Package(
         library("CSystemd"),
 
         module("Base/Platform", uses: ["CLinux"]),
-        module("Base/SQLite", uses: ["Platform", "CSQLite"]),
-        module("Base/Text", uses: ["Platform", "CICU", "CPCRE2"]),
-        module("Base/Compression", uses: ["Platform", "CZlib"]),
-        module("Base/Model", uses: ["Text"]),
-        module("Base/HTTP", uses: ["Platform", "CMicroHTTP"]),
-        module("Base/DBus", uses: ["Platform", "CSystemd"]),
+        module("Base/SQLite", uses: ["CSQLite", "Platform"]),
+        module("Base/Text", uses: ["CICU", "CPCRE2", "Platform"]),
+        module("Base/Compression", uses: ["CZlib", "Platform"]),
+        module("Base/Model", uses: ["Platform", "Text"]),
+        module("Base/HTTP", uses: ["CMicroHTTP", "Platform"]),
+        module("Base/DBus", uses: ["CSystemd", "Platform"]),
 
-        module("Audio/FFmpeg", uses: ["Model", "CFFmpeg"]),
-        module("Audio/Codecs", uses: ["Model", "FFmpeg", "CMpg123", "CXiph"]),
-        .testTarget(name: "CodecsTests", dependencies: ["Codecs"]),
-        .executableTarget(
-            name: "TagReaderBenchmark", dependencies: ["Codecs"], path: "benchmarks/tag-readers/Nightjar"),
-        module("Audio/Sound", uses: ["Codecs", "CPulse", "CALSA", "CSoxr"]),
-        module("Storage/Repositories", uses: ["Model", "SQLite"]),
-        module("Domain/Library", uses: ["Repositories", "Codecs", "FFmpeg"]),
-        module("Domain/Playback", uses: ["Library", "Sound"]),
-        module("Domain/Takeover", uses: ["Library", "Compression"]),
-        .testTarget(name: "TakeoverTests", dependencies: ["Takeover"]),
-        module("Protocol/Wire", uses: ["Model"]),
-        module("Protocol/Commands", uses: ["Wire", "Playback"]),
-        module("FrontDoors/Server", uses: ["Commands"]),
-        module("FrontDoors/Discovery", uses: ["Text", "CAvahi"]),
+        module("Audio/FFmpeg", uses: ["CFFmpeg", "Model", "Platform"]),
+        module("Audio/Codecs", uses: ["CMpg123", "CXiph", "FFmpeg", "Model", "Platform", "Text"]),
+        module("Audio/Sound", uses: ["CALSA", "CPulse", "CSoxr", "Codecs", "FFmpeg", "Model", "Platform"]),
+
+        module("Storage/Repositories", uses: ["Model", "Platform", "SQLite", "Text"]),
+
+        module("Domain/Library", uses: ["Codecs", "FFmpeg", "Model", "Platform", "Repositories", "SQLite", "Text"]),
+        module("Domain/Playback", uses: ["Library", "Model", "Platform", "Repositories", "Sound"]),
+        module("Domain/Takeover", uses: ["Compression", "Library", "Model", "Platform", "Repositories", "SQLite"]),
+
+        module("Protocol/Wire", uses: ["Model", "Platform", "Text"]),
+        module(
+            "Protocol/Commands",
+            uses: ["Codecs", "Library", "Model", "Platform", "Playback", "Repositories", "Sound", "Text", "Wire"]),
+        module("FrontDoors/Server", uses: ["Commands", "Model", "Platform", "Wire"]),
         .target(name: "WebPage", path: "Sources/FrontDoors/WebPage", exclude: ["public"]),
-        module("FrontDoors/Web", uses: ["Commands", "HTTP", "WebPage"]),
-        module("FrontDoors/MPRIS", uses: ["Commands", "DBus"]),
-        .executableTarget(
-            name: "nightjar", dependencies: ["Configuration", "Takeover", "Server", "Discovery", "Web", "MPRIS"],
-            path: "Sources/App/nightjar",
-            swiftSettings: swiftSettings,
-            // The installed program must run without the toolchain; it also starts faster and is smaller in memory.
-            linkerSettings: [.unsafeFlags(["-static-stdlib"], .when(configuration: .release))]),
-        module("App/Configuration", uses: ["Model"]),
-        .testTarget(name: "ConfigurationTests", dependencies: ["Configuration"]),
-        .testTarget(name: "BaseTests", dependencies: ["Text"]),
-        .testTarget(name: "WireTests", dependencies: ["Wire"]),
-        .testTarget(name: "LibraryTests", dependencies: ["Playback"]),
-        .testTarget(name: "PlaybackTests", dependencies: ["Playback"]),
-        .testTarget(name: "SoundTests", dependencies: ["Sound"]),
-        fuzzTargets(uses: ["Wire", "Configuration", "Takeover"]),
+        module(
+            "FrontDoors/Web", uses: ["Commands", "HTTP", "Library", "Model", "Platform", "Text", "WebPage", "Wire"]),
+        module("FrontDoors/MPRIS", uses: ["Commands", "DBus", "Library", "Model", "Platform", "Wire"]),
+        module("FrontDoors/Discovery", uses: ["CAvahi", "Platform", "Text"]),
+
+        module("App/Configuration", uses: ["Model", "Platform", "Text"]),
+        program(
+            "nightjar", at: "Sources/App/nightjar",
+            uses: [
+                "Commands", "Configuration", "Discovery", "Library", "MPRIS", "Model", "Platform", "Playback",
+                "Repositories", "Server", "Sound", "Takeover", "Web",
+            ]),
+        program("TagReaderBenchmark", at: "benchmarks/tag-readers/Nightjar", uses: ["Codecs", "Model", "Platform"]),
+
+        tests("BaseTests", uses: ["Platform", "Text"]),
+        tests("CodecsTests", uses: ["Codecs", "Model", "Platform"]),
+        tests("SoundTests", uses: ["Model", "Platform", "Sound"]),
+        tests("LibraryTests", uses: ["Library", "Model", "Platform", "Playback", "Repositories", "SQLite", "Text"]),
+        tests("PlaybackTests", uses: ["Model", "Platform", "Playback", "Repositories"]),
+        tests("TakeoverTests", uses: ["Model", "Platform", "SQLite", "Takeover"]),
+        tests("WireTests", uses: ["Model", "Platform", "Text", "Wire"]),
+        tests("ConfigurationTests", uses: ["Configuration", "Model", "Platform", "Text"]),
+        fuzzTargets(uses: [
+            "Codecs", "Configuration", "Library", "Model", "Platform", "Repositories", "Takeover", "Text", "Wire",
+        ]),
     ]
 )

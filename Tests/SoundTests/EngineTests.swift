@@ -42,7 +42,7 @@ import Testing
     }
 
     @Test func aHungOpenHoldsUpNothing() async throws {
-        let gate = Doorbell()
+        let gate = WakeSignal()
         defer { gate.ring() }
         let hung = Track(token: 1, range: .whole, tags: Tags()) {
             gate.wait()
@@ -100,7 +100,7 @@ private struct StuckDriver: Driver {
     init() {}
     init(name: Bytes, options: inout OutputOptions) {}
 
-    func open(_ format: AudioFormat, mixer: Mixer, bell: Doorbell) -> any Device { Stuck(format: format) }
+    func open(_ format: AudioFormat, mixer: Mixer, bell: WakeSignal) -> any Device { Stuck(format: format) }
 
     final class Stuck: Device {
         let format: AudioFormat

@@ -1,4 +1,5 @@
 import Platform
+import Text
 
 /// What a configuration takes from its surroundings: the home folder, the XDG folders and the host's name.
 struct Environment {

@@ -1,5 +1,6 @@
 import Model
 import Platform
+import Text
 
 /// What the command line asks for.
 public enum Invocation: Sendable {

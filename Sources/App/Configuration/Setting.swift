@@ -1,5 +1,6 @@
 import Model
 import Platform
+import Text
 
 /// A top-level name of `mpd.conf`, and what it does to the configuration.
 struct Setting: Sendable {

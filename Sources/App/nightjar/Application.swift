@@ -150,7 +150,7 @@ import Web
         Log.showProgress("")
         // All that was acknowledged is saved already, so a disk that hangs need not be waited for.
         Thread.start(named: "deadline") {
-            Doorbell().wait(seconds: Self.secondsToShutDown)
+            WakeSignal().wait(seconds: Self.secondsToShutDown)
             Process.exit(0)
         }
         Loop.spawn { [self] in

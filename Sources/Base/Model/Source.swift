@@ -1,4 +1,5 @@
 import Platform
+import Text
 
 /// A folder of music.
 public struct Source: Hashable, Sendable {

@@ -2,6 +2,7 @@ import Library
 import Model
 import Platform
 import Repositories
+import Sound
 
 /// Writes the players' state to the user data after each change. One save runs at a time, and takes in all that
 /// has changed since the last. Playback never depends on it.

@@ -9,7 +9,7 @@ public final class Announcer: @unchecked Sendable {
 
     private let poll: OpaquePointer? = avahi_simple_poll_new()
     private let isWithdrawn: Locked<Bool> = Locked(false)
-    private let finished: Doorbell = Doorbell()
+    private let finished: WakeSignal = WakeSignal()
 
     /// Returns at once. `type` is a DNS-SD service type such as `_mpd._tcp`.
     public init(name: Bytes, services: [(type: String, port: UInt16)]) {

@@ -1,6 +1,7 @@
 import HTTP
 import Model
 import Platform
+import Text
 
 /// Keeps other sites' pages out. Their requests carry their own `Origin` or, if they have pointed a name of theirs
 /// at this machine, their own `Host`.

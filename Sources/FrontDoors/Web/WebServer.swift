@@ -1,5 +1,6 @@
 import Commands
 import HTTP
+import Library
 import Model
 import Platform
 

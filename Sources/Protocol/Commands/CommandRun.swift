@@ -1,5 +1,6 @@
 import Model
 import Platform
+import Playback
 import Text
 import Wire
 

@@ -1,5 +1,6 @@
 import Model
 import Platform
+import Text
 
 /// Writes the lines of a reply.
 /// Sendable because one task owns it, and that task is suspended for as long as a worker writes here on its behalf.

@@ -89,7 +89,7 @@ final class StreamDecoder: Decoder {
     }
 
     private func wait(seconds: Double) throws {
-        let (end, clock) = (Time.monotonic + seconds, Doorbell())
+        let (end, clock) = (Time.monotonic + seconds, WakeSignal())
         while !network.isCancelled() {
             if Time.monotonic >= end { return }
             _ = clock.wait(seconds: 0.1)

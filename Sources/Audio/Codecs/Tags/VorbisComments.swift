@@ -1,5 +1,6 @@
 import Model
 import Platform
+import Text
 
 /// A list of `KEY=value` items. A value is read only when asked for, since it may be a large picture.
 struct VorbisComments {

@@ -9,7 +9,7 @@ struct Decoding: Sendable {
     let feed: Int
     let track: Track
     let start: Double
-    let bell: Doorbell
+    let bell: WakeSignal
     let timeline: SharedTimeline
 
     @Sendable func run() {

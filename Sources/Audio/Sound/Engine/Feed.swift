@@ -32,7 +32,7 @@ struct Feed: Sendable {
     let track: Track
     let start: Double
     /// Wakes the decoder.
-    let bell: Doorbell = Doorbell()
+    let bell: WakeSignal = WakeSignal()
 
     var format: AudioFormat?
     var duration: Double?

@@ -16,7 +16,7 @@ final class Playout {
     private let seat: Int
     private let output: Output
     private let settings: SoundSettings
-    private let bell: Doorbell
+    private let bell: WakeSignal
     private let timeline: SharedTimeline
 
     private var orders: Orders = Orders()
@@ -26,7 +26,7 @@ final class Playout {
     private var retryTime: Double = 0
     private var lastFailure: String?
 
-    init(seat: Int, output: Output, settings: SoundSettings, bell: Doorbell, timeline: SharedTimeline) {
+    init(seat: Int, output: Output, settings: SoundSettings, bell: WakeSignal, timeline: SharedTimeline) {
         (self.seat, self.output, self.settings, self.bell, self.timeline) = (seat, output, settings, bell, timeline)
     }
 

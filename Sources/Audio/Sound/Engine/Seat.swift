@@ -8,7 +8,7 @@ struct Seat: Sendable {
     let id: Int
     let output: Output
     /// Wakes the output's thread.
-    let bell: Doorbell = Doorbell()
+    let bell: WakeSignal = WakeSignal()
     /// How much of the current track it has taken. Nil while it is broken or stalled: then nobody waits for it,
     /// and it comes back in at what is being heard.
     var position: Double?

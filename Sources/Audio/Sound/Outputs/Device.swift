@@ -9,7 +9,7 @@ protocol Driver: Sendable {
     init(name: Bytes, options: inout OutputOptions) throws
 
     /// Starts to open a device, as near to `format` as it can be. The device rings `bell` when it has news.
-    func open(_ format: AudioFormat, mixer: Mixer, bell: Doorbell) throws -> any Device
+    func open(_ format: AudioFormat, mixer: Mixer, bell: WakeSignal) throws -> any Device
 
     /// For what a driver keeps up even while nothing plays. It is called at the start and at each change.
     @Loop func setEnabled(_ isEnabled: Bool, mixer: Mixer) throws

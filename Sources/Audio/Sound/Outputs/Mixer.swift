@@ -19,7 +19,7 @@ final class Mixer: Sendable {
         /// Nil until someone chooses, so that a device keeps the volume that it remembers.
         var percent: Int?
         var isRequested: Bool = false
-        var bell: Doorbell?
+        var bell: WakeSignal?
         /// Wakes the thread that serves a card's control in place of the output's thread.
         var wakeControl: (@Sendable () -> Void)?
         var handler: (@Sendable () -> Void)?
@@ -43,7 +43,7 @@ final class Mixer: Sendable {
         return Double(volume * volume * volume) / 1e6
     }
 
-    func attach(_ bell: Doorbell) { state.withLock { $0.bell = bell } }
+    func attach(_ bell: WakeSignal) { state.withLock { $0.bell = bell } }
 
     func onOutsideChange(_ handler: @escaping @Sendable () -> Void) { state.withLock { $0.handler = handler } }
 

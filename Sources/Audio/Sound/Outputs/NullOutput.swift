@@ -9,7 +9,7 @@ struct NullDriver: Driver {
 
     init(name: Bytes, options: inout OutputOptions) throws { isPaced = try options.flag("sync") ?? true }
 
-    func open(_ format: AudioFormat, mixer: Mixer, bell: Doorbell) -> any Device {
+    func open(_ format: AudioFormat, mixer: Mixer, bell: WakeSignal) -> any Device {
         NullDevice(format: format, isPaced: isPaced)
     }
 }

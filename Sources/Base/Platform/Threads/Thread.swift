@@ -78,7 +78,7 @@ public final class Locked<State>: @unchecked Sendable {
 
 /// Wakes one sleeping thread. A ring that comes first is kept, so none is lost.
 /// Sendable because the condition variable is used only with the flag's mutex.
-public final class Doorbell: @unchecked Sendable {
+public final class WakeSignal: @unchecked Sendable {
     private let hasRung: Locked<Bool> = Locked(false)
     private let condition: UnsafeMutablePointer<pthread_cond_t> = .allocate(capacity: 1)
 

@@ -5,7 +5,7 @@ public final class WorkerPool: SerialExecutor {
 
     private struct State {
         var waiting: ArraySlice<Work> = []
-        var sleepers: [Doorbell] = []
+        var sleepers: [WakeSignal] = []
         var threads: Int = 0
     }
 
@@ -34,7 +34,7 @@ public final class WorkerPool: SerialExecutor {
     }
 
     public func submit(_ work: @escaping @Sendable () -> Void) {
-        let (sleeper, needsThread): (Doorbell?, Bool) = state.withLock { state in
+        let (sleeper, needsThread): (WakeSignal?, Bool) = state.withLock { state in
             state.waiting.append(work)
             if let sleeper = state.sleepers.popLast() { return (sleeper, false) }
             guard state.threads < limit else { return (nil, false) }
@@ -47,7 +47,7 @@ public final class WorkerPool: SerialExecutor {
 
     @Sendable private func serve() {
         Thread.adopt(priority)
-        let doorbell = Doorbell()
+        let doorbell = WakeSignal()
         while true {
             let work: Work? = state.withLock { state in
                 guard let work = state.waiting.first else {

@@ -18,7 +18,7 @@ final class Crew<Result: Sendable>: Sendable {
     private let pool: WorkerPool
     private let interruption: Locked<Bool>
     private let state: Locked<State> = Locked(State())
-    private let doorbell: Doorbell = Doorbell()
+    private let doorbell: WakeSignal = WakeSignal()
 
     init(pool: WorkerPool, interruption: Locked<Bool>) { (self.pool, self.interruption) = (pool, interruption) }
 

@@ -2,6 +2,7 @@ import Model
 import Platform
 import Repositories
 import SQLite
+import Text
 
 public struct LibraryStatistics: Sendable {
     public let artists: Int

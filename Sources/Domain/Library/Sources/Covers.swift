@@ -1,6 +1,7 @@
 import Codecs
 import Model
 import Platform
+import Repositories
 import Text
 
 /// Finds the image that stands for a folder.

@@ -1,6 +1,7 @@
 import Codecs
 import Model
 import Platform
+import Text
 
 /// What a client's URI refers to.
 public enum Location: Sendable {

@@ -2,6 +2,7 @@ import Codecs
 import Library
 import Model
 import Platform
+import Text
 import Wire
 
 /// The commands that read the music itself. They run on the file threads, so a hung mount stalls only them.

@@ -1,5 +1,7 @@
+import Library
 import Model
 import Platform
+import Playback
 import Wire
 
 /// Messages from client to client, within one partition.

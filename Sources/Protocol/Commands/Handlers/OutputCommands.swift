@@ -1,6 +1,7 @@
 import Model
 import Platform
 import Playback
+import Sound
 import Wire
 
 /// Outputs, and the partitions that they belong to.

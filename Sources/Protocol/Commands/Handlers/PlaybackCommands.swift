@@ -1,6 +1,8 @@
+import Library
 import Model
 import Platform
 import Playback
+import Sound
 import Wire
 
 extension Command {

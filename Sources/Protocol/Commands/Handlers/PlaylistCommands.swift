@@ -1,6 +1,7 @@
 import Library
 import Model
 import Platform
+import Playback
 import Wire
 
 extension Command {

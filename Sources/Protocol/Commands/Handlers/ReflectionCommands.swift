@@ -2,6 +2,7 @@ import Codecs
 import Library
 import Model
 import Platform
+import Playback
 import Wire
 
 extension Command {

@@ -2,6 +2,7 @@ import Library
 import Model
 import Platform
 import Repositories
+import Text
 import Wire
 
 /// Nightjar's own, for clients that fetch only the part of a list that is in view.

@@ -1,6 +1,7 @@
 import Library
 import Model
 import Platform
+import Repositories
 import Wire
 
 /// Sources and imports. All but `mount`, `unmount` and `listmounts` are Nightjar's own.

@@ -2,6 +2,7 @@ import Library
 import Model
 import Platform
 import Repositories
+import Text
 import Wire
 
 extension Command {

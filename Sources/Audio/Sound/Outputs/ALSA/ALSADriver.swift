@@ -27,7 +27,7 @@ struct ALSADriver: Driver {
 
     /// Whether there is a default device. A plugin may wait on a server, so another thread tries it.
     static func probe(seconds: Double) -> Bool {
-        let (bell, isPresent) = (Doorbell(), Locked(false))
+        let (bell, isPresent) = (WakeSignal(), Locked(false))
         Thread.start(named: "alsa probe") {
             do throws(ALSAError) {
                 _ = try PCM(PCM.Settings())
@@ -53,7 +53,7 @@ struct ALSADriver: Driver {
         if isEnabled, mixer.kind == .hardware { try control.start(serving: mixer) }
     }
 
-    func open(_ format: AudioFormat, mixer: Mixer, bell: Doorbell) throws -> any Device {
+    func open(_ format: AudioFormat, mixer: Mixer, bell: WakeSignal) throws -> any Device {
         let device = try ALSADevice(settings, near: allowedFormats.value.choose(for: format), closes: closesOnPause)
         // The card may have been plugged in since its mixer was last looked for.
         control.wake()

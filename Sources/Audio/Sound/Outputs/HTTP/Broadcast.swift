@@ -27,7 +27,7 @@ final class Broadcast: Sendable {
     /// The format of the silence before the first song, with `always_on`.
     private let idleFormat: AudioFormat?
     private let state: Locked<State> = Locked(State())
-    private let bell: Doorbell = Doorbell()
+    private let bell: WakeSignal = WakeSignal()
 
     init(name: Bytes, encoding: StreamEncoding, idleFormat: AudioFormat?) {
         (self.name, self.encoding, self.idleFormat) = (name, encoding, idleFormat.map(encoding.format(near:)))

@@ -38,7 +38,7 @@ struct HTTPDriver: Driver {
 
     @Loop func setEnabled(_ isEnabled: Bool, mixer: Mixer) throws { try station.setOpen(isEnabled) }
 
-    func open(_ format: AudioFormat, mixer: Mixer, bell: Doorbell) throws -> any Device {
+    func open(_ format: AudioFormat, mixer: Mixer, bell: WakeSignal) throws -> any Device {
         if let failure = station.failure.value {
             Loop.spawn { try? station.listen() }
             throw failure

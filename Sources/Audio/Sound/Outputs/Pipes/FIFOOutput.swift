@@ -14,7 +14,7 @@ struct FIFODriver: Driver {
     /// Readers look for the FIFO when they start, and some switch the output on themselves.
     @Loop func setEnabled(_ isEnabled: Bool, mixer: Mixer) throws { _ = try connect() }
 
-    func open(_ format: AudioFormat, mixer: Mixer, bell: Doorbell) throws -> any Device {
+    func open(_ format: AudioFormat, mixer: Mixer, bell: WakeSignal) throws -> any Device {
         FIFODevice(format: format, pipe: try connect())
     }
 

@@ -9,7 +9,7 @@ struct PipeDriver: Driver {
 
     init(name: Bytes, options: inout OutputOptions) throws { command = try options.required("command") }
 
-    func open(_ format: AudioFormat, mixer: Mixer, bell: Doorbell) throws -> any Device {
+    func open(_ format: AudioFormat, mixer: Mixer, bell: WakeSignal) throws -> any Device {
         PipeDevice(format: format, command: try ShellCommand(command))
     }
 }

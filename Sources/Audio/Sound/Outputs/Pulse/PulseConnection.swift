@@ -6,10 +6,10 @@ import Platform
 final class PulseConnection {
     let context: OpaquePointer
     private let loop: OpaquePointer
-    fileprivate let bell: Doorbell
+    fileprivate let bell: WakeSignal
 
     /// Rings `bell` whenever the connection's state changes.
-    init(server: Bytes?, bell: Doorbell) throws {
+    init(server: Bytes?, bell: WakeSignal) throws {
         guard let loop = pa_threaded_mainloop_new() else { throw Failure(.system, "cannot set up libpulse") }
         guard let context = pa_context_new(pa_threaded_mainloop_get_api(loop), "Nightjar") else {
             pa_threaded_mainloop_free(loop)
@@ -33,7 +33,7 @@ final class PulseConnection {
 
     /// Throws unless the server answers in time.
     static func probe(server: Bytes? = nil, seconds: Double) throws {
-        let (bell, deadline) = (Doorbell(), Time.monotonic + seconds)
+        let (bell, deadline) = (WakeSignal(), Time.monotonic + seconds)
         let connection = try PulseConnection(server: server, bell: bell)
         while try !connection.withLock(connection.isReady) {
             guard bell.wait(seconds: deadline - Time.monotonic) else { throw Failure(.system, "Timeout") }
@@ -69,7 +69,7 @@ final class SpareConnection: Sendable {
     func keep(_ connection: PulseConnection) { slot.withLock { $0.connection = connection } }
 
     /// Nil unless it still works, and rings this bell.
-    func take(for bell: Doorbell) -> PulseConnection? {
+    func take(for bell: WakeSignal) -> PulseConnection? {
         guard let connection = slot.withLock({ Slot(connection: $0.connection.take()) }).connection,
             connection.bell === bell, (try? connection.withLock(connection.isReady)) == true
         else { return nil }
@@ -89,7 +89,7 @@ func detach(operation: OpaquePointer?) -> Bool {
     return operation != nil
 }
 
-/// For callbacks whose argument is an unretained `Doorbell`.
+/// For callbacks whose argument is an unretained `WakeSignal`.
 func ring(_ bell: UnsafeMutableRawPointer?) {
-    if let bell { Unmanaged<Doorbell>.fromOpaque(bell).takeUnretainedValue().ring() }
+    if let bell { Unmanaged<WakeSignal>.fromOpaque(bell).takeUnretainedValue().ring() }
 }

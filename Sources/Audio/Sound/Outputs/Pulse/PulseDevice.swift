@@ -17,7 +17,7 @@ final class PulseDevice: Device {
 
     private let driver: PulseDriver
     private let mixer: Mixer
-    private let bell: Doorbell
+    private let bell: WakeSignal
     private let connection: PulseConnection
     private let volume: PulseVolume
     private var stream: OpaquePointer?
@@ -30,7 +30,7 @@ final class PulseDevice: Device {
     private var measured: (heard: Int, time: Double, isRunning: Bool) = (0, 0, false)
     private var measuring: OpaquePointer?
 
-    init(_ driver: PulseDriver, format: AudioFormat, mixer: Mixer, bell: Doorbell) throws {
+    init(_ driver: PulseDriver, format: AudioFormat, mixer: Mixer, bell: WakeSignal) throws {
         (self.driver, self.format, self.mixer, self.bell) = (driver, format.forPulse, mixer, bell)
         connection = try driver.spare.take(for: bell) ?? PulseConnection(server: driver.server, bell: bell)
         volume = PulseVolume(

@@ -22,7 +22,7 @@ struct PulseDriver: Driver {
         volumeScale = try options.number("scale_volume", in: 0.5...5) ?? volumeScale
     }
 
-    func open(_ format: AudioFormat, mixer: Mixer, bell: Doorbell) throws -> any Device {
+    func open(_ format: AudioFormat, mixer: Mixer, bell: WakeSignal) throws -> any Device {
         try PulseDevice(self, format: format, mixer: mixer, bell: bell)
     }
 }
