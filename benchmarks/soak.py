@@ -13,7 +13,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from .library.servers import Client, Server, quote
+from Tests.testbed import Client, Server, quote
+
+from .servers import memory_mb, temporary_server
 
 SONGS = 5000
 PAUSE_SECONDS = 0.02
@@ -23,9 +25,8 @@ class Soak:
     def __init__(self, server: Server, music: Path) -> None:
         self.server, self.music = server, music
         client = server.start()
-        client.await_scan()
-        self.files = client.values("listall", "file")
-        self.words = [title.split()[0] for title in client.values("list title", "Title")]
+        self.files = client("listall").values("file")
+        self.words = [title.split()[0] for title in client("list title").values("Title")]
         self.requests = 0
         client.raw('command_list_begin\nadd ""\nrepeat 1\nrandom 1\nplay\ncommand_list_end')
 
@@ -48,26 +49,26 @@ class Soak:
 
     def come_and_go(self, _: Client, rng: random.Random) -> None:
         visitor = Client(self.server.port)
-        visitor.socket.sendall(rng.choice([b"idle\n", b"listallinfo\n", b"stat"]))
+        visitor.write(rng.choice([b"idle\n", b"listallinfo\n", b"stat"]))
         time.sleep(0.3)
-        visitor.socket.close()
+        visitor.close()
 
     def rescan(self, client: Client, rng: random.Random) -> None:
         for name in rng.sample(self.files, 20):
             os.utime(self.music / name)
         client.raw("rescan" if rng.random() < 0.05 else "update")
-        client.await_scan()
+        self.server.wait_for_scan(client)
         time.sleep(2)
 
     def repeat(self, step: Callable[[Client, random.Random], None], until: float) -> None:
-        client, rng = Client(self.server.port), random.Random(step.__name__)
+        client = self.server.connect()
+        rng = random.Random(step.__name__)
         while time.monotonic() < until:
             step(client, rng)
             self.requests += 1
             time.sleep(PAUSE_SECONDS)
 
     def run(self, minutes: int) -> None:
-        assert self.server.process
         until = time.monotonic() + 60 * minutes + 1
         steps = (self.browse, self.edit, self.come_and_go, self.rescan)
         threads = [threading.Thread(target=self.repeat, args=(step, until)) for step in steps]
@@ -78,8 +79,8 @@ class Soak:
             time.sleep(60)
             assert all(thread.is_alive() for thread in threads) or minute == minutes, "a client has failed"
             descriptors = len(os.listdir(f"/proc/{self.server.process.pid}/fd"))
-            wal = sum(path.stat().st_size for path in self.server.home.glob("nightjar/*-wal")) / 2**20
-            memory = self.server.memory_mb("RssAnon")
+            wal = sum(path.stat().st_size for path in self.server.data.glob("*-wal")) / 2**20
+            memory = memory_mb(self.server, "RssAnon")
             print(f"| {minute} | {memory:.1f} | {descriptors} | {wal:.1f} | {self.requests} |", flush=True)
         for thread in threads:
             thread.join()
@@ -89,7 +90,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         music = Path(folder) / "music"
         subprocess.run([Path(__file__).with_name("make-library"), music, str(SONGS), "--seconds", "3"], check=True)
-        with Server(sys.argv[1], music) as server:
+        with temporary_server(sys.argv[1], music) as server:
             Soak(server, music).run(int(sys.argv[2]) if len(sys.argv) > 2 else 20)
 
 

@@ -10,7 +10,9 @@ from pathlib import Path
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
-from .library.servers import NULL_OUTPUT, Server, free_port
+from Tests.testbed import free_port
+
+from .servers import temporary_server
 
 SCREENS = {
     f"{name}, by {label}": f"{name}?sort={order}"
@@ -42,20 +44,20 @@ requestAnimationFrame(step);
 
 
 def main() -> None:
-    port, options = free_port(), webdriver.ChromeOptions()
+    port = free_port()
+    options = webdriver.ChromeOptions()
     options.arguments.extend(["--headless", "--no-sandbox"])
     options.add_experimental_option("mobileEmulation", {"deviceMetrics": {"width": 390, "height": 844}})
     with (
-        Server(sys.argv[2], Path(sys.argv[1]), f'{NULL_OUTPUT}web_port "{port}"\n') as server,
+        temporary_server(sys.argv[2], Path(sys.argv[1]), web_port=port) as server,
         webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options) as browser,
     ):
         client = server.start()
-        client.await_scan()
         client.raw('add ""')
         print("| List | First after a start | Again |\n| --- | ---: | ---: |")
         for name, screen in SCREENS.items():
             server.stop()
-            server.start()
+            server.start(scanned=False)
             browser.get("about:blank")
             browser.implicitly_wait(30)
             browser.get(f"http://127.0.0.1:{port}/#/playlists")

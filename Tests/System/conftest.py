@@ -25,8 +25,16 @@ def scratch():
 
 @pytest.fixture
 def make_server(scratch):
+    """A function that makes a server with the given name. Its log is shown if the test fails."""
     with contextlib.ExitStack() as stack:
-        yield lambda name: stack.enter_context(contextlib.closing(Server(scratch / name)))
+
+        def make(name):
+            server = Server(scratch / name)
+            stack.callback(lambda: print(server.log))
+            stack.callback(server.close)
+            return server
+
+        yield make
 
 
 @pytest.fixture

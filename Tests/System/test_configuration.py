@@ -12,9 +12,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from rig import output, wait_for
+from rig import PROGRAM, output, wait_for
 from rig.mpd import mpd_root
-from rig.server import PROGRAM
 
 IS_ROOT = os.geteuid() == 0
 

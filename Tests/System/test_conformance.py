@@ -1,7 +1,7 @@
 """Replays the replies that MPD gave; see conformance/README.md."""
 
 import pytest
-from rig.server import PROGRAM
+from rig import PROGRAM
 
 from conformance.harness import library, runner, scenario
 from conformance.harness.performance import command_of

@@ -1,7 +1,6 @@
 import pytest
 from mutagen.flac import FLAC
-from rig import Ack, make_song, output, samples, wait_for
-from rig.processes import run
+from rig import Ack, make_song, output, run, samples, wait_for
 
 SHEET = """REM GENRE "Post Rock"
 REM DATE 1999

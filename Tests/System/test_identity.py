@@ -28,11 +28,6 @@ def rated(server, songs, scratch):
     return server.start()
 
 
-def update(server, client, *uri):
-    client("update", *uri)
-    server.wait_for_scan(client)
-
-
 def origins(client):
     """For each song that has kept its sticker and its date, the URI that it first had."""
     old = {song["file"] for song in client("listallinfo").records() if song.get("Added") == ADDED}
@@ -58,23 +53,23 @@ def test_an_offline_source_keeps_everything(server, rated, songs, scratch, how):
     {"absent": lambda: None, "empty": server.music.mkdir, "not a folder": server.music.touch}[how]()
     client = server.restart()
     for scope in ("", "Björk", songs[0]):
-        update(server, client, scope)
+        server.update(client, scope)
     assert client("sources").records("source")[0]["state"] == "offline"
     assert origins(client) == {uri: uri for uri in songs} and client.queue() == songs
     {"absent": lambda: None, "empty": server.music.rmdir, "not a folder": server.music.unlink}[how]()
     (scratch / "away").rename(server.music)
-    update(server, client)
+    server.update(client)
     assert client("sources").records("source")[0]["state"] == "online"
     assert origins(client) == {uri: uri for uri in songs} and client.queue() == songs
 
 
 def test_a_vanished_song_leaves_the_listings_and_comes_back_whole(server, rated, songs, scratch):
     (server.music / "Low").rename(scratch / "Low")
-    update(server, rated)
+    server.update(rated)
     assert list(origins(rated)) == rated.queue() == songs[:2]
     assert rated("list", "artist").values("Artist") == ["Björk"]
     (scratch / "Low").rename(server.music / "Returned")
-    update(server, rated)
+    server.update(rated)
     assert origins(rated)["Returned/1.mp3"] == songs[2]
 
 
@@ -84,7 +79,7 @@ def test_moved_and_retagged_songs_keep_stickers_dates_queue_and_playlists(server
     (server.music / songs[0]).unlink()
     retag(server.music / songs[1], "In place")
     retag((server.music / songs[2]).rename(server.music / "both.mp3"), "Moved too")
-    update(server, rated)
+    server.update(rated)
     now = ["other/a.flac", songs[1], "both.mp3"]
     assert origins(rated) == dict(zip(now, songs, strict=True))
     assert (rated.queue(), rated("playlistinfo").values("Id")) == (now, ids)
@@ -93,7 +88,7 @@ def test_moved_and_retagged_songs_keep_stickers_dates_queue_and_playlists(server
 
 def test_a_move_is_recognised_when_only_its_new_place_is_updated(server, rated, songs):
     (server.music / "Low").rename(server.music / "High")
-    update(server, rated, "High")
+    server.update(rated, "High")
     assert origins(rated)["High/1.mp3"] == songs[2]
     assert rated("listall").values("file") == [*songs[:2], "High/1.mp3"]
 
@@ -103,39 +98,39 @@ def test_files_that_trade_names_take_their_stickers_along(server, rated, songs):
     first.rename(spare)
     second.rename(first)
     spare.rename(second)
-    update(server, rated)
+    server.update(rated)
     assert origins(rated) == {songs[0]: songs[1], songs[1]: songs[0], songs[2]: songs[2]}
 
 
 def test_two_copies_are_never_mixed_up(server, rated, songs):
     shutil.copytree(server.music / "Björk", server.music / "Copy")
-    update(server, rated)
+    server.update(rated)
     assert origins(rated) == {uri: uri for uri in songs}
     (server.music / "Björk").rename(server.music / "Z")
     (server.music / "Copy").rename(server.music / "A")
-    update(server, rated)
+    server.update(rated)
     assert origins(rated) == {"Z/Post/1.flac": songs[0], "Z/Post/2.flac": songs[1], songs[2]: songs[2]}
 
 
 def test_a_copy_does_not_take_over_from_an_offline_source(server, rated, songs, scratch):
     shutil.copy(server.music / songs[0], scratch / "other/copy.flac")
     server.music.rename(scratch / "away")
-    update(server, rated)
+    server.update(rated)
     assert origins(rated) == {uri: uri for uri in songs}
 
 
 def test_another_recording_does_not_inherit(server, rated, songs):
     (server.music / songs[0]).unlink()
     make_song(server.music / "Björk/Post/3.flac", artist="Björk", album="Post", title="Army of Me", tracknumber="1")
-    update(server, rated)
+    server.update(rated)
     assert list(origins(rated)) == songs[1:]
 
 
 def test_a_song_that_returns_to_a_folder_which_no_scan_has_seen_without_it(server, rated, songs):
     home, away = server.music / songs[0], server.music / "Low/visitor.flac"
     home.rename(away)
-    update(server, rated, "Low")
+    server.update(rated, "Low")
     assert origins(rated)["Low/visitor.flac"] == songs[0]
     away.rename(home)
-    update(server, rated)
+    server.update(rated)
     assert origins(rated) == {uri: uri for uri in songs}

@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from rig.processes import PATIENCE, wait_for
+from rig import PATIENCE, wait_for
 
 
 @pytest.fixture

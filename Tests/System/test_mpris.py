@@ -5,8 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
-from rig import make_song, run, wait_for
-from rig.processes import end, spawn
+from rig import end, make_song, run, spawn, wait_for
 
 NAME, PATH = "org.mpris.MediaPlayer2.nightjar", "/org/mpris/MediaPlayer2"
 PLAYER = "org.mpris.MediaPlayer2.Player"

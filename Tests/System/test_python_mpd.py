@@ -6,7 +6,7 @@ import mpd
 import mpd.asyncio
 import pytest
 from mutagen.flac import FLAC, Picture
-from rig.processes import PATIENCE
+from rig import PATIENCE
 
 # Several chunks each, with bytes that look like the end of a reply.
 COVER = b"\x89PNG\r\n\x1a\n" + (bytes(range(256)) + b"\nOK\n") * 100

@@ -4,8 +4,7 @@ import os
 
 import pytest
 from mutagen.flac import FLAC
-from rig import Server, make_song
-from rig.client import quote
+from rig import Server, make_song, quote
 
 SONGS = [
     ("Björk", "Homogenic", "Jóga"),

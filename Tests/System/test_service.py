@@ -9,9 +9,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from rig import free_port, output, run, wait_for
-from rig.processes import PATIENCE, spawn
-from rig.server import PROGRAM
+from rig import PATIENCE, PROGRAM, free_port, output, run, wait_for
 
 ROOT = Path(__file__).parents[2]
 PREBUILT = os.environ | {"NIGHTJAR": str(PROGRAM), "MAINTAINER": "root <root@localhost>"}
@@ -29,8 +27,7 @@ def activate(server, *addresses, options=()):
     """Holds the sockets as systemd does, and turns into the server when the first client comes."""
     options = [*options, *(f"--listen={address}" for address in addresses)]
     options += [f"--setenv={name}" for name in server.environment]
-    command = ["systemd-socket-activate", *options, *server.command()]
-    server.process = spawn(*command, log=server.home / "log", env=server.environment)
+    server.launch(wrapper=["systemd-socket-activate", *options])
     wait_for(lambda: server.log.count("Listening on") == len(addresses), lambda: f"the sockets:\n{server.log}")
 
 
@@ -109,8 +106,7 @@ def test_an_inherited_datagram_socket_is_refused(server):
 
 @pytest.mark.parametrize("count", ["-1", "many", "99999999999", "2"])
 def test_a_wrong_count_of_sockets_is_refused(server, count):
-    command = ["sh", "-c", f'LISTEN_PID=$$ LISTEN_FDS={count} exec "$@"', "sh", *server.command()]
-    server.process = spawn(*command, log=server.home / "log", env=server.environment)
+    server.launch(wrapper=["sh", "-c", f'LISTEN_PID=$$ LISTEN_FDS={count} exec "$@"', "sh"])
     assert server.process.wait(PATIENCE) == 1
     assert ("descriptor 3" if count == "2" else f'LISTEN_FDS is "{count}"') in server.log
 

@@ -6,8 +6,7 @@ import shutil
 import signal
 
 import pytest
-from rig import Ack, make_song, opened_files, output, run, samples, wait_for
-from rig.processes import end, spawn
+from rig import Ack, end, make_song, opened_files, output, run, samples, spawn, wait_for
 
 FILES = ["Rock/Beatles/Abbey Road/1.flac", "Rock/Beatles/Help/1.flac", "Rock/Other/abbey.flac", "Jazz/blue.flac"]
 JPEG = b"\xff\xd8\xff\xe0 cover"
@@ -204,8 +203,7 @@ def test_auto_update_follows_new_moved_and_deleted_files(server, songs):
 def test_running_out_of_watches_is_said_clearly(server, songs):
     script = 'echo 2 > /proc/sys/user/max_inotify_watches && exec "$@"'
     server.settings["auto_update"] = "yes"
-    command = ["unshare", "--map-root-user", "sh", "-c", script, "sh", *server.command()]
-    server.process = spawn(*command, log=server.home / "log", env=server.environment)
+    server.launch(wrapper=["unshare", "--map-root-user", "sh", "-c", script, "sh"])
     server.wait_for_log("fs.inotify.max_user_watches")
     server.wait_for_log("Scan finished: 3 read")
 

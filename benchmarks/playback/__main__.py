@@ -5,31 +5,31 @@ import contextlib
 import random
 import statistics
 import string
-import subprocess
 import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
 
-from benchmarks.library.servers import Client, Server
+from Tests.testbed import PROGRAM, Client, Server, fetch_mpd, output
+from Tests.testbed.pulseaudio import PulseAudio
 
+from ..servers import memory_mb, temporary_server, wake_ups
 from . import signals
-from .sink import Recorder, output_settings, sound_server
+from .sink import Recorder, sound_server
 
-ROOT = Path(__file__).parents[2]
 ROUNDS = 15
 Figures = dict[str, str]
 
 
-def start(stack: contextlib.ExitStack, program: str, music: Path, address: str) -> tuple[Server, Client]:
-    server = stack.enter_context(Server(program, music, output_settings(address)))
+def start(stack: contextlib.ExitStack, program: str, music: Path, pulse: PulseAudio) -> tuple[Server, Client]:
+    speakers = output("pulse", "speakers", server=pulse.address)
+    server = stack.enter_context(temporary_server(program, music, audio_output=speakers))
     client = server.start()
-    client.update()
+    server.update(client)
     return server, client
 
 
 def processor_seconds(server: Server) -> float:
-    assert server.process
     # The kernel's number for the clock of a process's CPU time, as clock_getcpuclockid(3) gives it.
     return time.clock_gettime(~server.process.pid << 3 | 2)
 
@@ -46,14 +46,14 @@ def steady_costs(programs: list[str], music: Path, seconds: int) -> list[Figures
                 client.raw("play")
                 runs.append((kind, server, own))
         time.sleep(5)
-        before = [(processor_seconds(server), server.wake_ups()) for _, server, _ in runs]
+        before = [(processor_seconds(server), wake_ups(server)) for _, server, _ in runs]
         time.sleep(seconds)
         for (kind, server, own), (used, woken) in zip(runs, before, strict=True):
             own[f"CPU per minute of {kind}"] = f"{(processor_seconds(server) - used) * 60_000 / seconds:.0f} ms"
-            own[f"Wake-ups per second, {kind}"] = f"{(server.wake_ups() - woken) / seconds:.1f}"
-            own[f"Resident memory, {kind}"] = f"{server.memory_mb('VmRSS'):.1f} MB"
-            if Client(server.port).fields("status")["state"] != "play":
-                raise RuntimeError(f"{server.command[-1]} is not playing")
+            own[f"Wake-ups per second, {kind}"] = f"{(wake_ups(server) - woken) / seconds:.1f}"
+            own[f"Resident memory, {kind}"] = f"{memory_mb(server, 'VmRSS'):.1f} MB"
+            if server.connect().status()["state"] != "play":
+                raise RuntimeError(f"{server.program[-1]} is not playing")
     return figures
 
 
@@ -66,9 +66,9 @@ def delays(programs: list[str], music: Path) -> list[Figures]:
     ]
     times: list[dict[str, list[float]]] = [defaultdict(list) for _ in programs]
     with contextlib.ExitStack() as stack:
-        address = stack.enter_context(sound_server(for_recording=True))
-        recorder = stack.enter_context(contextlib.closing(Recorder(address, milliseconds=2)))
-        clients = [start(stack, program, music, address)[1] for program in programs]
+        pulse = stack.enter_context(sound_server(for_recording=True))
+        recorder = stack.enter_context(contextlib.closing(Recorder(pulse, milliseconds=2)))
+        clients = [start(stack, program, music, pulse)[1] for program in programs]
         for client in clients:
             client.raw("add marked-0.flac")
             client.raw("add marked-1.flac")
@@ -93,16 +93,16 @@ def underruns(program: str, library: Path, minutes: float) -> Figures:
     with contextlib.ExitStack() as stack:
         music = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="nightjar-music-")))
         signals.make_counter(music)
-        address = stack.enter_context(sound_server(for_recording=True))
-        recorder = stack.enter_context(contextlib.closing(Recorder(address, milliseconds=50)))
-        _, client = start(stack, program, music, address)
+        pulse = stack.enter_context(sound_server(for_recording=True))
+        recorder = stack.enter_context(contextlib.closing(Recorder(pulse, milliseconds=50)))
+        _, client = start(stack, program, music, pulse)
         for command in ("add counter.flac", "repeat 1", "play"):
             client.raw(command)
         recorder.arrival(b"\0\0\1\0", 0)
         (music / "library").symlink_to(library.resolve())
         words, searches, end = random.Random(1), 0, time.monotonic() + 60 * minutes
         while time.monotonic() < end:
-            if "updating_db" not in client.fields("status"):
+            if "updating_db" not in client.status():
                 client.raw("rescan library")
             client.raw(f"search any {''.join(words.choices(string.ascii_lowercase, k=3))}")
             searches += 1
@@ -118,10 +118,10 @@ def main() -> None:
     parser.add_argument("library", type=Path, nargs="?", help="from benchmarks/make-library; for the underrun test")
     parser.add_argument("--minutes", type=float, default=5, help="of the underrun test, for each server")
     parser.add_argument("--seconds", type=int, default=60, help="of steady playback")
-    parser.add_argument("--nightjar", default=str(ROOT / ".build/release/nightjar"))
+    parser.add_argument("--nightjar", default=str(PROGRAM))
     parser.add_argument("--mpd", help="by default, the one that scripts/get-mpd fetches")
     options = parser.parse_args()
-    mpd = options.mpd or subprocess.check_output([ROOT / "scripts/get-mpd"], text=True).strip()
+    mpd = options.mpd or str(fetch_mpd())
     programs = [options.nightjar, mpd]
 
     def show(figures: list[Figures]) -> None:

@@ -9,43 +9,29 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from Tests.testbed import end
+from Tests.testbed.pulseaudio import PulseAudio
+
 RATE = 44100
 FRAME_BYTES = 4
 
 
 @contextlib.contextmanager
-def sound_server(for_recording: bool) -> Iterator[str]:
-    """Yields the server's address. A sink that rewinds, as a sound card does, cannot be recorded faithfully."""
+def sound_server(for_recording: bool) -> Iterator[PulseAudio]:
+    """Yields a running PulseAudio."""
     with tempfile.TemporaryDirectory(prefix="nightjar-pulse-") as folder:
-        socket = Path(folder) / "socket"
-        sink = f"module-null-sink sink_name=test format=s16le rate={RATE} channels=2 norewinds={int(for_recording)}"
-        door = f"module-native-protocol-unix socket={socket} auth-anonymous=1"
-        daemon = subprocess.Popen(
-            ["pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1", "-L", sink, "-L", door],
-            env={"PATH": os.environ["PATH"], "HOME": folder, "XDG_RUNTIME_DIR": folder},
-            stderr=subprocess.DEVNULL,
-        )
+        pulse = PulseAudio(Path(folder), "s16le", RATE, for_recording)
+        daemon = pulse.start()
         try:
-            while not socket.exists():
-                if daemon.poll() is not None:
-                    raise RuntimeError("PulseAudio did not start")
-                time.sleep(0.01)
-            yield f"unix:{socket}"
+            yield pulse
         finally:
-            daemon.kill()
-            daemon.wait()
-
-
-def output_settings(address: str) -> str:
-    return f'audio_output {{\n type "pulse"\n name "speakers"\n server "{address}"\n}}\n'
+            end(daemon)
 
 
 class Recorder:
-    def __init__(self, address: str, milliseconds: int) -> None:
-        shape = ["--format=s16le", f"--rate={RATE}", "--channels=2", f"--latency-msec={milliseconds}"]
-        self.process = subprocess.Popen(
-            ["parec", f"--server={address}", "--device=test.monitor", "--raw", *shape], stdout=subprocess.PIPE
-        )
+    def __init__(self, pulse: PulseAudio, milliseconds: int) -> None:
+        command = pulse.record_command(latency_ms=milliseconds)
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, env=pulse.environment)
         self.chunks: list[tuple[float, bytes]] = []
         threading.Thread(target=self._read, daemon=True).start()
         self.arrival(bytes(FRAME_BYTES), 0)

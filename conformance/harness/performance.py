@@ -4,10 +4,12 @@ import re
 import subprocess
 import time
 
-from .connection import CLOSED, PATIENCE, Connection
+from Tests.testbed import PATIENCE, Client, Server
+
+from . import transcript
 from .masks import key_of, mask
 from .scenario import REMARK, Step
-from .server import Server
+from .transcript import CLOSED
 
 POLL_INTERVAL = 0.01
 DECODER_PATIENCE = 2.0
@@ -20,14 +22,10 @@ class StepError(Exception):
 class Performance:
     def __init__(self, server: Server) -> None:
         self.server = server
-        self.clients: dict[str, Connection] = {}
+        self.clients: dict[str, Client] = {}
         self.variables = {"HOME": str(server.home), "CR": "\r", "TAB": "\t", "SPACE": " ", "XFF": "\udcff"}
         self.shown: re.Pattern[str] | None = None
         self.last_reply: list[str] = []
-
-    def close(self) -> None:
-        for client in self.clients.values():
-            client.close()
 
     def perform(self, step: Step) -> list[str]:
         """Returns the masked reply, which is empty for a step that reads none."""
@@ -43,14 +41,14 @@ class Performance:
             case ">":
                 return self.present(command_of(step), self.ask(self.client(step.client), argument))
             case "<":
-                return self.present("", self.client(step.client).read_reply())
+                return self.present("", transcript.read_reply(self.client(step.client)))
             case ">>":
-                self.client(step.client).send(argument)
+                transcript.send(self.client(step.client), argument)
             case "?":
                 self.wait(self.client(step.client), argument)
             case "@connect":
                 name, _, transport = argument.partition(" ")
-                self.clients[name] = Connection(self.server.home / "socket" if transport else self.server.port)
+                self.clients[name] = self.server.connect(self.server.socket if transport else None)
                 return [self.clients[name].greeting]
             case "@disconnect":
                 self.clients.pop(argument).close()
@@ -68,9 +66,9 @@ class Performance:
                 raise StepError("unknown directive")
         return []
 
-    def client(self, name: str) -> Connection:
+    def client(self, name: str) -> Client:
         if name not in self.clients:
-            self.clients[name] = Connection(self.server.port)
+            self.clients[name] = self.server.connect()
         return self.clients[name]
 
     def present(self, command: str, reply: list[str]) -> list[str]:
@@ -78,20 +76,20 @@ class Performance:
         lines = mask(command, reply, str(self.server.home))
         return [line for line in lines if self.shown is None or self.shown.match(line)]
 
-    def ask(self, client: Connection, request: str) -> list[str]:
-        reply = client.ask(request)
+    def ask(self, client: Client, request: str) -> list[str]:
+        reply = transcript.ask(client, request)
         deadline = time.monotonic() + DECODER_PATIENCE
         while request == "status" and awaits_decoder(reply) and time.monotonic() < deadline:
             time.sleep(POLL_INTERVAL)
-            reply = client.ask(request)
+            reply = transcript.ask(client, request)
         return reply
 
-    def wait(self, client: Connection, argument: str) -> None:
+    def wait(self, client: Client, argument: str) -> None:
         request, _, condition = argument.rpartition(" => ")
         wanted, pattern = not condition.startswith("no "), re.compile(condition.removeprefix("no "))
         deadline = time.monotonic() + PATIENCE
         while True:
-            reply = client.ask(request)
+            reply = transcript.ask(client, request)
             if reply[-1] != CLOSED and any(pattern.fullmatch(line) for line in reply) == wanted:
                 return
             if reply[-1] == CLOSED or time.monotonic() > deadline:

@@ -1,17 +1,18 @@
 """Records or replays whole scenarios."""
 
-import contextlib
 import difflib
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from Tests.testbed import ProgramError
+
 from .library import generate
 from .masks import comparable
 from .performance import Performance, StepError, command_of
 from .scenario import Scenario, Step, load, name_of
-from .server import Program, ServerError, serve
+from .server import Program, serve
 
 SERVERS_AT_ONCE = 4
 DIFF_LINES = 12
@@ -22,15 +23,16 @@ Action = Callable[[Program, Path, Path], list[str]]
 
 def run(program: Program, library: Path, scenario: Scenario) -> Iterator[tuple[Step, list[str]]]:
     """Yields each step with the reply that it got. MPD is spared the step after `@differs`."""
-    with serve(program, library, scenario.settings) as server, contextlib.closing(Performance(server)) as performance:
+    with serve(program, library, scenario.settings) as server:
+        performance = Performance(server)
         previous = ""
         for step in scenario.steps:
             if not (program.is_mpd and previous == "@differs"):
                 try:
                     yield step, performance.perform(step)
                 except StepError as error:
-                    died = f"\nthe server has exited:\n{server.log_tail()}" if server.process.poll() is not None else ""
-                    raise ServerError(f"{place(scenario, step)}\n  {error}{died}") from error
+                    died = f"\nthe server has exited:\n{server.log}" if server.process.poll() is not None else ""
+                    raise ProgramError(f"{place(scenario, step)}\n  {error}{died}") from error
             previous = step.verb
 
 
@@ -43,7 +45,7 @@ def record(program: Program, library: Path, path: Path) -> list[str]:
     try:
         for step, reply in run(program, library, scenario):
             step.reply = reply
-    except ServerError as error:
+    except ProgramError as error:
         return [str(error)]
     scenario.save()
     return []
@@ -59,7 +61,7 @@ def replay(program: Program, library: Path, path: Path) -> list[str]:
                 if len(diff) > DIFF_LINES:
                     diff[DIFF_LINES:] = [f"... and {len(diff) - DIFF_LINES} more lines"]
                 problems.append("\n  ".join([place(scenario, step), *(line[:160] for line in diff)]))
-    except ServerError as error:
+    except ProgramError as error:
         problems.append(str(error))
     return problems
 

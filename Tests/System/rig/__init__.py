@@ -1,18 +1,18 @@
-"""Real parts for system tests: the server, clients, audio files, PulseAudio, a terminal and a network.
+"""Real parts for system tests: audio files, PulseAudio, a terminal and a network, with the testbed's server and client.
 
 conftest.py offers most of them as fixtures. Everything that a test starts is stopped when it ends.
 """
 
+from Tests.testbed import PATIENCE, PROGRAM, Ack, Client, Server, end, free_port, output, quote, run, spawn, wait_for
+
 from .audio import make_song, samples
-from .client import Ack, Client
 from .network import Host, Network
-from .processes import free_port, run, wait_for
 from .pulse import Pulse
-from .server import Server, output
 from .terminal import Terminal
 from .watch import opened_files
 
 __all__ = [
+    "PATIENCE", "PROGRAM",
     "Ack", "Client", "Host", "Network", "Pulse", "Server", "Terminal",
-    "free_port", "make_song", "opened_files", "output", "run", "samples", "wait_for",
+    "end", "free_port", "make_song", "opened_files", "output", "quote", "run", "samples", "spawn", "wait_for",
 ]  # fmt: skip

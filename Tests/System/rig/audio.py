@@ -4,7 +4,7 @@ import zlib
 from mutagen.easyid3 import EasyID3
 from mutagen.flac import FLAC
 
-from .processes import run
+from Tests.testbed import run
 
 RATE = 44100
 FRAME_BYTES = 4

@@ -9,7 +9,7 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
-from .processes import wait_for
+from Tests.testbed import free_port, wait_for
 
 # Controls are found as a screen reader names them. An open dialog hides the rest.
 FIND = """
@@ -32,7 +32,8 @@ class Browser:
             options.add_argument(argument)
         metrics = {"width": width, "height": height, "pixelRatio": 2 if touch else 1, "touch": touch, "mobile": touch}
         options.add_experimental_option("mobileEmulation", {"deviceMetrics": metrics})
-        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+        service = Service(shutil.which("chromedriver"), port=free_port())
+        self.driver = webdriver.Chrome(service=service, options=options)
         self.address, self.touch = address, touch
 
     def open(self, screen=""):

@@ -2,7 +2,7 @@ import os
 import re
 from collections import namedtuple
 
-from .processes import end, run, spawn, wait_for
+from Tests.testbed import end, run, spawn, wait_for
 
 IS_ROOT = os.geteuid() == 0
 ENVIRONMENT = {"PATH": os.environ["PATH"] + ":/usr/sbin:/sbin", "LC_ALL": "C.UTF-8"}

@@ -1,7 +1,7 @@
-import os
+from Tests.testbed import end, spawn, wait_for
+from Tests.testbed.pulseaudio import PulseAudio
 
 from .audio import RATE
-from .processes import end, spawn, wait_for
 
 
 class Pulse:
@@ -9,23 +9,19 @@ class Pulse:
 
     def __init__(self, folder, format="s16le", rate=RATE):
         folder.mkdir()
-        self.folder, self.format, self.rate = folder, format, rate
-        self.address = f"unix:{folder}/socket"
-        self.environment = {"PATH": os.environ["PATH"], "PULSE_SERVER": self.address}
-        self.environment |= {"HOME": str(folder), "XDG_RUNTIME_DIR": str(folder)}
+        self.folder = folder
+        self.rate = rate
+        self.sound_server = PulseAudio(folder, format, rate, for_recording=True)
+        self.address = self.sound_server.address
+        self.environment = self.sound_server.environment
+        # The daemon and then the recorder, while they run.
         self.processes = []
 
     def start(self):
-        socket, recording = self.folder / "socket", self.folder / "recording"
-        socket.unlink(missing_ok=True)
-        # Without norewinds the idle sink runs two seconds ahead, and the start of a song is not recorded.
-        sink = f"module-null-sink sink_name=test format={self.format} rate={self.rate} channels=2 norewinds=1"
-        door = f"module-native-protocol-unix socket={socket} auth-anonymous=1"
-        self._spawn("pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1", "-L", sink, "-L", door)
-        wait_for(socket.exists, "PulseAudio to listen")
-        shape = [f"--format={self.format}", f"--rate={self.rate}", "--channels=2", "--latency-msec=20"]
-        with open(recording, "wb") as file:
-            self._spawn("parec", "--device=test.monitor", "--raw", *shape, stdout=file)
+        self.processes.append(self.sound_server.start())
+        command = self.sound_server.record_command(latency_ms=20)
+        with open(self.folder / "recording", "wb") as file:
+            self.processes.append(spawn(*command, log=self.folder / "parec.log", env=self.environment, stdout=file))
         wait_for(self.recording, "the recorder to start")
         return self
 
@@ -41,10 +37,6 @@ class Pulse:
 
         def finished():
             recording = self.recording()
-            return any(recording) and recording.endswith(bytes(2 * self.rate)) and recording
+            return recording.endswith(bytes(2 * self.rate)) and recording != bytes(len(recording)) and recording
 
         return wait_for(finished, "sound and then silence")
-
-    def _spawn(self, program, *arguments, **options):
-        log = self.folder / f"{program}.log"
-        self.processes.append(spawn(program, *arguments, log=log, env=self.environment, **options))

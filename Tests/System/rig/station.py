@@ -5,7 +5,7 @@ import re
 import ssl
 import threading
 
-from .processes import run
+from Tests.testbed import run
 
 ICY_INTERVAL = 4000
 

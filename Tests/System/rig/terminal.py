@@ -2,7 +2,7 @@ import contextlib
 import os
 import signal
 
-from .processes import run, wait_for
+from Tests.testbed import run, wait_for
 
 
 class Terminal:

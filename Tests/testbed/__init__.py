@@ -1,0 +1,13 @@
+"""The protocol client and the server launcher of the system tests, the conformance replay and the benchmarks."""
+
+from .client import Ack, Client, Reply, quote
+from .ports import free_port
+from .processes import PATIENCE, ProgramError, end, run, spawn, wait_for
+from .programs import PROGRAM, ROOT, fetch_mpd
+from .server import Server, Settings, output
+
+__all__ = [
+    "PATIENCE", "PROGRAM", "ROOT",
+    "Ack", "Client", "ProgramError", "Reply", "Server", "Settings",
+    "end", "fetch_mpd", "free_port", "output", "quote", "run", "spawn", "wait_for",
+]  # fmt: skip

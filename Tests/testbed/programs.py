@@ -1,0 +1,20 @@
+"""Where the servers' programs are."""
+
+import fcntl
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# The Nightjar under test: the one that the environment variable NIGHTJAR names, or else the release build.
+PROGRAM = Path(os.environ.get("NIGHTJAR") or ROOT / ".build/release/nightjar").absolute()
+
+
+def fetch_mpd() -> Path:
+    """Returns the program of MPD 0.24, which the first call downloads."""
+    script = ROOT / "scripts/get-mpd"
+    with open(script) as lock:
+        # Processes take turns, since they all unpack into one folder.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return Path(subprocess.check_output([script], text=True).strip())
