@@ -12,7 +12,7 @@ SCENARIOS = scenario.find([])
 WITHOUT_SCENARIO = {"getfingerprint", "mount", "unmount"}
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def files(tmp_path_factory):
     return library.generate(tmp_path_factory.mktemp("conformance"))
 
@@ -20,6 +20,13 @@ def files(tmp_path_factory):
 @pytest.mark.parametrize("path", SCENARIOS, ids=scenario.name_of)
 def test_replies_equal_mpds(path, files):
     if problems := runner.replay(Program.identify([str(PROGRAM)]), files, path):
+        pytest.fail("\n".join(problems), pytrace=False)
+
+
+@pytest.mark.parametrize("path", SCENARIOS, ids=scenario.name_of)
+def test_the_default_search_style_differs_only_where_marked(path, files):
+    program = Program([str(PROGRAM)], is_mpd=False, is_forgiving=True)
+    if problems := runner.replay(program, files, path):
         pytest.fail("\n".join(problems), pytrace=False)
 
 

@@ -19,4 +19,4 @@ except (OSError, subprocess.CalledProcessError) as error:
     parser.exit(1, f"cannot run MPD: {error}\n")
 if not program.is_mpd:
     parser.error("only MPD's replies are recorded")
-raise SystemExit(runner.run_all(runner.record, program, paths))
+raise SystemExit(runner.run_all(runner.record, [program], paths))

@@ -16,4 +16,4 @@ try:
     program = server.Program.identify(shlex.split(arguments.command))
 except (OSError, subprocess.CalledProcessError) as error:
     parser.exit(1, f"cannot run the server: {error}\n")
-raise SystemExit(runner.run_all(runner.replay, program, paths))
+raise SystemExit(runner.run_all(runner.replay, program.in_each_style(), paths))

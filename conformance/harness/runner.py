@@ -4,6 +4,7 @@ import difflib
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from Tests.testbed import ProgramError
@@ -11,7 +12,7 @@ from Tests.testbed import ProgramError
 from .library import generate
 from .masks import comparable
 from .performance import Performance, StepError, command_of
-from .scenario import Scenario, Step, load, name_of
+from .scenario import FORGIVING, Scenario, Step, load, name_of
 from .server import Program, serve
 
 SERVERS_AT_ONCE = 4
@@ -27,7 +28,8 @@ def run(program: Program, library: Path, scenario: Scenario) -> Iterator[tuple[S
         performance = Performance(server)
         previous = ""
         for step in scenario.steps:
-            if not (program.is_mpd and previous == "@differs"):
+            is_spared = program.is_mpd and previous == "@differs"
+            if not is_spared and step.verb != FORGIVING:
                 try:
                     yield step, performance.perform(step)
                 except StepError as error:
@@ -52,10 +54,13 @@ def record(program: Program, library: Path, path: Path) -> list[str]:
 
 
 def replay(program: Program, library: Path, path: Path) -> list[str]:
-    scenario, problems = load(path), []
+    scenario = load(path)
+    other_replies = scenario.forgiving_replies() if program.is_forgiving else {}
+    problems = []
     try:
         for step, reply in run(program, library, scenario):
-            expected, actual = comparable(command_of(step), step.reply, reply)
+            written = other_replies.get(step.line_number, step.reply)
+            expected, actual = comparable(command_of(step), written, reply)
             if expected != actual:
                 diff = [line for line in difflib.unified_diff(expected, actual, n=1) if not line.endswith("\n")]
                 if len(diff) > DIFF_LINES:
@@ -66,14 +71,19 @@ def replay(program: Program, library: Path, path: Path) -> list[str]:
     return problems
 
 
-def run_all(action: Action, program: Program, paths: list[Path]) -> int:
-    """Prints the problems and a summary, and returns the exit status."""
-    failed = 0
+def run_all(action: Action, programs: list[Program], paths: list[Path]) -> int:
+    """Prints the problems and a summary for each program, and returns the exit status."""
+    has_failed = False
     with tempfile.TemporaryDirectory(prefix="conformance-") as folder, ThreadPoolExecutor(SERVERS_AT_ONCE) as pool:
         library = generate(Path(folder))
-        for path, problems in zip(paths, pool.map(lambda path: action(program, library, path), paths), strict=True):
-            if problems:
-                failed += 1
-                print(f"FAILED {name_of(path)}", *problems, "", sep="\n", flush=True)
-    print(f"{len(paths) - failed} of {len(paths)} scenarios succeeded")
-    return 1 if failed else 0
+        for program in programs:
+            style = " with the default search style" if program.is_forgiving else ""
+            succeeded = 0
+            for path, problems in zip(paths, pool.map(partial(action, program, library), paths), strict=True):
+                if problems:
+                    has_failed = True
+                    print(f"FAILED {name_of(path)}{style}", *problems, "", sep="\n", flush=True)
+                else:
+                    succeeded += 1
+            print(f"{succeeded} of {len(paths)} scenarios succeeded{style}")
+    return 1 if has_failed else 0

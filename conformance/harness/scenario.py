@@ -2,12 +2,15 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent.parent / "scenarios"
 EXCHANGE = re.compile(r"(?P<client>[a-z]*)(?P<verb>>>|>|<|\?)(?: (?P<argument>.*))?")
 DIRECTIVE = re.compile(r"(?P<verb>@[a-z]+)(?: (?P<argument>.*))?")
 REMARK = "#"
+# The directive below which stands the reply that the step before it gets with Nightjar's default search style.
+FORGIVING = "@forgiving"
 
 
 @dataclass
@@ -31,6 +34,10 @@ class Scenario:
     def settings(self) -> list[str]:
         return [step.argument for step in self.steps if step.verb == "@config"]
 
+    def forgiving_replies(self) -> dict[int, list[str]]:
+        """The replies that differ with the default search style, by the line number of their request."""
+        return {step.line_number: mark.reply for step, mark in pairwise(self.steps) if mark.verb == FORGIVING}
+
     def save(self) -> None:
         lines = [line for step in self.steps for line in (step.text, *step.reply)]
         self.path.write_text("\n".join(lines) + "\n", encoding="utf-8")
@@ -44,7 +51,7 @@ def load(path: Path) -> Scenario:
         elif match := EXCHANGE.fullmatch(text) or DIRECTIVE.fullmatch(text):
             parts = match.groupdict("")
             steps.append(Step(number, text, parts["verb"], parts.get("client", ""), parts["argument"]))
-        elif steps and steps[-1].verb in (">", "<", "@connect"):
+        elif steps and steps[-1].verb in (">", "<", "@connect", FORGIVING):
             steps[-1].reply.append(text)
         else:
             raise ValueError(f"{path}:{number}: a reply stands where none is read")

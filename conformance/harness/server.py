@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from Tests.testbed import Server, output, wait_for
@@ -18,11 +18,17 @@ from .library import SONGS
 class Program:
     command: list[str]
     is_mpd: bool
+    # Whether Nightjar keeps its default search style. Otherwise it is given search_style "mpd".
+    is_forgiving: bool = False
 
     @staticmethod
     def identify(command: list[str]) -> "Program":
         version = subprocess.run([*command, "--version"], capture_output=True, check=True).stdout
         return Program(command, version.startswith(b"Music Player Daemon"))
+
+    def in_each_style(self) -> list["Program"]:
+        """This program with each search style that it has."""
+        return [self] if self.is_mpd else [self, replace(self, is_forgiving=True)]
 
 
 @contextlib.contextmanager
@@ -38,7 +44,7 @@ def serve(program: Program, library: Path, config_lines: list[str]) -> Iterator[
         server.launch(
             sticker_file=server.home / "mpd.stickers",
             audio_output=None if has_own_outputs else output("null", "silence", mixer_type="software"),
-            search_style=None if program.is_mpd else "mpd",
+            search_style=None if program.is_mpd or program.is_forgiving else "mpd",
         )
         wait_for_library(server)
         yield server
