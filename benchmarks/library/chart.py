@@ -25,11 +25,13 @@ def draw(rows: list[Row]) -> str:
         parts.append(f'<path d="M{place(ratio):.0f} 28V{height - 24}" stroke="#ccc"/>')
         parts.append(f'<text x="{place(ratio):.0f}" y="{height - 10}" text-anchor="middle">{ratio}</text>')
     for index, row in enumerate(rows):
-        top, colour = 32 + STEP * index, "#3b7a8f" if row.ratio >= row.target else "#c8702a"
+        top = 32 + STEP * index
+        colour = "#c8702a" if row.is_short else "#3b7a8f"
+        label = escape(row.ratio_text)
         parts += [
             f'<text x="{LEFT - 8}" y="{top + 11}" text-anchor="end">{escape(row.name)}</text>',
             f'<rect x="{LEFT}" y="{top}" width="{place(row.ratio) - LEFT:.0f}" height="14" fill="{colour}"/>',
             f'<path d="M{place(row.target):.0f} {top - 2}v18" stroke="black" stroke-width="2"/>',
-            f'<text x="{place(max(row.ratio, row.target)) + 6:.0f}" y="{top + 11}">{row.ratio:,.1f}</text>',
+            f'<text x="{place(max(row.ratio, row.target)) + 6:.0f}" y="{top + 11}">{label}</text>',
         ]
     return "\n".join([*parts, "</svg>\n"])
