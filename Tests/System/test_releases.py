@@ -1,0 +1,139 @@
+"""The data folder and the backup of every release open whole. formats/README.md describes the samples."""
+
+import itertools
+import json
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+from rig import PROGRAM, run, wait_for
+from rig.releases import lasting_reply, sample_host
+
+pytestmark = pytest.mark.quick
+
+FORMATS = Path(__file__).parent / "formats"
+ARCHIVES = sorted(FORMATS.glob("*.tar.xz"))
+LONG = "Shelf/Björk/long.flac"
+
+
+@pytest.fixture(params=ARCHIVES, ids=lambda path: path.name.removesuffix(".tar.xz"))
+def sample(request, scratch):
+    """The folder of an unpacked sample."""
+    with tarfile.open(request.param) as archive:
+        archive.extractall(scratch / "sample")
+    return scratch / "sample"
+
+
+@pytest.fixture
+def host(server, sample):
+    with sample_host(server, sample) as host:
+        yield host
+
+
+def key_of(line):
+    return line.partition(": ")[0]
+
+
+def recorded_replies(sample, shelf="Shelf"):
+    """Pairs of a request and the lines of the release's reply, with the songs' top folder named `shelf`."""
+    return json.loads((sample / "replies.json").read_text().replace("Shelf", shelf))
+
+
+def assert_replies(client, replies):
+    # A later release may add keys to a reply.
+    known_keys = {key_of(line) for _, lines in replies for line in lines} | {"error"}
+    for request, expected in replies:
+        assert [line for line in lasting_reply(client, request) if key_of(line) in known_keys] == expected, request
+
+
+def assert_whole(client, sample):
+    assert_replies(client, recorded_replies(sample))
+
+
+def move_the_shelf(sample):
+    """This must come before any scan, which would store today's hashes in place of the release's."""
+    (sample / "disks/music/Shelf").rename(sample / "disks/music/Stand")
+
+
+def restore(server, sample):
+    """As on a new machine, which has the music and the backup but no data folder."""
+    shutil.rmtree(server.data)
+    run(*server.command("restore", sample / "backup", server.config), env=server.environment)
+
+
+def test_the_present_release_has_a_sample():
+    version = run(PROGRAM, "--version").split()[1]
+    assert FORMATS / f"{version}.tar.xz" in ARCHIVES
+
+
+def test_the_data_folder_opens_whole_without_a_scan(server, sample, host):
+    client = server.start(host=host, scanned=False)
+    assert "updating_db" not in client.status()
+    assert_whole(client, sample)
+    server.stop()
+    assert "Scan" not in server.log and "warning" not in server.log
+
+
+def test_the_queue_and_the_player_are_as_the_sample_was_made(server, host):
+    client = server.start(host=host)
+    queue = client("playlistinfo").records()
+    assert (queue[1]["file"], queue[2]["Prio"], queue[3]["Title"]) == (LONG, "9", "Night radio")
+    assert queue[4]["Range"] == "5.000-20.000"
+    assert {"state": "pause", "song": "1", "elapsed": "12.000", "volume": "42"}.items() <= client.status().items()
+    client("play")
+    wait_for(lambda: float(client.status()["elapsed"]) > 12, "the song to go on")
+
+
+def test_an_update_finds_every_file_unchanged(server, sample, host):
+    client = server.start(host=host)
+    server.update(client)
+    server.wait_for_log("Scan finished: 0 read, 0 removed, 0 skipped")
+    assert_whole(client, sample)
+
+
+def test_songs_keep_their_identities_over_a_rescan(server, sample, host):
+    client = server.start(host=host)
+    client("rescan")
+    server.wait_for_scan(client)
+    assert_whole(client, sample)
+
+
+def test_moved_songs_are_recognised_by_the_hashes_in_the_data_folder(server, sample, host):
+    client = server.start(host=host)
+    wait_for(lambda: "audio" in client.status(), "the paused song to be open")
+    move_the_shelf(sample)
+    server.update(client)
+    assert_replies(client, recorded_replies(sample, shelf="Stand"))
+
+
+def test_moved_songs_are_recognised_by_the_hashes_in_the_backup(server, sample, host):
+    restore(server, sample)
+    move_the_shelf(sample)
+    # The players are left out: the paused song cannot be opened until the scan has found it, and so is skipped.
+    replies = recorded_replies(sample, shelf="Stand")
+    about_the_library = itertools.takewhile(lambda entry: entry[0] != "playlistinfo", replies)
+    assert_replies(server.start(host=host), list(about_the_library))
+
+
+@pytest.mark.parametrize("origin", ["data folder", "backup"])
+def test_a_vanished_song_returns_with_its_sticker_and_date(server, sample, host, origin):
+    if origin == "backup":
+        restore(server, sample)
+    # It returns before any scan, since a scan ends by forgetting the songs that vanished over a year ago.
+    (sample / "vanished.flac").rename(sample / "disks/music/returned.flac")
+    client = server.start(host=host)
+    server.update(client)
+    assert client("sticker", "list", "song", "returned.flac") == [("sticker", "origin=vanished.flac")]
+    assert client("lsinfo", "returned.flac").values("Added") == [(sample / "vanished-added.txt").read_text()]
+
+
+def test_the_offline_copy_stands_in_for_its_source(server, sample, host):
+    shutil.rmtree(sample / "disks/nas")
+    client = server.start(host=host)
+    assert client("readcomments", "nas/copied.flac").values("title") == ["copied"]
+
+
+def test_the_backup_restores_whole(server, sample, host):
+    restore(server, sample)
+    assert_whole(server.start(host=host), sample)
