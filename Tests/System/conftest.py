@@ -16,6 +16,14 @@ SONGS = {
 }
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks every test that records PulseAudio as `realtime`, before `-m` selects by the marks."""
+    for item in items:
+        if "pulse" in item.fixturenames:
+            item.add_marker(pytest.mark.realtime)
+
+
 @pytest.fixture
 def scratch():
     """Like tmp_path, but short enough for socket paths."""

@@ -23,6 +23,7 @@ def serve_folder(server, network, *options):
     return server.start(server.music, *listen, *options, host=network.alpha)
 
 
+@pytest.mark.quick
 def test_started_on_folders_it_serves_only_the_local_network(server, network, stranger):
     serve_folder(server, network)
     assert greeting(network, server, network.beta.address) == "OK MPD 0.24.0"
@@ -65,6 +66,7 @@ def test_an_http_request_runs_no_command(server, client, start):
     assert client.status()["repeat"] == "0"
 
 
+@pytest.mark.quick
 def test_a_tcp_client_reaches_nothing_outside_the_sources(server, songs):
     secret = make_song(server.home / "secret/1.flac", title="Secret")
     (secret.parent / "cover.jpg").write_bytes(b"\xff\xd8\xff")

@@ -9,6 +9,8 @@ import pytest
 from rig import make_song, run
 from rig.storage import contents, copy_of, damage_table, execute
 
+pytestmark = pytest.mark.quick
+
 
 def upkeep(server, action, file):
     return run(*server.command(action, file, server.config), env=server.environment)

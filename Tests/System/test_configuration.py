@@ -59,6 +59,7 @@ def test_check_finds_what_stops_a_start(server, settings, message):
     assert message in server.refusal()
 
 
+@pytest.mark.quick
 def test_partition_blocks(server):
     client = server.start(partition=[{"name": "kitchen"}, {"name": "attic"}])
     client("partition", "kitchen")

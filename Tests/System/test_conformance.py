@@ -17,6 +17,7 @@ def files(tmp_path_factory):
     return library.generate(tmp_path_factory.mktemp("conformance"))
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("path", SCENARIOS, ids=scenario.name_of)
 def test_replies_equal_mpds(path, files):
     if problems := runner.replay(Program.identify([str(PROGRAM)]), files, path):

@@ -36,6 +36,7 @@ def test_cover_files_by_any_common_name(server):
         assert fetch(client, "albumart", f"{number}/a.flac") == (server.music / f"{number}/{name}").read_bytes()
 
 
+@pytest.mark.quick
 def test_a_disc_has_its_albums_cover_but_an_album_not_its_artists(server):
     for folder in ("CD1", "Disc 2", "disk_03", "cd4", "Discovery"):
         make_song(server.music / f"a/{folder}/a.flac", seconds=0.1)

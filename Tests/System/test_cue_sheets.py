@@ -2,6 +2,8 @@ import pytest
 from mutagen.flac import FLAC
 from rig import Ack, make_song, output, run, samples, wait_for
 
+pytestmark = pytest.mark.quick
+
 SHEET = """REM GENRE "Post Rock"
 REM DATE 1999
 PERFORMER "Sigur Rós"

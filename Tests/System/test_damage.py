@@ -43,6 +43,7 @@ def test_damage_that_the_start_meets_is_mended(stopped, songs, table):
     assert_rebuilt(stopped, stopped.start(), songs)
 
 
+@pytest.mark.quick
 def test_damage_that_a_query_meets_is_mended_while_the_music_plays(stopped, songs):
     damage_table(stopped.data / "index.sqlite", "columns")
     client = stopped.start()
@@ -54,6 +55,7 @@ def test_damage_that_a_query_meets_is_mended_while_the_music_plays(stopped, song
     assert "damaged" not in stopped.log
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("table", ["source_paths", "song_tags", "songs_fts_data", "folders"])
 def test_damage_that_a_scan_meets_is_mended(stopped, songs, table):
     damage_table(stopped.data / "index.sqlite", table)

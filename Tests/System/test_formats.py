@@ -8,6 +8,8 @@ import pytest
 from rig import output
 from rig.storage import execute
 
+pytestmark = pytest.mark.quick
+
 FORMATS = Path(__file__).parent / "formats"
 
 

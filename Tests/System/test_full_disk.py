@@ -143,6 +143,7 @@ def test_a_first_start_on_a_full_disk_is_refused_and_spoils_nothing(server, song
     assert server.start(host=disk.host)("listall").values("file") == songs
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("ending", ["stop", "kill"])
 def test_a_read_only_disk_refuses_changes_but_plays(server, client, songs, disk, scratch, ending):
     getattr(server, ending)()

@@ -72,6 +72,7 @@ def test_a_song_that_breaks_half_way_is_reported_and_the_next_one_plays(server, 
     server.wait_for_log("a.flac")
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("modes", [[], ["random"], ["single"], ["consume"], ["crossfade"]])
 def test_bad_songs_on_repeat_stop(server, client, songs, modes):
     client("add", "")

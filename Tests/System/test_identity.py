@@ -7,6 +7,8 @@ import pytest
 from mutagen import File
 from rig import make_song
 
+pytestmark = pytest.mark.quick
+
 ADDED = "2001-09-09T01:46:40Z"
 
 

@@ -11,9 +11,12 @@ import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from mutagen.flac import FLAC
 from rig import Ack, make_song
 from rig.storage import check_data_folder
+
+pytestmark = pytest.mark.quick
 
 ROUNDS = int(os.environ.get("KILL_ROUNDS", 15))
 SEED = int(os.environ.get("KILL_SEED", 1))

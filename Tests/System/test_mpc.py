@@ -5,6 +5,8 @@ import subprocess
 import pytest
 from rig import PATIENCE, wait_for
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.fixture
 def mpc(server, songs):

@@ -39,6 +39,7 @@ def busctl(server, verb, *arguments):
     return run("busctl", "--user", "--", verb, NAME, PATH, *arguments, env=server.environment).strip()
 
 
+@pytest.mark.quick
 def test_the_keys_control_playback(player, playerctl):
     for key, state, song in [
         ("play", "play", "0"), ("next", "play", "1"), ("play-pause", "pause", "1"), ("previous", "pause", "0"),
@@ -93,6 +94,7 @@ def test_metadata_has_the_tags_and_the_cover(server, player, playerctl, scratch)
     assert playerctl("metadata", "--format", "{{title}}{{mpris:artUrl}}") == "Odd one"
 
 
+@pytest.mark.quick
 def test_changes_are_signalled(server, player, scratch):
     log = scratch / "signals"
     monitor = spawn("dbus-monitor", f"type=signal,path={PATH}", log=log, env=server.environment)

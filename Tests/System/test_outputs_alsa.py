@@ -53,6 +53,7 @@ def wait_until(client, seconds):
     wait_for(lambda: float(client.status()["elapsed"]) > seconds, "playback to go on")
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     "bits, encoding, widen",
     [
@@ -76,6 +77,7 @@ def test_surround_channels_are_in_alsas_order(server):
     assert recorded(play(server.start(audio_output=output("alsa"))), recording) == expected
 
 
+@pytest.mark.quick
 def test_sound_is_converted_for_a_card_with_one_rate_and_channel_count(server):
     song, recording = noise_file(server.music / "a.flac", channels=1), card(server, "rate 88200 channels 2")
     client = play(server.start(audio_output=output("alsa", auto_resample="no", auto_channels="no")))

@@ -9,6 +9,8 @@ from array import array
 import pytest
 from rig import free_port, make_song, output, run, samples, wait_for
 
+pytestmark = pytest.mark.realtime
+
 REQUEST = b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"
 WAV_HEADER = 44
 
@@ -131,6 +133,7 @@ def test_lossless_streams_are_exact(server, radio, encoder, bits):
     assert decode(listener.everything(), "s32le").strip(b"\0") == expected.strip(b"\0")
 
 
+@pytest.mark.quick
 def test_bitrate_is_obeyed(server, radio):
     make_song(server.music / "a.flac")
     client = radio.start(encoder="lame", bitrate=96)

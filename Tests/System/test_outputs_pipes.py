@@ -24,6 +24,7 @@ def read_pieces(path, total, start):
         return pieces
 
 
+@pytest.mark.realtime
 def test_a_fifo_is_made_at_the_start_and_gets_every_sample_in_small_pieces(server):
     expected = b"".join(samples(make_song(server.music / f"{n}.flac", 0.7 + n / 7)) for n in range(2))
     client = server.start(audio_output=output("fifo", path=server.home / "fifo"))
@@ -33,6 +34,7 @@ def test_a_fifo_is_made_at_the_start_and_gets_every_sample_in_small_pieces(serve
     assert statistics.median(map(len, pieces)) <= 44100 * 4 / 25
 
 
+@pytest.mark.realtime
 def test_a_fifo_loses_nothing_of_a_format_that_overfills_it(server):
     song = samples(make_song(server.music / "a.flac", 1))
     client = server.start(audio_output=output("fifo", path=server.home / "fifo", format="44100:32:4"))

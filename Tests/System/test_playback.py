@@ -2,7 +2,10 @@
 
 from array import array
 
+import pytest
 from rig import make_song, output, samples, wait_for
+
+pytestmark = pytest.mark.quick
 
 
 def play_all(client):

@@ -4,6 +4,8 @@ from urllib.parse import quote
 import pytest
 from rig import make_song
 
+pytestmark = pytest.mark.quick
+
 FIRST, SECOND, TOP = "Björk/Début/01 Human.flac", unicodedata.normalize("NFD", "Rós/Ágætis/02 Svefn.flac"), "top.flac"
 
 

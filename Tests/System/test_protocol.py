@@ -34,6 +34,7 @@ def test_a_malformed_request_gets_an_ack(client, line, code):
     assert client("ping") == []
 
 
+@pytest.mark.quick
 def test_a_command_list_stops_at_its_first_error(client, songs):
     client.write(f'command_list_ok_begin\nadd "{songs[0]}"\nplay 5\nclear\ncommand_list_end\n')
     assert client.read_line() == "list_OK"
@@ -43,6 +44,7 @@ def test_a_command_list_stops_at_its_first_error(client, songs):
     assert client.queue() == songs[:1]
 
 
+@pytest.mark.quick
 def test_idle_and_noidle(server, client, songs):
     client.send("idle", "playlist")
     assert client("noidle") == []

@@ -8,6 +8,8 @@ import pytest
 from mutagen.flac import FLAC, Picture
 from rig import PATIENCE
 
+pytestmark = pytest.mark.quick
+
 # Several chunks each, with bytes that look like the end of a reply.
 COVER = b"\x89PNG\r\n\x1a\n" + (bytes(range(256)) + b"\nOK\n") * 100
 EMBEDDED = COVER[:20_000]

@@ -12,6 +12,8 @@ import socket
 import pytest
 from rig import Ack, make_song, wait_for
 
+pytestmark = pytest.mark.quick
+
 ROUNDS = int(os.environ.get("RANDOM_COMMAND_ROUNDS", "40"))
 SEED = int(os.environ.get("RANDOM_COMMAND_SEED", "1"))
 

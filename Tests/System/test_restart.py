@@ -8,6 +8,7 @@ from rig import wait_for
 KEPT = ("state", "song", "volume", "repeat", "random", "single", "consume")
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
 def test_queue_position_volume_and_options_come_back(server, client, songs, how):
     for command in 'add ""', "play 1", "pause 1", "seekcur 12", "setvol 35", "repeat 1", "random 1", "single 1":

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from rig import make_song, opened_files, wait_for
 
 
@@ -33,6 +34,7 @@ def test_a_scan_that_is_cut_short_is_completed_by_the_next_start(server, many_so
     assert len(client("search", "title", "again").values("file")) == many_songs
 
 
+@pytest.mark.quick
 def test_update_reads_only_what_changed(server, client, songs):
     make_song(server.music / songs[0], title="Retagged")
     make_song(server.music / "Low/2.flac", title="Fresh")
@@ -54,6 +56,7 @@ def test_a_restart_reads_no_music(server, client):
     assert opened == set()
 
 
+@pytest.mark.quick
 def test_damaged_songs_are_logged_and_skipped(server, songs):
     damaged = {"empty.mp3": b"", "text.flac": b"not music", "cut.flac": (server.music / songs[0]).read_bytes()[:20]}
     for name, content in damaged.items():

@@ -6,6 +6,8 @@ import pytest
 from mutagen.flac import FLAC
 from rig import Server, make_song, quote
 
+pytestmark = pytest.mark.quick
+
 SONGS = [
     ("Björk", "Homogenic", "Jóga"),
     ("Annbjørg Lien", "Baba Yaga", "Loki"),

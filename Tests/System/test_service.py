@@ -56,6 +56,7 @@ def test_serves_though_nobody_hears_the_reports(server, name):
     server.stop()
 
 
+@pytest.mark.quick
 def test_inherited_sockets_replace_the_configured_ones_and_their_files_stay(server, songs):
     port, path = free_port(), server.home / "inherited"
     activate(server, f"127.0.0.1:{port}", path)

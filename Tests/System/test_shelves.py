@@ -3,6 +3,8 @@
 import pytest
 from rig import Ack, make_song
 
+pytestmark = pytest.mark.quick
+
 SONGS = {
     "a/1.flac": {"albumartist": "Various", "artist": "Zed", "album": "Éclair", "title": "10 ways", "date": "2001"},
     "a/2.flac": {"albumartist": "Various", "artist": "Amy", "album": "Éclair", "title": "9 lives", "date": "2001"},

@@ -87,6 +87,7 @@ def test_a_crossfade_is_a_straight_line_between_the_songs_own_levels(server, pul
         assert abs(left[frame] - (1 - part) * LEVEL / 2) <= 2 and abs(right[frame] - part * LEVEL) <= 2, frame
 
 
+@pytest.mark.quick
 def test_a_crossfade_takes_at_most_half_of_a_short_song(server, pulse):
     for name in "abc":
         steady(server.music / f"{name}.flac", seconds=2)
@@ -153,6 +154,7 @@ def test_adjacent_ranges_join_exactly(server, pulse):
     assert heard(pulse) == samples(song)[4 * cuts[0] : 4 * cuts[-1]]
 
 
+@pytest.mark.realtime
 def test_high_resolution_is_dithered_down_to_an_outputs_format(server, scratch):
     sink = Pulse(scratch / "deep", format="s32le")
     server.environment["PULSE_SERVER"] = sink.address

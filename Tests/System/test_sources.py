@@ -46,6 +46,7 @@ def test_source_blocks_appear_beside_the_music_directory(server, songs, disk):
     assert code_of(client, "unmount", "Disk") == 2
 
 
+@pytest.mark.quick
 def test_a_mount_lasts_and_its_songs_keep_their_stickers_over_an_unmount(server, songs, disk):
     client = server.start()
     client("add", "")
@@ -98,6 +99,7 @@ def test_another_machine_needs_a_password_to_change_sources(server, disk, networ
     assert ask(f"password {password}", f"mount usb file://{disk}") == ["OK", "OK"]
 
 
+@pytest.mark.quick
 def test_paths_are_searched_before_any_file_is_opened_and_picks_are_imported(server, disk):
     client = server.start()
     with opened_files(disk) as opened:
@@ -156,6 +158,7 @@ def test_a_cancelled_import_is_undone(server, importing):
     assert files(server, server.restart()) == []
 
 
+@pytest.mark.quick
 def test_offline_copies_play_while_the_source_is_away(server, disk, scratch):
     capture, expected = scratch / "capture", samples(disk / FILES[3])
     settings = {"name": "nas", "path": disk, "keep_offline": "yes"}

@@ -7,6 +7,8 @@ import socket
 import pytest
 from rig import free_port, make_song, run
 
+pytestmark = pytest.mark.quick
+
 
 def quietly(server):
     return ["--bind", "127.0.0.1", "--port", server.port, "--set", "zeroconf_enabled=no", "--set", "web_port=0"]

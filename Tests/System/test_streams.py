@@ -53,6 +53,7 @@ def test_a_seek_in_a_remote_file_is_exact(server, pulse, station, song, ranges):
     assert pulse.sound().strip(b"\0") == samples(song)[4 * 44100 :].strip(b"\0")
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("ranges", [True, False])
 def test_comments_of_a_remote_file(server, station, song, ranges):
     comments = server.start()("readcomments", station.file("/a.flac", song.read_bytes(), ranges=ranges))
@@ -77,6 +78,7 @@ def test_ogg_radio_has_the_comments_of_each_song(server, station, scratch, suffi
     wait_for_song(client, Name="Test FM", Title="Two")
 
 
+@pytest.mark.quick
 def test_a_stalled_stream_delays_nothing_and_is_hung_up_on(server, client, songs, station):
     hung_up = []
     client("add", station.route("/stall", lambda request: hung_up.append(request.rfile.read())))
@@ -158,6 +160,7 @@ def test_no_playlist_or_script_leads_to_a_local_file(server, station, text):
             client("getfingerprint", url)
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("name", "text"),
     [

@@ -5,6 +5,8 @@ from mutagen import File, id3
 from mutagen.apev2 import APEv2
 from rig import make_song, run
 
+pytestmark = pytest.mark.quick
+
 MBID = "b10bbbfc-cf9e-42e0-be17-e2c3e1d2600d"
 
 

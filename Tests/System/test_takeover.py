@@ -93,6 +93,7 @@ def test_everything_carries_over_and_mpd_can_go_on(server, station, version):
         assert view(mpd) == expected
 
 
+@pytest.mark.quick
 def test_stickers_of_every_type(server):
     targets = {"playlist": "mine", "Album": "Post", "filter": "((artist == 'Björk') AND (album != 'x'))"}
     with real_mpd(server, "0.24") as mpd:
@@ -114,6 +115,7 @@ def test_playback_goes_on(server, uri):
     assert "error" not in client.status() and dict(client("currentsong"))["file"] == uri
 
 
+@pytest.mark.quick
 def test_it_happens_once(server):
     with real_mpd(server, "0.23") as mpd:
         mpd("add", FIRST)

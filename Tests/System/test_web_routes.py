@@ -37,6 +37,7 @@ def descriptors(server):
     return len(os.listdir(f"/proc/{server.process.pid}/fd"))
 
 
+@pytest.mark.quick
 def test_curl_speaks_the_protocol(web, client, songs):
     assert "state: stop\n" in run("curl", "-s", "--noproxy", "*", "-d", "status", f"{web}/api/mpd")
     assert ask(web, 'add "Björk"\r\nplay 7\nrepeat 1') == "OK\nACK [2@0] {play} Bad song index\nOK\n"
@@ -57,6 +58,7 @@ def test_a_long_reply_arrives_whole_and_one_left_unread_is_dropped(web, server, 
     assert ask(web, "ping") == "OK\n"
 
 
+@pytest.mark.quick
 def test_a_row_of_idles_is_a_stream_of_events_that_ends_with_its_client(web, server, client):
     resting = descriptors(server)
     with begin(web, body="subscribe web\nidle options\nidle mixer\nidle") as events:
@@ -85,6 +87,7 @@ def test_other_sites_and_names_are_refused(web, server):
     assert client.status()["repeat"] == "0"
 
 
+@pytest.mark.quick
 def test_passwords_apply_and_the_unix_sockets_rights_do_not(web, server, songs):
     server.start(scanned=False, password="sesame@read,add,admin", local_permissions="read,add,control,admin")
     assert ask(web, "status").startswith("ACK [4@0]")
@@ -177,6 +180,7 @@ def test_with_a_configuration_file_it_listens_only_if_told_and_only_there(server
     assert sorted(line.split()[3] for line in network.alpha.run("ss", "-Hltn").splitlines()) == expected
 
 
+@pytest.mark.quick
 def test_albums_of_one_name_in_one_folder_keep_their_own_covers(web, server, scratch):
     for colour in "red", "blue":
         run("ffmpeg", "-f", "lavfi", "-i", f"color={colour}:40x40", "-frames:v", 1, scratch / f"{colour}.png")
