@@ -1,4 +1,5 @@
 import contextlib
+import fcntl
 import os
 import shutil
 import tempfile
@@ -52,11 +53,33 @@ def server(make_server):
 
 
 @pytest.fixture(scope="session")
-def sample_music(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("music")
-    for uri, tags in SONGS.items():
-        make_song(folder / uri, seconds=40, **tags)
-    return folder
+def shared_folder(tmp_path_factory, worker_id):
+    """A function that gives a folder of the given name, which `fill` fills once for all workers. Tests only read it."""
+    own = tmp_path_factory.getbasetemp()
+    # Each worker's folder is inside that of the run. Without workers, the id is "master".
+    run_folder = own if worker_id == "master" else own.parent
+
+    def get(name, fill):
+        folder = run_folder / name
+        with open(run_folder / f"{name}.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not folder.exists():
+                # It gets its name last, so that a failure leaves no half-filled folder for the next worker.
+                draft = tmp_path_factory.mktemp("draft")
+                fill(draft)
+                draft.rename(folder)
+        return folder
+
+    return get
+
+
+@pytest.fixture(scope="session")
+def sample_music(shared_folder):
+    def fill(folder):
+        for uri, tags in SONGS.items():
+            make_song(folder / uri, seconds=40, **tags)
+
+    return shared_folder("music", fill)
 
 
 @pytest.fixture

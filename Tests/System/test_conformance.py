@@ -13,8 +13,8 @@ WITHOUT_SCENARIO = {"getfingerprint", "mount", "unmount"}
 
 
 @pytest.fixture(scope="session")
-def files(tmp_path_factory):
-    return library.generate(tmp_path_factory.mktemp("conformance"))
+def files(shared_folder):
+    return shared_folder("conformance", library.generate)
 
 
 @pytest.mark.quick

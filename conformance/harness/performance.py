@@ -12,7 +12,6 @@ from .scenario import REMARK, Step
 from .transcript import CLOSED
 
 POLL_INTERVAL = 0.01
-DECODER_PATIENCE = 2.0
 
 
 class StepError(Exception):
@@ -78,7 +77,7 @@ class Performance:
 
     def ask(self, client: Client, request: str) -> list[str]:
         reply = transcript.ask(client, request)
-        deadline = time.monotonic() + DECODER_PATIENCE
+        deadline = time.monotonic() + PATIENCE
         while request == "status" and awaits_decoder(reply) and time.monotonic() < deadline:
             time.sleep(POLL_INTERVAL)
             reply = transcript.ask(client, request)
