@@ -92,6 +92,8 @@ def songs(server, sample_music):
 @pytest.fixture
 def many_songs(server, scratch):
     """Gives the number of songs in a music folder whose scan lasts long enough to be watched."""
+    # A scan has a low priority, so beside other tests this one takes many times its usual seconds.
+    server.scan_patience = 600
     song = make_song(scratch / "song.flac", seconds=5, artist="Many", title="Again")
     for album in range(300):
         (server.music / str(album)).mkdir()

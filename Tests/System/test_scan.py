@@ -13,6 +13,7 @@ def test_songs_can_be_found_and_played_during_the_scan(server, many_songs):
     client("play")
     status = client.status()
     assert status["state"] == "play" and "updating_db" in status
+    server.wait_for_scan(client)
     server.wait_for_log(f"Scan finished: {many_songs} read, 0 removed, 0 skipped")
     assert re.search(r"^Scanning: \d+ of \d+ files", server.log, re.M)
     assert not re.search("[\r\x1b]", server.log)
@@ -21,6 +22,7 @@ def test_songs_can_be_found_and_played_during_the_scan(server, many_songs):
 def test_a_terminal_shows_a_progress_bar(server, many_songs, terminal):
     terminal.open(*server.command(), environment=server.environment)
     wait_for(lambda: re.search(r"\[[# ]+\] +\d+/\d+ files, .* left", terminal.screen()), terminal.screen)
+    server.wait_for_scan(server.connect())
     terminal.wait_for("Scan finished")
     wait_for(lambda: " left" not in terminal.screen(), "the bar to go")
 

@@ -50,6 +50,8 @@ class Server:
         self.home = home
         self.program = program
         self.patience = patience
+        # The bound for a whole scan, which depends on the size of the library.
+        self.scan_patience = patience
         self.music = home / "music"
         self.playlists = home / "playlists"
         # Where Nightjar keeps its data by default: beside db_file.
@@ -194,7 +196,7 @@ class Server:
         wait_for(lambda: text in self.log, lambda: f"{text!r} in:\n{self.log}", self.patience)
 
     def wait_for_scan(self, client: Client) -> None:
-        wait_for(lambda: "updating_db" not in client.status(), "the scan to end", self.patience)
+        wait_for(lambda: "updating_db" not in client.status(), "the scan to end", self.scan_patience)
 
     def update(self, client: Client, *uri: str) -> None:
         """Scans for changes, and waits until that is done."""
