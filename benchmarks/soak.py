@@ -23,7 +23,8 @@ PAUSE_SECONDS = 0.02
 
 class Soak:
     def __init__(self, server: Server, music: Path) -> None:
-        self.server, self.music = server, music
+        self.server = server
+        self.music = music
         client = server.start()
         self.files = client("listall").values("file")
         self.words = [title.split()[0] for title in client("list title").values("Title")]
@@ -37,7 +38,8 @@ class Soak:
         client.raw(rng.choice([*requests, "list album group artist", "status", "currentsong", "stats", "sources"]))
 
     def edit(self, client: Client, rng: random.Random) -> None:
-        song, place = quote(rng.choice(self.files)), rng.randrange(1000)
+        song = quote(rng.choice(self.files))
+        place = rng.randrange(1000)
         requests = [
             f"command_list_begin\nadd {song} {place}\ndelete {rng.randrange(1000)}\ncommand_list_end",
             f"move {place} {rng.randrange(1000)}",

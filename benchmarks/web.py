@@ -71,7 +71,8 @@ def main() -> None:
         for screen in "songs?sort=Title", "albums?sort=Album":
             browser.execute_async_script(SHOW, screen)
             frames: list[tuple[float, bool]] = browser.execute_async_script(SCROLL)
-            late, blank = sum(length > 25 for length, _ in frames), sum(is_blank for _, is_blank in frames)
+            late = sum(length > 25 for length, _ in frames)
+            blank = sum(is_blank for _, is_blank in frames)
             print(f"Scrolling {screen}: of {len(frames)} frames, {late} came late and {blank} lacked a row")
 
 

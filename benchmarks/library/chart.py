@@ -5,7 +5,10 @@ from html import escape
 
 from .race import Row
 
-LEFT, DECADE, STEP = 310, 110, 20
+# In pixels: where the bars start, the length of a factor of ten, and the height of a row.
+LEFT = 310
+DECADE = 110
+STEP = 20
 
 
 def place(ratio: float) -> float:

@@ -75,7 +75,8 @@ def delays(programs: list[str], music: Path) -> list[Figures]:
         for _ in range(ROUNDS):
             for client, own in zip(clients, times, strict=True):
                 for name, command, frame in steps:
-                    first_chunk, sent = len(recorder.chunks), time.monotonic()
+                    first_chunk = len(recorder.chunks)
+                    sent = time.monotonic()
                     client.raw(command)
                     own[name].append(recorder.arrival(frame, first_chunk) - sent)
                     time.sleep(random.uniform(0.1, 0.2))
@@ -100,7 +101,9 @@ def underruns(program: str, library: Path, minutes: float) -> Figures:
             client.raw(command)
         recorder.arrival(b"\0\0\1\0", 0)
         (music / "library").symlink_to(library.resolve())
-        words, searches, end = random.Random(1), 0, time.monotonic() + 60 * minutes
+        words = random.Random(1)
+        searches = 0
+        end = time.monotonic() + 60 * minutes
         while time.monotonic() < end:
             if "updating_db" not in client.status():
                 client.raw("rescan library")

@@ -43,7 +43,8 @@ class Recorder:
 
     def arrival(self, frame: bytes, first_chunk: int) -> float:
         """Waits for a frame, and returns when it came."""
-        deadline, index = time.monotonic() + 10, first_chunk
+        deadline = time.monotonic() + 10
+        index = first_chunk
         while time.monotonic() < deadline:
             for moment, chunk in self.chunks[index:]:
                 if frame in chunk:

@@ -100,7 +100,9 @@ def write_song(song: Song, path: Path) -> None:
         tags.tags[:] = pairs
         if song.picture_side:
             picture = flac.Picture()
-            picture.type, picture.mime, picture.data = 3, "image/png", png(song.picture_side)
+            picture.type = 3
+            picture.mime = "image/png"
+            picture.data = png(song.picture_side)
             tags.add_picture(picture)
     wave.unlink()
     # Padding to a round size keeps `listfiles` independent of the encoder's version.

@@ -85,7 +85,8 @@ class Performance:
 
     def wait(self, client: Client, argument: str) -> None:
         request, _, condition = argument.rpartition(" => ")
-        wanted, pattern = not condition.startswith("no "), re.compile(condition.removeprefix("no "))
+        wanted = not condition.startswith("no ")
+        pattern = re.compile(condition.removeprefix("no "))
         deadline = time.monotonic() + PATIENCE
         while True:
             reply = transcript.ask(client, request)

@@ -34,7 +34,8 @@ class Browser:
         options.add_experimental_option("mobileEmulation", {"deviceMetrics": metrics})
         service = Service(shutil.which("chromedriver"), port=free_port())
         self.driver = webdriver.Chrome(service=service, options=options)
-        self.address, self.touch = address, touch
+        self.address = address
+        self.touch = touch
 
     def open(self, screen=""):
         self.driver.get(f"{self.address}/{screen and '#/' + screen}")
@@ -80,7 +81,8 @@ class Browser:
     def drag(self, name, down):
         """With a finger on a phone, and otherwise with the mouse."""
         box = self._use(name, partial(self.script, "return arguments[0].getBoundingClientRect().toJSON()"))
-        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        x = box["x"] + box["width"] / 2
+        y = box["y"] + box["height"] / 2
         steps = [("touchStart", "mousePressed", 0), *(("touchMove", "mouseMoved", n / 4) for n in range(1, 5))]
         for touch, mouse, share in [*steps, ("touchEnd", "mouseReleased", 1)]:
             point = {"x": x, "y": y + down * share}

@@ -20,7 +20,9 @@ class Host:
 
     def __init__(self, folder, address, beside=None):
         folder.mkdir(parents=True)
-        self.folder, self.address, self.processes = folder, address, []
+        self.folder = folder
+        self.address = address
+        self.processes = []
         (folder / "bus.conf").write_text(BUS_CONFIG)
         (folder / "avahi.conf").write_text(AVAHI_CONFIG)
         # Avahi hands its folder to its account, and a user namespace has no account but root.

@@ -14,7 +14,9 @@ class Station:
     """A web server on loopback. `routes` maps a path to a function of the request, as the methods below give."""
 
     def __init__(self, certificate=None):
-        self.routes, self.requests, self.closing = {}, [], threading.Event()
+        self.routes = {}
+        self.requests = []
+        self.closing = threading.Event()
         station = self
 
         class Handler(http.server.BaseHTTPRequestHandler):

@@ -105,7 +105,8 @@ def check_full_text(index, tags, values):
 
 
 def check_columns(index, tags, values, facts):
-    found, numbers = defaultdict(list), {}
+    found = defaultdict(list)
+    numbers = {}
     for field, chunk, cells in index.execute("SELECT field, chunk, cells FROM columns ORDER BY field"):
         song = chunk * CHUNK_LENGTH
         for cell in unpack_cells(cells):

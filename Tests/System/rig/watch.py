@@ -3,7 +3,8 @@ import ctypes
 import os
 import struct
 
-IN_OPEN, IN_ISDIR = 0x20, 0x4000_0000
+IN_OPEN = 0x20
+IN_ISDIR = 0x4000_0000
 EVENT = struct.Struct("iIII")
 
 
