@@ -73,49 +73,78 @@ let package = Package(
         module("Base/Text", uses: ["CICU", "CPCRE2", "Platform"]),
         module("Base/Compression", uses: ["CZlib", "Platform"]),
         module("Base/Model", uses: ["Platform", "Text"]),
+        module("Base/PlaylistFormats", uses: ["Model", "Platform", "Text"]),
         module("Base/HTTP", uses: ["CMicroHTTP", "Platform"]),
         module("Base/DBus", uses: ["CSystemd", "Platform"]),
+        module("Base/Systemd", uses: ["CSystemd", "Platform"]),
 
         module("Audio/FFmpeg", uses: ["CFFmpeg", "Model", "Platform"]),
         module("Audio/Codecs", uses: ["CMpg123", "CXiph", "FFmpeg", "Model", "Platform", "Text"]),
         module("Audio/Sound", uses: ["CALSA", "CPulse", "CSoxr", "Codecs", "FFmpeg", "Model", "Platform"]),
 
         module("Storage/Repositories", uses: ["Model", "Platform", "SQLite", "Text"]),
+        module("Storage/DataFiles", uses: ["Model", "Platform", "Repositories", "SQLite"]),
 
-        module("Domain/Library", uses: ["Codecs", "FFmpeg", "Model", "Platform", "Repositories", "SQLite", "Text"]),
-        module("Domain/Playback", uses: ["Library", "Model", "Platform", "Repositories", "Sound"]),
-        module("Domain/Takeover", uses: ["Compression", "Library", "Model", "Platform", "Repositories", "SQLite"]),
-
-        module("Protocol/Wire", uses: ["Model", "Platform", "Text"]),
+        module("Domain/UserData", uses: ["DataFiles", "Model", "Platform", "Repositories", "SQLite"]),
+        module("Domain/Sources", uses: ["Codecs", "Model", "Platform", "PlaylistFormats", "Text"]),
+        module("Domain/Catalog", uses: ["DataFiles", "Model", "Platform", "Repositories", "SQLite", "Text"]),
         module(
-            "Protocol/Commands",
-            uses: ["Codecs", "Library", "Model", "Platform", "Playback", "Repositories", "Sound", "Text", "Wire"]),
-        module("FrontDoors/Server", uses: ["Commands", "Model", "Platform", "Wire"]),
+            "Domain/Scanning",
+            uses: [
+                "Codecs", "DataFiles", "Model", "Platform", "PlaylistFormats", "Repositories", "SQLite", "Sources",
+                "Text", "UserData",
+            ]),
+        module(
+            "Domain/Playlists", uses: ["Catalog", "Codecs", "Model", "Platform", "PlaylistFormats", "Sources", "Text"]),
+        module("Domain/Artwork", uses: ["Catalog", "Codecs", "FFmpeg", "Model", "Platform", "Sources"]),
+        module("Domain/Offline", uses: ["DataFiles", "Model", "Platform", "Repositories", "Sources"]),
+        module("Domain/Playback", uses: ["Model", "Platform", "Repositories", "Sound", "UserData"]),
+        module(
+            "Domain/Takeover",
+            uses: ["Catalog", "Compression", "Model", "Platform", "Repositories", "SQLite", "UserData"]),
+
+        module(
+            "Service/Services",
+            uses: [
+                "Artwork", "Catalog", "Codecs", "DataFiles", "Model", "Offline", "Platform", "Playback", "Playlists",
+                "Scanning", "Sound", "Sources", "Text", "UserData",
+            ]),
+
+        module(
+            "FrontDoors/MPD",
+            uses: [
+                "Catalog", "Model", "Offline", "Platform", "Playback", "Playlists", "Scanning", "Services", "Text",
+                "UserData",
+            ]),
         .target(name: "WebPage", path: "Sources/FrontDoors/WebPage", exclude: ["public"]),
-        module(
-            "FrontDoors/Web", uses: ["Commands", "HTTP", "Library", "Model", "Platform", "Text", "WebPage", "Wire"]),
-        module("FrontDoors/MPRIS", uses: ["Commands", "DBus", "Library", "Model", "Platform", "Wire"]),
+        module("FrontDoors/Web", uses: ["Artwork", "HTTP", "MPD", "Model", "Platform", "Services", "Text", "WebPage"]),
+        module("FrontDoors/MPRIS", uses: ["Artwork", "DBus", "Model", "Platform", "Playback", "Services"]),
         module("FrontDoors/Discovery", uses: ["CAvahi", "Platform", "Text"]),
 
         module("App/Configuration", uses: ["Model", "Platform", "Text"]),
         program(
             "nightjar", at: "Sources/App/nightjar",
             uses: [
-                "Commands", "Configuration", "Discovery", "Library", "MPRIS", "Model", "Platform", "Playback",
-                "Repositories", "Server", "Sound", "Takeover", "Web",
+                "Configuration", "DataFiles", "Discovery", "MPD", "MPRIS", "Model", "Platform", "Services", "Sound",
+                "Systemd", "Takeover", "UserData", "Web",
             ]),
         program("TagReaderBenchmark", at: "benchmarks/tag-readers/Nightjar", uses: ["Codecs", "Model", "Platform"]),
 
-        tests("BaseTests", uses: ["Platform", "Text"]),
+        tests("BaseTests", uses: ["Model", "Platform", "PlaylistFormats", "Text"]),
         tests("CodecsTests", uses: ["Codecs", "Model", "Platform"]),
         tests("SoundTests", uses: ["Model", "Platform", "Sound"]),
-        tests("LibraryTests", uses: ["Library", "Model", "Platform", "Playback", "Repositories", "SQLite", "Text"]),
+        tests("StorageTests", uses: ["Model", "Platform", "Repositories"]),
+        tests(
+            "CatalogTests",
+            uses: ["Catalog", "DataFiles", "Model", "Platform", "Playback", "Repositories", "SQLite", "Text"]),
+        tests("ScanningTests", uses: ["Model", "Platform", "Repositories", "Scanning"]),
         tests("PlaybackTests", uses: ["Model", "Platform", "Playback", "Repositories"]),
         tests("TakeoverTests", uses: ["Model", "Platform", "SQLite", "Takeover"]),
-        tests("WireTests", uses: ["Model", "Platform", "Text", "Wire"]),
+        tests("MPDTests", uses: ["MPD", "Model", "Platform"]),
         tests("ConfigurationTests", uses: ["Configuration", "Model", "Platform", "Text"]),
         fuzzTargets(uses: [
-            "Codecs", "Configuration", "Library", "Model", "Platform", "Repositories", "Takeover", "Text", "Wire",
+            "Codecs", "Configuration", "MPD", "Model", "Platform", "PlaylistFormats", "Repositories", "Takeover",
+            "Text",
         ]),
     ]
 )

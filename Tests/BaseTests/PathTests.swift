@@ -6,24 +6,26 @@ import Testing
         arguments: [
             ("a/b/c.FLAC", "a/b", "c.FLAC", "flac"), ("c", "", "c", ""), ("/c.tar.gz", "/", "c.tar.gz", "gz"),
             ("v1.0/c", "v1.0", "c", ""), ("", "", "", ""),
-        ] as [(Bytes, Bytes, Bytes, Bytes)])
-    func partsOfAPath(path: Bytes, parent: Bytes, name: Bytes, suffix: Bytes) {
-        #expect([path.parent, path.fileName, path.fileSuffix] == [parent, name, suffix])
+        ] as [(FilePath, FilePath, Bytes, Bytes)])
+    func partsOfAPath(path: FilePath, parent: FilePath, name: Bytes, suffix: Bytes) {
+        #expect([path.parent.bytes, path.fileName, path.fileSuffix] == [parent.bytes, name, suffix])
         #expect(parent / name == path)
     }
 
     @Test(
         arguments: [("a/b", "a", "b"), ("a", "a", ""), ("ab/c", "a", nil), ("a", "", "a"), ("/a", "/", "a")]
-            as [(Bytes, Bytes, Bytes?)])
-    func relativePaths(path: Bytes, folder: Bytes, rest: Bytes?) { #expect(path.relative(to: folder) == rest) }
+            as [(FilePath, FilePath, Bytes?)])
+    func relativePaths(path: FilePath, folder: FilePath, rest: Bytes?) { #expect(path.relative(to: folder) == rest) }
 
     @Test func onlyPlainRelativePathsAreConfined() {
-        #expect((["", "a", "a/..b", ".../c"] as [Bytes]).filter { !$0.isConfinedPath } == [])
-        #expect((["/a", "..", "a/../b", "a//b", "./a", "a/", "a\0b"] as [Bytes]).filter(\.isConfinedPath) == [])
+        #expect((["", "a", "a/..b", ".../c"] as [FilePath]).filter { !$0.isConfined } == [])
+        #expect((["/a", "..", "a/../b", "a//b", "./a", "a/", "a\0b"] as [FilePath]).filter(\.isConfined) == [])
     }
 
-    @Test(arguments: [("a/./b//c/", "a/b/c"), ("/a/../b", "/b"), ("a/..", ""), ("a/../..", nil)] as [(Bytes, Bytes?)])
-    func normalizing(path: Bytes, normal: Bytes?) { #expect(path.normalizedPath == normal) }
+    @Test(
+        arguments: [("a/./b//c/", "a/b/c"), ("/a/../b", "/b"), ("a/..", ""), ("a/../..", nil)]
+            as [(FilePath, FilePath?)])
+    func normalizing(path: FilePath, normal: FilePath?) { #expect(path.normalized == normal) }
 
     @Test func urls() {
         #expect((["HTTP://h", "a b://h", "://h", "a/b"] as [Bytes]).map(\.urlScheme) == ["http", nil, nil, nil])

@@ -11,7 +11,9 @@ struct DecoderTests {
         let decoder = try studio.decoder(name)
         let (channels, frames) = (decoder.format.channels, expected.count / decoder.format.channels)
         #expect(decoder.frameCount == frames)
-        #expect(try Media.metadata(at: studio.path(name)).duration == frames * 1000 / decoder.format.rate)
+        #expect(
+            try AudioReader.metadata(at: studio.file(name)).duration?.milliseconds == frames * 1000
+                / decoder.format.rate)
         let isExact = try decoder.readAll() == expected
         #expect(isExact && decoder.bitrate > 0)
         for frame in [frames - 1, frames + 99_999, frames * 3 / 4, frames, Int.max, 1, 0] {
@@ -70,7 +72,7 @@ struct DecoderTests {
     @Test func whatIsNoSongIsRefused() throws {
         let studio = try Studio("mkfifo pipe.mp3; touch empty.mp3; seq 9999 | tee text.mp3 text.flac >text.txt")
         for name in ["pipe.mp3", "empty.mp3", "text.mp3", "text.flac", "text.txt", "missing.mp3"] {
-            #expect(throws: (any Error).self) { try Media.metadata(at: studio.path(name)) }
+            #expect(throws: (any Error).self) { try AudioReader.metadata(at: studio.file(name)) }
             #expect(throws: (any Error).self) { try studio.decoder(name) }
         }
     }

@@ -10,19 +10,20 @@ final class Studio {
     private let folder = "/tmp/nightjar-codecs-\(UInt64.random(in: 0 ... .max))"
 
     init(_ script: String = "") throws {
-        try Files.makeFolders(Bytes(folder))
+        try Files.makeFolders(FilePath(Bytes(folder)))
         try run(script)
     }
 
-    deinit { Files.removeTree(Bytes(folder)) }
+    deinit { Files.removeTree(FilePath(Bytes(folder))) }
 
     func run(_ script: String) throws {
         try #require(system("set -e; cd \(folder); \(script)") == 0, "\(script)")
     }
 
-    func path(_ name: String) -> Bytes { Bytes(folder) / Bytes(name) }
+    func path(_ name: String) -> FilePath { FilePath(Bytes(folder)) / Bytes(name) }
+    func file(_ name: String) -> AudioLocation { .file(path(name)) }
     func read(_ name: String) throws -> Bytes { try Files.read(path(name), limit: 1 << 26) }
-    func decoder(_ name: String) throws -> any Codecs.Decoder { try Media.openDecoder(at: path(name)) { false } }
+    func decoder(_ name: String) throws -> any Codecs.Decoder { try AudioReader.openDecoder(at: file(name)) { false } }
 
     /// Signed little-endian samples, scaled as a decoder does.
     func samples(_ name: String, bits: Int) throws -> [Double] {
@@ -49,7 +50,7 @@ extension Codecs.Decoder {
 
 func inMemory(_ content: Bytes, name: Bytes = "a.mp3") throws -> (codec: any Codec, file: AudioFile) {
     let file = try AudioFile(name: name, source: ByteSource(content))
-    return (try Media.codec(for: file), file)
+    return (try AudioReader.codec(for: file), file)
 }
 
 func metadata(_ content: Bytes) throws -> SongMetadata {

@@ -17,7 +17,9 @@ struct FormatTests {
         let decoder = try studio.decoder(name)
         let (channels, frames) = (decoder.format.channels, expected.count / decoder.format.channels)
         #expect(decoder.frameCount == frames)
-        #expect(try Media.metadata(at: studio.path(name)).duration == frames * 1000 / decoder.format.rate)
+        #expect(
+            try AudioReader.metadata(at: studio.file(name)).duration?.milliseconds == frames * 1000
+                / decoder.format.rate)
         let all = try decoder.readAll()
         let (count, worst) = (all.count, zip(all, expected).map { abs($0 - $1) }.max() ?? 1)
         #expect(count == expected.count && worst <= error && decoder.bitrate > 0)
@@ -45,7 +47,7 @@ struct FormatTests {
         let studio = try Studio(
             "sox -R -r96000 -c6 -n -b24 a.wav synth 0.3 \(String(repeating: "pinknoise ", count: 6)); sox a.wav a.raw;"
                 + command)
-        #expect(try Media.metadata(at: studio.path("b")).format?.description == "96000:24:6")
+        #expect(try AudioReader.metadata(at: studio.file("b")).format?.description == "96000:24:6")
         try check("b", in: studio, equals: studio.samples("a.raw", bits: 24))
     }
 
@@ -125,17 +127,17 @@ struct FormatTests {
         let cover = Make.jpeg + Bytes((0..<300_000).map { UInt8($0 % 251) })
         try Files.replace(studio.path("cover"), with: cover)
         try Files.replace(studio.path("tag.py"), with: Bytes(Self.tagger))
-        let before = try Media.metadata(at: studio.path(name))
+        let before = try AudioReader.metadata(at: studio.file(name))
         try studio.run("/usr/bin/python3 tag.py \(name)")
-        let after = try Media.metadata(at: studio.path(name))
+        let after = try AudioReader.metadata(at: studio.file(name))
         #expect(after.audioHash == before.audioHash && after.duration == before.duration)
         #expect(after.tags.values(.artist) == ["Björk", "Low"])
         #expect([Tag.track, .artistSort, .albumID].map { after.tags[$0] } == ["3", "Sorted", "1234"])
-        let hasCover = try Media.picture(at: studio.path(name))?.data == cover
+        let hasCover = try AudioReader.picture(at: studio.file(name))?.data == cover
         #expect(hasCover)
         #expect(try studio.decoder(name).loudness.trackGain == -6.5)
         try studio.run("sox -R -r44100 -c2 -n -b16 a.wav synth \(Self.frames)s brownnoise; \(Self.ffmpeg) -y \(name)")
-        #expect(try Media.metadata(at: studio.path(name)).audioHash != before.audioHash)
+        #expect(try AudioReader.metadata(at: studio.file(name)).audioHash != before.audioHash)
     }
 
     @Test func loudnessIsInReplayGainsReference() throws {

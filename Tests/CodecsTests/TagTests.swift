@@ -37,7 +37,7 @@ struct TagTests {
 
     @Test func theStatedLengthSurvivesJunkAfterTheSummary() throws {
         let summary = (Make.audio.first(36) + "Xing\(Make.big(1))\(Make.big(1000))" + Make.zeros(384)).first(384)
-        #expect(try metadata(summary + "junk" + Make.audio).duration == 24000)
+        #expect(try metadata(summary + "junk" + Make.audio).duration == .milliseconds(24000))
     }
 
     @Test func genres() {
@@ -76,7 +76,7 @@ struct TagTests {
         let file = Make.flac(["artist=b", "junk", "ARTIST=a=c", "DiscNumber=02", "ALBUM ARTIST=x", "Cuesheet=1\n2"])
         #expect(try lines(file) == ["Artist: b", "Artist: a=c", "Disc: 2", "AlbumArtist: x"])
         #expect(try metadata(file).cueSheet == "1\n2")
-        #expect(try metadata(file).duration == 1500)
+        #expect(try metadata(file).duration == .milliseconds(1500))
         #expect(try lines(Make.flac(["ALBUM ARTIST=x", "ALBUMARTIST=x"])) == ["AlbumArtist: x"])
     }
 
@@ -106,7 +106,7 @@ struct TagTests {
         let back = Make.ape([("Title", "y")]) + "LYRICSBEGIN000011LYRICS200" + Make.id3v1
         var hashes: Set<Int> = []
         for name in ["a", "b", "a-bare", "b-bare"].flatMap({ [$0 + ".mp3", $0 + ".flac"] }) {
-            let before = try Media.metadata(at: studio.path(name))
+            let before = try AudioReader.metadata(at: studio.file(name))
             if name.hasSuffix("flac") { try studio.run("metaflac --set-tag=TITLE=z \(name)") }
             let after = try metadata(front + studio.read(name) + back)
             #expect(after.audioHash == before.audioHash && after.duration == before.duration, "\(name)")
@@ -139,7 +139,7 @@ struct TagTests {
             guard let (codec, file) = try? inMemory(content) else { continue }
             _ = (try? codec.picture(of: file), try? codec.comments(of: file), try? codec.decoder(of: file).readAll())
             guard let song = try? codec.metadata(of: file) else { continue }
-            #expect(song.duration ?? 0 >= 0 && !song.tags.contains { $0.value.hasLineBreak })
+            #expect(song.duration ?? .zero >= .zero && !song.tags.contains { $0.value.hasLineBreak })
             readable += 1
         }
         #expect(readable > 500)

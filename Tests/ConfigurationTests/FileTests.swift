@@ -19,7 +19,7 @@ struct FileTests {
         #expect(configuration.dataDirectory == "/v/nightjar" && !configuration.wasStartedOnFolders)
         let output = try #require(configuration.outputs.first)
         #expect(output.type == "fifo" && output.name == "Küche" && output.origin == "\(home.path)/mpd.conf, line 4")
-        #expect(output.options == ["path": home.path / "pipe", "enabled": "no"])
+        #expect(output.options == ["path": (home.path / "pipe").bytes, "enabled": "no"])
     }
 
     @Test(arguments: [
@@ -27,7 +27,7 @@ struct FileTests {
         ("$XDG_CONFIG_HOME/a", "/.config/a"), ("$XDG_CACHE_HOME/a", "/elsewhere/a"),
     ])
     func expandsPaths(written: String, belowHome: String) throws {
-        home.variables["XDG_CACHE_HOME"] = home.path / "elsewhere"
+        home.variables["XDG_CACHE_HOME"] = (home.path / "elsewhere").bytes
         #expect(try home.read("state_file \"\(written)\"").mpdFiles.state == "\(home.path)\(belowHome)")
     }
 
@@ -100,7 +100,7 @@ struct FileTests {
             """)
         let limits = configuration.limits
         #expect(limits.queueLength == 5 && limits.connections == 6)
-        #expect(limits.commandListBytes == 7168 && limits.connectionTimeoutSeconds == 8)
+        #expect(limits.commandListBytes == 7168 && limits.connectionTimeout == .seconds(8))
         #expect(configuration.searchFolding == .caseless && configuration.restoresPaused)
         #expect(configuration.library.followsInsideSymlinks && !configuration.library.followsOutsideSymlinks)
         #expect(configuration.zeroconfName == "attic's music on attic")

@@ -5,12 +5,12 @@ import Testing
 
 /// A temporary home folder, which is also the working directory.
 final class Home {
-    let path = Bytes("/tmp/nightjar-configuration-\(UInt64.random(in: 0...(.max)))")
+    let path = FilePath("/tmp/nightjar-configuration-\(UInt64.random(in: 0...(.max)))")
     var variables: [String: Bytes] = [:]
 
     init() throws {
         try Files.makeFolders(path)
-        variables["HOME"] = path
+        variables["HOME"] = path.bytes
     }
 
     deinit { Files.removeTree(path) }
@@ -43,7 +43,8 @@ final class Home {
             _ = try work()
             return "no error"
         } catch {
-            return "\(error)".split(separator: path.text, omittingEmptySubsequences: false).joined(separator: "~")
+            return "\(error)".split(separator: path.description, omittingEmptySubsequences: false).joined(
+                separator: "~")
         }
     }
 }

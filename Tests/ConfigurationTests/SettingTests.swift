@@ -11,7 +11,7 @@ import Text
 
     /// The names in the first column of the manual's tables, by heading. A block's name is followed by `{}`.
     private func documented() throws -> [Bytes: [Bytes]] {
-        let page = Bytes(#filePath).parent.parent.parent / "docs/configuration.md"
+        let page = FilePath(Bytes(#filePath)).parent.parent.parent / "docs/configuration.md"
         var (names, heading): ([Bytes: [Bytes]], Bytes) = ([:], "")
         for line in try Files.read(page, limit: 1 << 20).textLines {
             heading = line.removing(prefix: "### ") ?? (line.hasPrefix("## ") ? "" : heading)

@@ -4,9 +4,9 @@ import Testing
 
 /// A seed that its parser refuses would leave the fuzzer at the door.
 @Test func everyTargetUnderstandsItsSeedsAndSurvivesTheirTruncation() throws {
-    let folder = Bytes("/tmp/nightjar-seeds-\(UInt64.random(in: 0 ... .max))")
+    let folder: FilePath = "/tmp/nightjar-seeds-\(UInt64.random(in: 0 ... .max))"
     defer { Files.removeTree(folder) }
-    try #require(system("/usr/bin/python3 '\(Bytes(#filePath).parent)/make_seeds.py' \(folder)") == 0)
+    try #require(system("/usr/bin/python3 '\(FilePath(Bytes(#filePath)).parent)/make_seeds.py' \(folder)") == 0)
     for target in FuzzTarget.all {
         let seeds = try Files.list(folder / Bytes(target.name))
         #expect(!seeds.isEmpty)

@@ -45,19 +45,20 @@ import Testing
         var random = SeededGenerator(seed: seed)
         var queue = Queue(generator: random)
         let repository = PlayerRepository(try UserDataSchema.open(":memory:"))
-        queue.insert((1...30).map { QueueEntry(.library($0)) }, at: 0)
+        queue.insert((1...30).map { QueueEntry(.library(SongID($0))) }, at: 0)
         var partialEdits = 0
         for _ in 0..<120 {
             for _ in 0..<Int.random(in: 1...3, using: &random) { queue.editAtRandom(using: &random) }
-            if let (front, back) = queue.untouched.take() {
+            if let ends = queue.savedEnds.take() {
+                let (front, back) = (ends.front, ends.back)
                 let edit = QueueEdit(
                     keptFront: front, keptBack: back, entries: queue.entries[front..<queue.count - back])
-                try repository.record(edit, partition: "default")
+                try repository.record(edit, partition: .default)
                 if front + back > 0 { partialEdits += 1 }
             }
-            try #require(repository.queue(of: "default").map(\.content) == queue.entries.map(\.content))
+            try #require(repository.queue(of: .default).map(\.content) == queue.entries.map(\.content))
         }
         #expect(partialEdits > 30)
-        #expect(try repository.queue(of: "other").isEmpty)
+        #expect(try repository.queue(of: PartitionName("other")).isEmpty)
     }
 }

@@ -4,7 +4,7 @@ import Platform
 @testable import Playback
 
 extension Queue {
-    var ids: [Int32] { entries.map(\.id) }
+    var ids: [Int32] { entries.map(\.id.number) }
 
     /// Any edit that a client can ask for. Songs repeat, and some are streams.
     mutating func editAtRandom(using random: inout SeededGenerator) {
@@ -13,22 +13,23 @@ extension Queue {
         let range = start..<Swift.min(count, start + number(1...4))
         switch count == 0 ? 0 : number(0...10) {
         case 0, 1:
-            var stream = Song(uri: "http://radio.example/\(number(0...9))", tags: Tags([(.name, "Radio É")]))
-            stream.duration = number(0...1) == 0 ? nil : 1234
+            var stream = Song(uri: URI("http://radio.example/\(number(0...9))"), tags: Tags([(.name, "Radio É")]))
+            stream.duration = number(0...1) == 0 ? nil : .milliseconds(1234)
             let new = (0..<number(1...3)).map { _ in
-                QueueEntry(number(0...5) == 0 ? .other(stream) : .library(SongID(number(1...30))))
+                QueueEntry(number(0...5) == 0 ? .other(stream) : .library(SongID(Int32(number(1...30)))))
             }
             insert(new, at: number(0...1) == 0 ? count : number(0...count))
         case 2: remove(range)
         case 3:
             let song = number(1...30)
-            remove { $0.songID == song }
+            remove { $0.songID.number == song }
         case 4: move(range, to: number(0...count - range.count))
         case 5: swap(start, number(0...count - 1))
         case 6: shuffle(range)
         case 7, 8: setPriority([0, 1, 7, 255][number(0...3)], of: range)
         case 9:
-            let part = number(0...1) == 0 ? TimeRange.whole : TimeRange(start: number(0...5), end: 9_000_000)
+            let part =
+                number(0...1) == 0 ? TimeRange.whole : TimeRange(start: .microseconds(number(0...5)), end: .seconds(9))
             setDetails(song: entries[start].details?.song, range: part, at: start)
         default: refresh(songs: [entries[start].songID])
         }
@@ -38,8 +39,10 @@ extension Queue {
 extension QueueEntry {
     /// All that is saved of an entry, which is all that a client sees but its id.
     var content: String {
-        "\(songID) \(priority) \(range.start) \(range.end ?? -1) \(details?.song.map(summary) ?? "")"
+        "\(songID) \(priority) \(range.start.microseconds) \(range.end?.microseconds ?? -1) \(details?.song.map(summary) ?? "")"
     }
 
-    private func summary(_ song: Song) -> String { "\(song.uri) \(song.tags.packed) \(song.duration ?? -1)" }
+    private func summary(_ song: Song) -> String {
+        "\(song.uri) \(song.tags.packed) \(song.duration?.microseconds ?? -1)"
+    }
 }

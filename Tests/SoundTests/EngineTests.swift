@@ -46,7 +46,7 @@ import Testing
         defer { gate.ring() }
         let hung = Track(token: 1, range: .whole, tags: Tags()) {
             gate.wait()
-            return "/"
+            return .file("/")
         }
         rig.engine.play(hung, from: 0, paused: false)
         rig.engine.play(try await rig.noise(frames: 4410).track(2), from: 0, paused: false)

@@ -34,7 +34,9 @@ import Testing
     @Test func aRangeIsExactEvenWhenTooShortToFillTheBuffer() async throws {
         let rig = try await playingRig()
         let song = try await rig.noise(frames: 44100)
-        rig.engine.play(song.track(1, range: TimeRange(start: 500_000, end: 600_000)), from: 0.02, paused: false)
+        rig.engine.play(
+            song.track(1, range: TimeRange(start: .milliseconds(500), end: .milliseconds(600))), from: 0.02,
+            paused: false)
         try await rig.wait(for: .ended(token: 1))
         expectSame(try await rig.recording(), song.samples[2 * 22932..<2 * 26460])
     }

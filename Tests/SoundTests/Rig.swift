@@ -24,8 +24,8 @@ struct Noise {
     let path: String
     let samples: [Int32]
 
-    func track(_ token: Int, range: TimeRange = .whole, tags: Tags = Tags()) -> Track {
-        Track(token: token, range: range, tags: tags) { [path] in Bytes(path) }
+    func track(_ token: TrackToken, range: TimeRange = .whole, tags: Tags = Tags()) -> Track {
+        Track(token: token, range: range, tags: tags) { [path] in .file(FilePath(Bytes(path))) }
     }
 }
 
@@ -39,21 +39,21 @@ final class Rig {
     private var sinkBits = 16
 
     init() throws {
-        try Files.makeFolders(Bytes(folder))
+        try Files.makeFolders(FilePath(Bytes(folder)))
         engine = Engine { [log] event in log.withLock { $0.append(event) } }
     }
 
     deinit {
         engine.shutDown()
         killPrograms()
-        Files.removeTree(Bytes(folder))
+        Files.removeTree(FilePath(Bytes(folder)))
     }
 
     var events: [Engine.Event] { log.value }
     var elapsed: Double { engine.progress?.elapsed ?? -1 }
 
     var hasLostOutputs: Bool { events.contains { if case .outputsLost = $0 { true } else { false } } }
-    var failedToken: Int? { if case .failed(let token, _) = events.last { token } else { nil } }
+    var failedToken: TrackToken? { if case .failed(let token, _) = events.last { token } else { nil } }
 
     func wait(for event: Engine.Event) async throws { try await until("\(event)") { events.contains(event) } }
 
@@ -67,7 +67,7 @@ final class Rig {
             for byte in 0..<bits / 8 { raw.append(UInt8(truncatingIfNeeded: sample >> (8 * byte))) }
         }
         let path = "\(folder)/\(seed)"
-        try Files.replace(Bytes(path), with: Bytes(raw))
+        try Files.replace(FilePath(Bytes(path)), with: Bytes(raw))
         let format = "--force-raw-format --endian=little --sign=signed --channels=2 --bps=\(bits) --sample-rate=\(rate)"
         try #require(await run("flac -s \(format) -o \(path).flac \(path)") != nil)
         return Noise(path: path + ".flac", samples: samples)
@@ -99,7 +99,9 @@ final class Rig {
         return status == 0 ? contents(of: "printed").text : nil
     }
 
-    private func contents(of name: String) -> Bytes { (try? Files.read("\(folder)/\(name)", limit: 1 << 28)) ?? "" }
+    private func contents(of name: String) -> Bytes {
+        (try? Files.read(FilePath("\(folder)/\(name)"), limit: 1 << 28)) ?? ""
+    }
 
     func wait(for command: String, toPrint matches: (String) -> Bool) async throws {
         let deadline = Time.monotonic + 30

@@ -49,6 +49,8 @@ SHAPES = """
     mount NAME FOLDER|mount NAME FOLDER selected|unmount NAME|sourceset NAME keep_offline yes|import NAME|unimport NAME
     listroots FOLDER|searchadd any TEXT position N|listartists FILTER sort TAG window RANGE
     listalbums FILTER sort TAG window RANGE|listsongs FILTER sort TAG window RANGE
+    addnext uri URI|movenext N|playnow playlist LIST|replacequeue filter FILTER song SONG position N undo N
+    replacequeue uri URI shuffle FLAG|restorequeue N
 """
 
 

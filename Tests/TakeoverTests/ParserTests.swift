@@ -48,9 +48,9 @@ private let database: Bytes = """
 
 private func sqliteFile(_ script: String) throws -> Bytes {
     let path = Bytes("/tmp/nightjar-stickers-\(UInt64.random(in: 0...(.max)))")
-    defer { try? Files.remove(path) }
-    try Database(path: path).execute(script: script + "; PRAGMA wal_checkpoint")
-    return try Files.read(path, limit: 1 << 20)
+    defer { try? Files.remove(FilePath(path)) }
+    try Database(path: FilePath(path)).execute(script: script + "; PRAGMA wal_checkpoint")
+    return try Files.read(FilePath(path), limit: 1 << 20)
 }
 
 private let stickerTable = """
@@ -61,11 +61,11 @@ private let stickerTable = """
 
 @Test func aStateKeepsColonsAndBlanksInNames() {
     let parsed = MPDState(parsing: state, queueLimit: 9)
-    #expect(parsed.damage == nil && parsed.outputs == ["a:b": false] && parsed.elapsedMilliseconds == 12500)
+    #expect(parsed.damage == nil && parsed.outputs == ["a:b": false] && parsed.elapsed == .milliseconds(12500))
     #expect(parsed.options.single == .oneshot && parsed.options.mixRampDelay == nil)
     #expect(
         parsed.queue.map(\.song.uri) == [" a: b.flac", "http://radio/x"] && parsed.queue.map(\.priority) == [0, 7])
-    #expect(parsed.queue.last?.song.range == TimeRange(start: 1_500_000, end: nil))
+    #expect(parsed.queue.last?.song.range == TimeRange(start: .milliseconds(1500), end: nil))
 }
 
 @Test func aQueueStopsAtTheLimit() {
@@ -114,8 +114,8 @@ func stickersThatNoReplyCanCarryAreCounted(mode: String) throws {
     let stickers = try sqliteFile("PRAGMA page_size = 512;" + stickerTable)
     for _ in 0..<1000 {
         let parsed = MPDState(parsing: mutated(state), queueLimit: 9)
-        #expect(parsed.elapsedMilliseconds >= 0 && parsed.queue.allSatisfy { $0.song.range.start >= 0 })
-        #expect(MPDDatabase(parsing: mutated(database)).songs.allSatisfy { $0.uri.isConfinedPath })
+        #expect(parsed.elapsed >= .zero && parsed.queue.allSatisfy { $0.song.range.start >= .zero })
+        #expect(MPDDatabase(parsing: mutated(database)).songs.allSatisfy { $0.uri.isConfined })
         #expect(MPDStickers(parsing: mutated(stickers)).all.allSatisfy { !$0.value.hasLineBreak })
     }
 }

@@ -33,6 +33,7 @@ VARYING = [
 ADDED_COMMANDS = {
     "import", "importcancel", "importstatus", "listalbums", "listartists", "listroots", "listsongs",
     "searchpaths", "sources", "sourceset", "unimport",
+    "addnext", "movenext", "playnow", "replacequeue", "restorequeue",
     "mount", "unmount",
 }  # fmt: skip
 ACK_WORDING = re.compile(r"^(ACK \[\d+@\d+\] \{\w*\}) (?!.*not able to parse args).+")

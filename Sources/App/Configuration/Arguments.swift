@@ -17,7 +17,7 @@ struct Arguments {
         "--systemd",
     ]
 
-    init(_ arguments: [Bytes], workingDirectory: Bytes) throws {
+    init(_ arguments: [Bytes], workingDirectory: FilePath) throws {
         guard !arguments.contains("") else { throw ConfigurationError("an argument is empty; see nightjar --help") }
         var rest = arguments[...]
         while let argument = rest.popFirst() {

@@ -6,18 +6,18 @@ struct ConfigurationFile {
     private static let sizeLimit: Int = 4 << 20
     private static let includeDepthLimit: Int = 16
 
-    private let path: Bytes
+    private let path: FilePath
     private let environment: Environment
-    private let includers: [Bytes]
+    private let includers: [FilePath]
     private var entries: [Entry] = []
     private var openBlock: Entry?
 
     /// The entries of a file and of those that it includes, in order.
-    static func read(_ path: Bytes, in environment: Environment) throws -> [Entry] {
+    static func read(_ path: FilePath, in environment: Environment) throws -> [Entry] {
         try ConfigurationFile(path, lines: lines(of: path), in: environment, includers: []).entries
     }
 
-    private static func lines(of path: Bytes) throws -> [Bytes] {
+    private static func lines(of path: FilePath) throws -> [Bytes] {
         let lines = try Files.read(path, limit: sizeLimit).textLines
         guard !lines.contains(where: { $0.contains(0) }) else {
             throw ConfigurationError("\(path) is neither a folder nor a configuration file")
@@ -25,7 +25,7 @@ struct ConfigurationFile {
         return lines
     }
 
-    private init(_ path: Bytes, lines: [Bytes], in environment: Environment, includers: [Bytes]) throws {
+    private init(_ path: FilePath, lines: [Bytes], in environment: Environment, includers: [FilePath]) throws {
         (self.path, self.environment, self.includers) = (path, environment, includers)
         for (index, line) in lines.enumerated() {
             let origin = "\(path), line \(index + 1)"

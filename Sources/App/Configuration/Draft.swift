@@ -9,7 +9,7 @@ struct Draft {
     var port: UInt16 = 6600
     var webPort: UInt16?
     var isAdvertised: Bool = true
-    var sourceRoots: [Bytes]?
+    var sourceRoots: [FilePath]?
     var updatesAutomatically: Bool?
     var mixerType: Bytes?
     private var serviceName: Bytes = "Nightjar @ %h"
@@ -31,13 +31,13 @@ struct Draft {
 
     func finished() throws -> Configuration {
         var result = configuration
-        if result.dataDirectory.isEmpty {
+        if result.dataDirectory.bytes.isEmpty {
             guard let parent = result.mpdFiles.database?.parent ?? environment.folder(named: "XDG_DATA_HOME") else {
                 throw ConfigurationError("there is no home folder to keep data in; set data_directory")
             }
             result.dataDirectory = parent / "nightjar"
         }
-        if result.playlistDirectory.isEmpty { result.playlistDirectory = result.dataDirectory / "playlists" }
+        if result.playlistDirectory.bytes.isEmpty { result.playlistDirectory = result.dataDirectory / "playlists" }
         result.library.updatesAutomatically = updatesAutomatically ?? result.wasStartedOnFolders
         result.library.sourceRoots =
             sourceRoots ?? [environment.musicFolder].compactMap { $0 } + ["/media", "/run/media", "/mnt"]
@@ -62,10 +62,10 @@ struct Draft {
         if !ignored.contains(entry.name) { ignored.append(entry.name) }
     }
 
-    func path(_ entry: Entry) throws -> Bytes { try environment.path(entry.value, from: entry.folder) }
+    func path(_ entry: Entry) throws -> FilePath { try environment.path(entry.value, from: entry.folder) }
 
     /// A list with colons between, as in `PATH`.
-    func paths(_ entry: Entry) throws -> [Bytes] {
+    func paths(_ entry: Entry) throws -> [FilePath] {
         try entry.value.pieces(between: ":").filter { !$0.isEmpty }.map { try environment.path($0, from: entry.folder) }
     }
 
@@ -73,20 +73,20 @@ struct Draft {
         guard let name = block["name"]?.value, let path = block["path"] else {
             throw ConfigurationError("the block needs a name and a path")
         }
-        guard Source.isValid(name: name) else {
+        guard Source.isValid(name: URI(name)) else {
             throw ConfigurationError("\"\(name)\" cannot be the name of a directory")
         }
-        guard !configuration.sources.contains(where: { $0.name == name }) else {
+        guard !configuration.sources.contains(where: { $0.name.bytes == name }) else {
             throw ConfigurationError("the name \"\(name)\" is taken")
         }
-        var source = Source(name: name, path: try localPath(path))
+        var source = Source(name: URI(name), path: try localPath(path))
         for option in block.block ?? [] where option.name != "name" && option.name != "path" {
-            try source.set(option.name, to: option.value)
+            source.apply(try Source.Setting(key: option.name, value: option.value))
         }
         configuration.sources.append(source)
     }
 
-    func localPath(_ entry: Entry) throws -> Bytes {
+    func localPath(_ entry: Entry) throws -> FilePath {
         guard let scheme = entry.value.urlScheme else { return try path(entry) }
         throw ConfigurationError("\(scheme):// is not supported; mount the share and name its folder")
     }
@@ -144,7 +144,7 @@ struct Draft {
     mutating func addOutput(_ block: Entry) throws {
         var options: [Bytes: Bytes] = [:]
         for option in block.block ?? [] {
-            options[option.name] = option.name == "path" ? try path(option) : option.value
+            options[option.name] = option.name == "path" ? try path(option).bytes : option.value
         }
         guard let type = options.removeValue(forKey: "type"), !type.isEmpty else {
             throw ConfigurationError("the block needs a type, as in type \"pulse\"")

@@ -10,7 +10,7 @@ struct Entry {
     /// The file and line, or the option.
     let origin: String
     /// Where a relative path starts.
-    let folder: Bytes
+    let folder: FilePath
 
     subscript(option: Bytes) -> Entry? { block?.last { $0.name == option } }
 

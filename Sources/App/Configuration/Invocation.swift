@@ -8,8 +8,8 @@ public enum Invocation: Sendable {
     case version
     case check(Configuration)
     case serve(Configuration)
-    case backUp(Configuration, to: Bytes)
-    case restore(Configuration, from: Bytes)
+    case backUp(Configuration, to: FilePath)
+    case restore(Configuration, from: FilePath)
 
     private static let usage: String = """
         Usage: nightjar [OPTION...] FOLDER...   serve these music folders
@@ -65,7 +65,7 @@ public enum Invocation: Sendable {
     }
 
     /// A missing path counts as a folder, since it may be a disk that is not mounted yet.
-    private static func configurationFile(among paths: [Bytes]) throws -> Bytes? {
+    private static func configurationFile(among paths: [FilePath]) throws -> FilePath? {
         let file = paths.first { path in
             Files.kind(path).map { $0 != .folder } ?? (path.fileSuffix == "conf" || path.fileSuffix == "mpdconf")
         }
@@ -77,7 +77,7 @@ public enum Invocation: Sendable {
 }
 
 extension Configuration {
-    fileprivate mutating func serve(folders: [Bytes], orElse fallback: Bytes?) {
+    fileprivate mutating func serve(folders: [FilePath], orElse fallback: FilePath?) {
         guard Set(folders).count > 1 else {
             musicDirectory =
                 folders.first ?? musicDirectory
@@ -88,11 +88,11 @@ extension Configuration {
         for folder in folders where !sources.contains(where: { $0.path == folder }) {
             let base = folder.fileName.isEmpty ? "root" : folder.fileName.printable(limit: 255)
             var (name, number) = (base, 1)
-            while sources.contains(where: { $0.name == name }) {
+            while sources.contains(where: { $0.name.bytes == name }) {
                 number += 1
                 name = "\(base) \(number)"
             }
-            sources.append(Source(name: name, path: folder))
+            sources.append(Source(name: URI(name), path: folder))
         }
     }
 }

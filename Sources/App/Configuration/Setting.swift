@@ -53,7 +53,7 @@ struct Setting: Sendable {
         value("max_playlist_length") { $0.configuration.limits.queueLength = try $1.integer() },
         value("max_connections") { $0.configuration.limits.connections = try $1.integer() },
         value("max_command_list_size") { $0.configuration.limits.commandListBytes = try $1.integer() * 1024 },
-        value("connection_timeout") { $0.configuration.limits.connectionTimeoutSeconds = try $1.integer() },
+        value("connection_timeout") { $0.configuration.limits.connectionTimeout = .seconds(try $1.integer()) },
         // Replies are streamed, so none outgrows a buffer.
         value("max_output_buffer_size") { _ = try $1.integer() },
     ]

@@ -55,8 +55,8 @@ extension Endpoint {
     static func all(of entry: Entry, defaultPort: UInt16, in environment: Environment) throws -> [Endpoint] {
         let text = entry.value
         if text.hasPrefix("@") || text.hasPrefix("~") || text.hasPrefix("$") || text.includes("/") {
-            let path = text.hasPrefix("@") ? text : try environment.path(text, from: entry.folder)
-            guard path.count <= socketPathLimit else {
+            let path = text.hasPrefix("@") ? FilePath(text) : try environment.path(text, from: entry.folder)
+            guard path.bytes.count <= socketPathLimit else {
                 throw ConfigurationError("\(path) is too long for a socket (limit \(socketPathLimit) bytes)")
             }
             return [.unix(path)]

@@ -25,7 +25,7 @@ enum Listeners {
     }
 
     /// For a socket that nobody asked for by name, and that another server may hold.
-    static func bindIfFree(_ path: Bytes?) -> [Listener] {
+    static func bindIfFree(_ path: FilePath?) -> [Listener] {
         guard let path, Files.kind(path.parent.parent) == .folder else { return [] }
         do {
             try Files.makeFolders(path.parent)
@@ -76,6 +76,6 @@ enum Listeners {
     }
 
     static func removeSocketFiles(of listeners: [Listener]) {
-        for case .unix(let path) in listeners.map(\.endpoint) where path.isAbsolutePath { try? Files.remove(path) }
+        for case .unix(let path) in listeners.map(\.endpoint) where path.isAbsolute { try? Files.remove(path) }
     }
 }

@@ -11,10 +11,10 @@ enum Main {
             case .help(let text): Process.print(text.hasSuffix("\n") ? text : text + "\n")
             case .version: Process.print("Nightjar \(version) (MPD protocol 0.24.0)\n")
             case .check(let configuration):
-                try Check.everything(in: configuration)
+                try StartupChecks.everything(in: configuration)
                 Process.print("\(configuration.file ?? "The configuration") is valid\n")
-            case .backUp(let configuration, let file): try Upkeep.backUp(configuration, to: file)
-            case .restore(let configuration, let file): try Upkeep.restore(configuration, from: file)
+            case .backUp(let configuration, let file): try BackupCommands.backUp(configuration, to: file)
+            case .restore(let configuration, let file): try BackupCommands.restore(configuration, from: file)
             case .serve(let configuration): try serve(configuration)
             }
         } catch {
@@ -26,10 +26,10 @@ enum Main {
         let signals = try Signals()
         Process.limitAllocatorArenas()
         Log.setThreshold(configuration.logLevel)
-        try Check.partitions(in: configuration)
-        let launch = try Launch(configuration)
+        try StartupChecks.partitions(in: configuration)
+        let setup = try PrivilegedSetup(configuration)
         Loop.spawn {
-            do { try await Application(configuration, launch: launch).run(signals: signals) } catch { fail(error) }
+            do { try await Application(configuration, setup: setup).run(signals: signals) } catch { fail(error) }
         }
         Loop.run()
     }

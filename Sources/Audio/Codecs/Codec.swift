@@ -37,7 +37,7 @@ public enum MediaError: Error, Equatable, CustomStringConvertible {
 
 extension AudioFormat {
     /// Rounded down, as MPD does.
-    func milliseconds(frames: Int) -> Int { frames * 1000 / rate }
+    func duration(frames: Int) -> TimeSpan { .milliseconds(frames * 1000 / rate) }
 
     /// In kbit/s.
     func bitrate(bytes: Int, frames: Int) -> Int {
@@ -46,7 +46,7 @@ extension AudioFormat {
 
     /// Such as `3:07.250`, for messages.
     func clockTime(_ frame: Int) -> String {
-        let time = milliseconds(frames: frame)
+        let time = duration(frames: frame).milliseconds
         return
             "\(time / 60_000):\(String(100 + time / 1000 % 60).dropFirst()).\(String(1000 + time % 1000).dropFirst())"
     }

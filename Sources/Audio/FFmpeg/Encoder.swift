@@ -5,7 +5,7 @@ import Platform
 /// Compresses samples to an endless stream. Each piece that it returns ends where a listener may join.
 public final class Encoder {
     /// By FFmpeg's names.
-    public struct Recipe: Sendable {
+    public struct EncoderSettings: Sendable {
         public let codec: String
         public let container: String
         public var options: [String: String]
@@ -40,7 +40,7 @@ public final class Encoder {
     private var position: Int64 = 0
 
     /// The lossy codecs take floating point, and FLAC takes 16 or 24 bits.
-    public init(_ recipe: Recipe, format: AudioFormat) throws {
+    public init(_ recipe: EncoderSettings, format: AudioFormat) throws {
         (libav, self.format) = (try Libav.load(), format)
         guard let codec = libav.call.avcodec_find_encoder_by_name(recipe.codec) else {
             throw FFmpegError.notInstalled("FFmpeg's \(recipe.codec) encoder")

@@ -3,11 +3,11 @@ import Platform
 
 public struct DatabaseError: Error, CustomStringConvertible, Sendable {
     let code: Int32
-    public let path: Bytes
+    public let path: FilePath
     public let reason: String
     public private(set) var description: String
 
-    init(code: Int32, path: Bytes, reason: String) {
+    init(code: Int32, path: FilePath, reason: String) {
         (self.code, self.path, self.reason) = (code, path, reason)
         description = path == ":memory:" ? reason : "\(path.fileName): \(reason)"
     }
@@ -28,7 +28,7 @@ public final class Database {
     /// Of a file that is read into memory whole.
     public static let sizeLimit: Int = Int(Int32.max)
 
-    public let path: Bytes
+    public let path: FilePath
     private var handle: OpaquePointer?
     /// Keyed by the address of the SQL literal, so only fixed statements can ever be cached.
     private var statements: [UnsafeRawPointer: OpaquePointer] = [:]
@@ -37,7 +37,7 @@ public final class Database {
     private static let configured: Void = { _ = nightjar_sqlite_drop_memory_statistics() }()
 
     /// `isUnshared` locks other processes out, and needs no room on the disk for sharing.
-    public init(path: Bytes, isReadOnly: Bool = false, isUnshared: Bool = false) throws {
+    public init(path: FilePath, isReadOnly: Bool = false, isUnshared: Bool = false) throws {
         Self.configured
         self.path = path
         let access = isReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
@@ -125,6 +125,19 @@ public final class Database {
         try transaction("BEGIN IMMEDIATE", body)
     }
 
+    /// The statements of `body` throw `CancellationError` soon after the token is cancelled.
+    public func stopping<Result>(on token: CancellationToken, _ body: () throws -> Result) rethrows -> Result {
+        let instructionsBetweenLooks: Int32 = 10_000
+        sqlite3_progress_handler(
+            handle, instructionsBetweenLooks,
+            { token in
+                guard let token else { return 0 }
+                return Unmanaged<CancellationToken>.fromOpaque(token).takeUnretainedValue().isCancelled ? 1 : 0
+            }, Unmanaged.passUnretained(token).toOpaque())
+        defer { sqlite3_progress_handler(handle, 0, nil, nil) }
+        return try withExtendedLifetime(token, body)
+    }
+
     /// Forces the write-ahead log to disk and folds it into the main file, without making a writer wait.
     public func checkpoint() throws {
         let code = sqlite3_wal_checkpoint_v2(handle, nil, SQLITE_CHECKPOINT_PASSIVE, nil, nil)
@@ -176,6 +189,7 @@ public final class Database {
 
     private func check(_ code: Int32) throws {
         guard code != SQLITE_OK else { return }
+        guard code != SQLITE_INTERRUPT else { throw CancellationError() }
         var message =
             code & 0xFF == SQLITE_READONLY
             ? "the file or its disk is read-only" : String(cString: sqlite3_errmsg(handle))

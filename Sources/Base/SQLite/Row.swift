@@ -15,10 +15,11 @@ public struct Row: ~Copyable {
     public func optionalBytes(_ column: Int32) -> Bytes? { isNull(column) ? nil : bytes(column) }
     public func bytes(_ column: Int32) -> Bytes { withSpan(column) { Bytes($0) } }
 
-    public func int32s(_ column: Int32) -> [Int32] {
-        var numbers: [Int32] = []
-        withSpan(column) { numbers.append(unpacking: $0) }
-        return numbers
+    /// The elements of a column that was written as `Bytes(packing:)`.
+    @inlinable public func unpacked<Element: BitwiseCopyable>(_ column: Int32) -> [Element] {
+        var elements: [Element] = []
+        withSpan(column) { elements.append(unpacking: $0) }
+        return elements
     }
 
     /// Lends the column's bytes without copying them.

@@ -55,8 +55,9 @@ int linux_spawn_shell(const char *command, int input) {
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
 
     pid_t child;
-    char *arguments[] = {"sh", "-c", (char *)command, NULL};
-    int error = posix_spawn(&child, "/bin/sh", &actions, &attributes, arguments, environ);
+    // Only the server itself may report to systemd.
+    char *arguments[] = {"env", "-u", "NOTIFY_SOCKET", "/bin/sh", "-c", (char *)command, NULL};
+    int error = posix_spawn(&child, "/usr/bin/env", &actions, &attributes, arguments, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error == 0 ? child : -error;

@@ -1,196 +1,178 @@
-import Library
 import Model
 import Platform
 import Repositories
 import Sound
+import UserData
 
-/// All players, and the outputs that they share out among them.
+/// All players, and the one way to change them.
+///
+/// A change is synchronous, so no client can come between its steps. When it ends, each player that it touched cues
+/// its next song, listeners are told, and saving begins.
 @Loop public final class Partitions {
-    @Loop public final class OutputSlot {
-        public let output: Output
-        public fileprivate(set) var isEnabled: Bool
-        public fileprivate(set) var partition: Bytes = Partitions.defaultName
-
-        init(output: Output) { (self.output, isEnabled) = (output, output.isEnabledByDefault) }
+    /// What the rest of the server hears of players.
+    public enum Event: Sendable {
+        case changed(ChangeKinds, in: PartitionName)
+        case playback(PlaybackEvent, in: PartitionName)
+        /// A partition has been made or deleted.
+        case listChanged
     }
 
-    public nonisolated static let defaultName: Bytes = "default"
-    public nonisolated static let limit: Int = 16
-
+    public var onEvent: @Loop (Event) -> Void = { _ in }
+    /// The default partition's comes first.
     public private(set) var players: [Player] = []
-    public let outputs: [OutputSlot]
 
-    private let library: Library
-    private let sources: Sources
-    private let events: Events
+    let outputs: [OutputSlot]
+    /// For each partition, the outputs that it has ever held. Their places here are their ids in that partition.
+    var outputsEverHeld: [PartitionName: [OutputSlot]] = [:]
+
+    private let songs: SongAccess
     private let lengthLimit: Int
     private let sound: SoundSettings
-    private let keeper: StateKeeper
-    private var hasChanged: Bool = false
+    private let saver: PlayerSaver
+    /// How many calls of `batch` are under way, one inside the other.
+    private var batchDepth: Int = 0
+    /// Counts the batches that have changed anything.
+    private var changeCount: Int = 0
+    private var hasListChanged: Bool = false
 
-    public init(
-        outputs: [Output], library: Library, sources: Sources, userData: UserData, events: Events, lengthLimit: Int,
-        sound: SoundSettings = SoundSettings()
-    ) {
+    public init(outputs: [Output], songs: SongAccess, userData: UserDataStore, lengthLimit: Int, sound: SoundSettings) {
+        self.outputs = outputs.map(OutputSlot.init)
+        self.songs = songs
+        self.lengthLimit = lengthLimit
         self.sound = sound
-        (self.outputs, self.library, self.sources) = (outputs.map(OutputSlot.init), library, sources)
-        (self.events, self.lengthLimit, keeper) = (events, lengthLimit, StateKeeper(userData: userData))
-        keeper.partitions = self
-        addPlayer(named: Self.defaultName)
+        saver = PlayerSaver(userData: userData)
+        saver.partitions = self
+        addPlayer(named: .default)
         for slot in self.outputs {
-            slot.output.onOutsideVolumeChange {
-                Loop.spawn {
-                    self.player(named: slot.partition)?.changes.insert(.mixer)
-                    self.settle()
-                }
-            }
+            slot.output.onOutsideVolumeChange { Loop.spawn { self.announce(.volume, in: slot.partition) } }
         }
     }
 
     public var defaultPlayer: Player { players[0] }
 
-    public func player(named name: Bytes) -> Player? { players.first { $0.name == name } }
+    public func player(named name: PartitionName) -> Player? { players.first { $0.name == name } }
 
-    /// Brings back what was saved, and goes on playing if it was.
-    public func restore(paused: Bool) async throws {
-        let saved = try await keeper.load()
-        for (state, _) in saved.players where player(named: state.partition) == nil {
-            addPlayer(named: state.partition)
-        }
-        for state in saved.outputs {
-            guard let slot = outputs.first(where: { $0.output.name == state.name }) else { continue }
-            slot.isEnabled = state.isEnabled
-            if player(named: state.partition) != nil { slot.partition = state.partition }
-            if let volume = state.volume { slot.output.setVolume(volume.clamped(to: 0...100)) }
-        }
-        for player in players { connectOutputs(of: player) }
-        for (state, entries) in saved.players {
-            player(named: state.partition)?.restore(state, entries: entries, paused: paused)
-        }
-        if let mode = sound.replayGain { for player in players { player.changeOptions { $0.replayGain = mode } } }
-        settle()
+    // MARK: Changing
+
+    @discardableResult
+    public func change<Result>(_ player: Player, _ edit: (inout PlayerState) throws -> Result) rethrows -> Result {
+        try batch { try player.change(edit) }
     }
 
-    /// Ends a synchronous run of changes: cues what plays next, tells clients, and starts saving.
-    /// Returns whether there was any change.
-    @discardableResult
-    public func settle() -> Bool {
+    /// Makes one change of all that `body` does. Returns once that is safe from a crash, or has failed to be saved and
+    /// will be tried again.
+    public func commit<Result>(_ body: () throws -> Result) async rethrows -> Result {
+        let countBefore = changeCount
+        do {
+            let result = try batch(body)
+            if changeCount != countBefore { await saver.waitUntilSaved() }
+            return result
+        } catch {
+            if changeCount != countBefore { await saver.waitUntilSaved() }
+            throw error
+        }
+    }
+
+    public func apply(_ scanned: LibraryChanges) {
+        batch { for player in players { player.change { $0.apply(scanned) } } }
+    }
+
+    func announce(_ changes: ChangeKinds, in partition: PartitionName) {
+        if let player = player(named: partition) { change(player) { $0.changes.formUnion(changes) } }
+    }
+
+    func batch<Result>(_ body: () throws -> Result) rethrows -> Result {
+        batchDepth += 1
+        defer {
+            batchDepth -= 1
+            if batchDepth == 0 { settle() }
+        }
+        return try body()
+    }
+
+    private func settle() {
+        var hasChanged = exchange(&hasListChanged, with: false)
+        if hasChanged { onEvent(.listChanged) }
         for player in players {
-            if player.announcedVersion != player.queue.version { player.changes.insert(.queue) }
-            guard !player.changes.isEmpty else { continue }
-            player.announcedVersion = player.queue.version
-            player.cueSuccessor()
-            let changes = player.changes
-            player.changes = []
-            events.announce(changes, in: player.name)
+            guard let news = player.settle() else { continue }
+            report(news, of: player)
             hasChanged = true
         }
-        guard hasChanged else { return false }
-        hasChanged = false
-        keeper.saveSoon()
-        return true
+        guard hasChanged else { return }
+        changeCount += 1
+        saver.saveSoon()
     }
 
-    /// Returns once all changes so far are safe from a crash, or have failed to be saved and will be tried again.
-    public func waitUntilSaved() async { await keeper.waitUntilSaved() }
-
-    public func apply(_ changes: LibraryChanges) {
-        for player in players { player.apply(changes) }
-        settle()
-        for player in players { player.cueSuccessor() }
+    private func report(_ news: PlayerState.News, of player: Player) {
+        onEvent(.changed(news.changes, in: player.name))
+        for event in news.events { onEvent(.playback(event, in: player.name)) }
     }
 
-    public func shutDown() async {
-        keeper.saveSoon()
-        await keeper.waitUntilSaved()
-        for player in players { player.engine.shutDown() }
-    }
+    // MARK: The list of partitions
 
-    // MARK: Partitions
-
-    public nonisolated static func isValid(name: Bytes) -> Bool {
-        (1...255).contains(name.count) && name.allSatisfy { $0.isLetter || $0.isDigit || $0 == "-" || $0 == "_" }
-    }
-
-    public func create(_ name: Bytes) throws {
-        guard Self.isValid(name: name) else { throw Failure(.argument, "bad name") }
+    public func create(_ name: PartitionName) throws {
+        guard name.isValid else { throw Failure(.argument, "bad name") }
         guard player(named: name) == nil else { throw Failure(.exists, "name already exists") }
-        guard players.count < Self.limit else { throw Failure(.unknown, "too many partitions") }
-        addPlayer(named: name)
-        // What was saved of an earlier partition of this name must go.
-        player(named: name)?.queue.untouched = (0, 0)
-        events.announce(.partition)
-        hasChanged = true
+        guard players.count < Limits.partitions else { throw Failure(.notPossible, "too many partitions") }
+        batch {
+            // What was saved of an earlier partition of this name must go.
+            addPlayer(named: name).state.queue.savedEnds = .nothing
+            hasListChanged = true
+        }
     }
 
     public func delete(_ player: Player) throws {
-        guard player !== defaultPlayer else { throw Failure(.unknown, "cannot delete the default partition") }
-        guard outputs(of: player).isEmpty else { throw Failure(.unknown, "partition still has outputs") }
-        player.stop()
-        player.engine.shutDown()
-        players.removeAll { $0 === player }
-        events.announce(.partition)
-        hasChanged = true
+        guard player !== defaultPlayer else { throw Failure(.notPossible, "cannot delete the default partition") }
+        guard outputs(of: player).isEmpty else { throw Failure(.notPossible, "partition still has outputs") }
+        batch {
+            shutDown(player)
+            players.removeAll { $0 === player }
+            outputsEverHeld[player.name] = nil
+            hasListChanged = true
+        }
     }
 
-    private func addPlayer(named name: Bytes) {
-        let player = Player(name: name, library: library, sources: sources, lengthLimit: lengthLimit, sound: sound) {
-            [weak self] event in
-            self?.player(named: name)?.handle(event)
-            self?.settle()
+    @discardableResult
+    private func addPlayer(named name: PartitionName) -> Player {
+        let player = Player(name: name, songs: songs, lengthLimit: lengthLimit, sound: sound) { [weak self] event in
+            guard let self, let player = self.player(named: name) else { return }
+            change(player) { $0.handle(event) }
         }
+        var options = PlaybackOptions()
+        options.replayGain = sound.replayGain ?? .off
+        player.change { $0.setOptions(options) }
+        // Nobody has known it with other options.
+        player.state.changes = []
         players.append(player)
+        return player
     }
 
-    // MARK: Outputs
-
-    /// By output id. As in MPD, one that has moved on keeps its place, so that the others keep their ids.
-    public func outputsEverHeld(by player: Player) -> [OutputSlot] { player.outputIndices.map { outputs[$0] } }
-
-    private func outputs(of player: Player) -> [OutputSlot] { outputs.filter { $0.partition == player.name } }
-
-    public func setEnabled(_ isEnabled: Bool, _ slot: OutputSlot) {
-        guard slot.isEnabled != isEnabled, let player = player(named: slot.partition) else { return }
-        slot.isEnabled = isEnabled
-        connectOutputs(of: player)
-        player.changes.formUnion(slot.output.volume == nil ? .output : [.output, .mixer])
+    /// Ends its song and its threads. Its state stays as it is, since the next start goes on from there.
+    private func shutDown(_ player: Player) {
+        player.change { $0.endListen(because: .stopped) }
+        for event in player.settle()?.events ?? [] { onEvent(.playback(event, in: player.name)) }
+        player.engine.shutDown()
     }
 
-    public func setAttribute(_ name: Bytes, to value: Bytes, of slot: OutputSlot) throws {
-        try slot.output.setAttribute(name, to: value)
-        player(named: slot.partition)?.changes.insert(.output)
-    }
+    // MARK: Starting and ending
 
-    public func moveOutput(named name: Bytes, to player: Player) throws {
-        guard let slot = outputs.first(where: { $0.output.name == name }) else {
-            throw Failure(.missing, "No such output")
+    /// Brings back what was saved, and goes on playing if it was, unless `paused`.
+    public func restore(paused: Bool) async throws {
+        let saved = try await saver.load()
+        batch {
+            let restored = saved.players.map {
+                player(named: $0.state.partition) ?? addPlayer(named: $0.state.partition)
+            }
+            restoreOutputs(saved.outputs)
+            for (player, (state, entries)) in zip(restored, saved.players) {
+                player.change { $0.restore(state, entries: entries, paused: paused, replayGain: sound.replayGain) }
+            }
         }
-        guard let previous = self.player(named: slot.partition), previous !== player else { return }
-        slot.partition = player.name
-        for player in [previous, player] { connectOutputs(of: player) }
-        for player in players { player.changes.insert(.output) }
     }
 
-    /// The mean of the enabled outputs that have a mixer.
-    public func volume(of player: Player) -> Int? {
-        var (sum, count) = (0, 0)
-        for slot in outputs where slot.isEnabled && slot.partition == player.name {
-            if let volume = slot.output.volume { (sum, count) = (sum + volume, count + 1) }
-        }
-        return count == 0 ? nil : sum / count
-    }
-
-    public func setVolume(_ percent: Int, of player: Player) throws {
-        let mixers = outputs(of: player).filter { $0.isEnabled && $0.output.volume != nil }
-        guard !mixers.isEmpty else { throw Failure(.unknown, "No mixer") }
-        for slot in mixers { slot.output.setVolume(percent) }
-        player.changes.insert(.mixer)
-    }
-
-    private func connectOutputs(of player: Player) {
-        let held = outputs.indices.filter { player === defaultPlayer || outputs[$0].partition == player.name }
-        player.outputIndices += held.filter { !player.outputIndices.contains($0) }
-        for slot in outputs(of: player) { slot.output.setEnabled(slot.isEnabled) }
-        player.engine.setOutputs(outputs(of: player).filter(\.isEnabled).map(\.output))
+    public func shutDown() async {
+        saver.saveSoon()
+        await saver.waitUntilSaved()
+        for player in players { shutDown(player) }
     }
 }

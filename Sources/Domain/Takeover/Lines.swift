@@ -54,5 +54,8 @@ extension Bytes {
     /// Whether a reply can carry this text unchanged.
     var fitsALine: Bool { count <= Tags.valueLimit && !hasLineBreak && !array.contains(0) }
 
-    var isSongURI: Bool { !isEmpty && fitsALine && isConfinedPath }
+}
+
+extension URI {
+    var isSongURI: Bool { !isRoot && bytes.fitsALine && isConfined }
 }

@@ -1,14 +1,15 @@
+import Model
 import Platform
 
 /// What MPD's `db_file` knows that a scan cannot find out, and what it takes to understand MPD's queue.
 public struct MPDDatabase: Sendable {
     public struct Song: Sendable {
-        public let uri: Bytes
+        public let uri: URI
         public var added: Int?
         public var modified: Int?
         public var title: Bytes?
         /// The audio file, for a track of a cue sheet.
-        public var container: Bytes?
+        public var container: URI?
     }
 
     private static let songLimit: Int = 5_000_000
@@ -21,9 +22,9 @@ public struct MPDDatabase: Sendable {
     /// Why the reading stopped early. What came before is kept.
     public private(set) var damage: String?
 
-    private var positions: [Bytes: Int] = [:]
+    private var positions: [URI: Int] = [:]
     private var hasHeader: Bool = false
-    private var folder: Bytes = ""
+    private var folder: URI = ""
     private var openSong: Song?
     private var bytesKept: Int = 0
 
@@ -31,13 +32,13 @@ public struct MPDDatabase: Sendable {
         guard !data.isEmpty else { return }
         do {
             try Lines.read(data) { try take($0) }
-            guard openSong == nil, folder.isEmpty else { throw Damage("it ends too early") }
+            guard openSong == nil, folder.isRoot else { throw Damage("it ends too early") }
         } catch {
             damage = "\(error)"
         }
     }
 
-    public subscript(uri: Bytes) -> Song? { positions[uri].map { songs[$0] } }
+    public subscript(uri: URI) -> Song? { positions[uri].map { songs[$0] } }
 
     /// MPD 0.23 keeps no such date, and 0.24 then shows the file's. A track of a cue sheet has its file's date.
     public func dateAdded(of song: Song) -> Int? {
@@ -63,19 +64,19 @@ public struct MPDDatabase: Sendable {
             openSong?.container = container
         case "begin", "end":
             guard value.fitsALine else { throw Damage("a folder has an impossible name") }
-            folder = name == "begin" ? value : value.parent
+            folder = name == "begin" ? URI(value) : URI(value).parent
         default: break
         }
     }
 
-    private func resolve(target: Bytes) -> Bytes? {
-        guard target.urlScheme == nil, !target.isAbsolutePath else { return nil }
-        return (folder / target).normalizedPath.flatMap { $0.isSongURI ? $0 : nil }
+    private func resolve(target: Bytes) -> URI? {
+        guard target.urlScheme == nil, !target.hasPrefix("/") else { return nil }
+        return (folder / target).normalized.flatMap { $0.isSongURI ? $0 : nil }
     }
 
     private mutating func keep(_ song: Song) throws {
         guard song.uri.isSongURI, positions[song.uri] == nil else { return }
-        bytesKept += song.uri.count + (song.title?.count ?? 0) + (song.container?.count ?? 0)
+        bytesKept += song.uri.bytes.count + (song.title?.count ?? 0) + (song.container?.bytes.count ?? 0)
         guard songs.count < Self.songLimit, bytesKept < Self.memoryLimit else { throw Damage("it has too many songs") }
         positions[song.uri] = songs.count
         songs.append(song)

@@ -11,9 +11,9 @@ public struct MPDState: Sendable {
 
     public private(set) var state: PlaybackState = .stop
     public private(set) var position: Int?
-    public private(set) var elapsedMilliseconds: Int = 0
+    public private(set) var elapsed: TimeSpan = .zero
     public private(set) var options: PlaybackOptions = PlaybackOptions()
-    public private(set) var lastPlaylist: Bytes = ""
+    public private(set) var lastPlaylist: URI = ""
     /// Of the software mixers. A card or a sound server keeps its own.
     public private(set) var volume: Int?
     /// Whether each is enabled, by name.
@@ -27,7 +27,7 @@ public struct MPDState: Sendable {
 
     private static let outputLimit: Int = 1000
     /// MPD 0.23 writes `oneshot` as 2.
-    private static let switches: [Bytes: Switch] = ["1": .on, "2": .oneshot, "oneshot": .oneshot]
+    private static let switches: [Bytes: OneShotMode] = ["1": .on, "2": .oneshot, "oneshot": .oneshot]
 
     private enum Section { case settings, queue, end }
 
@@ -63,15 +63,15 @@ public struct MPDState: Sendable {
             outputs[output] = flag != "0"
         case "state": (state, hasPlayer) = (PlaybackState(rawValue: value.text) ?? .stop, true)
         case "current": position = value.integer
-        case "time": elapsedMilliseconds = value.milliseconds ?? 0
+        case "time": elapsed = .milliseconds(value.milliseconds ?? 0)
         case "random": options.isRandom = value == "1"
         case "repeat": options.repeats = value == "1"
         case "single": options.single = Self.switches[value] ?? .off
         case "consume": options.consume = Self.switches[value] ?? .off
-        case "crossfade": options.crossfadeSeconds = (value.milliseconds ?? 0) / 1000
+        case "crossfade": options.crossfade = .seconds((value.milliseconds ?? 0) / 1000)
         case "mixrampdb": options.mixRampDecibels = value.number.flatMap { abs($0) < 1000 ? $0 : nil } ?? 0
-        case "mixrampdelay": options.mixRampDelay = value.milliseconds.flatMap { $0 > 0 ? Double($0) / 1000 : nil }
-        case "lastloadedplaylist": lastPlaylist = value.fitsALine ? value : ""
+        case "mixrampdelay": options.mixRampDelay = value.milliseconds.flatMap { $0 > 0 ? .milliseconds($0) : nil }
+        case "lastloadedplaylist": lastPlaylist = value.fitsALine ? URI(value) : ""
         case "mount_begin": hasMounts = true
         case "playlist_begin": section = .queue
         default: break
@@ -83,17 +83,17 @@ public struct MPDState: Sendable {
         switch name {
         case "playlist_end": section = .end
         case "Prio": nextPriority = UInt8(clamping: value.integer ?? 0)
-        case "song_begin": openSong = Song(uri: value)
+        case "song_begin": openSong = Song(uri: URI(value))
         default:
             guard name.integer != nil else { throw Damage("entry \(queue.count + 1) of the queue makes no sense") }
-            try append(Song(uri: line.part(from: name.count + 1)))
+            try append(Song(uri: URI(line.part(from: name.count + 1))))
         }
     }
 
     private mutating func take(songLine name: Bytes, _ value: Bytes) throws {
         switch name {
         case "song_end": if let song = openSong.take() { try append(song) }
-        case "Time": openSong?.duration = value.milliseconds
+        case "Time": openSong?.duration = value.milliseconds.map(TimeSpan.milliseconds)
         case "mtime": openSong?.modified = value.unixTime
         case "added": openSong?.added = value.unixTime
         case "Range": openSong?.range = Self.range(value)
@@ -109,9 +109,9 @@ public struct MPDState: Sendable {
 
     /// From `START-END` or `START-`, in milliseconds.
     private static func range(_ text: Bytes) -> TimeRange {
-        func microseconds(_ text: Bytes?) -> Int? { text?.integer.map { $0.clamped(to: 0...1 << 40) * 1000 } }
+        func time(_ text: Bytes?) -> TimeSpan? { text?.integer.map { .milliseconds($0.clamped(to: 0...1 << 40)) } }
         let bounds = text.cut(at: "-")
-        let start = microseconds(bounds?.before) ?? 0
-        return TimeRange(start: start, end: microseconds(bounds?.after).flatMap { $0 > start ? $0 : nil })
+        let start = time(bounds?.before) ?? .zero
+        return TimeRange(start: start, end: time(bounds?.after).flatMap { $0 > start ? $0 : nil })
     }
 }

@@ -1,4 +1,4 @@
-import Library
+import Catalog
 import Model
 import Platform
 import SQLite
@@ -42,7 +42,7 @@ public struct MPDStickers: Sendable {
             budget -= 1 + type.count + uri.count + name.count + value.count
             guard budget >= 0 else { throw Damage("its rows repeat") }
             if domains[type] == nil { domains[type] = try? StickerDomain(named: type) }
-            guard let domain = domains[type], type == "song" ? uri.isSongURI : uri.fitsALine, !name.isEmpty,
+            guard let domain = domains[type], type == "song" ? URI(uri).isSongURI : uri.fitsALine, !name.isEmpty,
                 (name + "=" + value).fitsALine
             else { return unfitCount += 1 }
             all.append(Sticker(domain: domain, uri: uri, name: name, value: value))

@@ -1,4 +1,3 @@
-import Library
 import Model
 import Platform
 import Repositories
@@ -11,7 +10,7 @@ struct Transfer {
 
     private let known: MPDDatabase
     private let database: Database
-    private var identities: [Bytes: SongID] = [:]
+    private var identities: [URI: SongID] = [:]
 
     init(from known: MPDDatabase, to database: Database) { (self.known, self.database) = (known, database) }
 
@@ -25,7 +24,7 @@ struct Transfer {
         for sticker in stickers.all {
             let target: StickerTarget =
                 if case .song = sticker.domain {
-                    .song(try identity(of: sticker.uri))
+                    .song(try identity(of: URI(sticker.uri)))
                 } else {
                     .named(type: sticker.domain.name, name: sticker.uri)
                 }
@@ -34,7 +33,7 @@ struct Transfer {
         note(stickers.all.count, "sticker", "stickers")
     }
 
-    mutating func take(_ state: MPDState, partition: Bytes) throws {
+    mutating func take(_ state: MPDState, partition: PartitionName) throws {
         guard state.hasPlayer else { return }
         var player = SavedPlayer(partition: partition)
         (player.options, player.lastPlaylist) = (state.options, state.lastPlaylist)
@@ -46,7 +45,7 @@ struct Transfer {
             }
             if position == state.position {
                 (player.position, player.state) = (entries.count, state.state)
-                player.elapsedMilliseconds = state.elapsedMilliseconds
+                player.elapsed = state.elapsed
             }
             entry.priority = saved.priority
             entries.append(entry)
@@ -58,7 +57,7 @@ struct Transfer {
         taken += (player.position == nil ? [] : ["the position"]) + ["the options"]
     }
 
-    mutating func takeOutputs(_ outputs: [Takeover.Output], from state: MPDState, partition: Bytes) throws {
+    mutating func takeOutputs(_ outputs: [MPDMigration.Output], from state: MPDState, partition: PartitionName) throws {
         let saved = outputs.compactMap { output in
             state.outputs[output.nameInMPD].map {
                 SavedOutput(
@@ -73,8 +72,8 @@ struct Transfer {
 
     private mutating func entry(for saved: Song) throws -> QueueEntry? {
         var song = saved
-        if song.uri.urlScheme != nil || song.uri.isAbsolutePath {
-            guard song.uri.fitsALine else { return nil }
+        if song.uri.urlScheme != nil || song.uri.isAbsolute {
+            guard song.uri.bytes.fitsALine else { return nil }
             song.range = .whole
             var entry = QueueEntry(.other(song))
             entry.details = QueueEntry.Details(song: song, range: saved.range)
@@ -97,9 +96,9 @@ struct Transfer {
         return entry
     }
 
-    private mutating func identity(of uri: Bytes, added: Int? = nil) throws -> SongID {
+    private mutating func identity(of uri: URI, added: Int? = nil) throws -> SongID {
         if let id = identities[uri] { return id }
-        let id = try IdentityRepository(database).create(uri: uri, added: added ?? Time.now, fingerprint: .unknown)
+        let id = try IdentityRepository(database).create(uri: uri, added: added ?? Time.now, signature: .unknown)
         identities[uri] = id
         return id
     }

@@ -1,3 +1,4 @@
+import Model
 import Platform
 import SQLite
 
@@ -7,7 +8,7 @@ struct Schema {
     let steps: [String]
 
     /// Opens the file for writing and brings it up to date.
-    func open(_ path: Bytes) throws -> Database {
+    func open(_ path: FilePath) throws -> Database {
         do { return try prepared(Database(path: path)) } catch let error as DatabaseError where error.lacksRoomToShare {
             return try prepared(Database(path: path, isUnshared: true))
         }
@@ -25,7 +26,7 @@ struct Schema {
     }
 
     @discardableResult
-    func checkVersion(of database: Database, at path: Bytes) throws -> Int {
+    func checkVersion(of database: Database, at path: FilePath) throws -> Int {
         let version = try database.integer("PRAGMA user_version") ?? 0
         guard version > 0 else { throw SchemaError.foreign(path) }
         guard version <= steps.count else { throw SchemaError.newer(path, found: version, known: steps.count) }
@@ -51,8 +52,8 @@ struct Schema {
 }
 
 public enum SchemaError: Error, CustomStringConvertible {
-    case newer(Bytes, found: Int, known: Int)
-    case foreign(Bytes)
+    case newer(FilePath, found: Int, known: Int)
+    case foreign(FilePath)
 
     public var description: String {
         switch self {
@@ -65,7 +66,7 @@ public enum SchemaError: Error, CustomStringConvertible {
 }
 
 /// The named numbers that each of the two databases keeps about itself.
-public struct Facts {
+public struct MetadataTable {
     public enum Name: String {
         /// Index: grows with every commit.
         case generation
@@ -94,9 +95,9 @@ public struct Facts {
     }
 }
 
-extension Bytes {
+extension URI {
     /// The bounds between which all paths strictly below this folder sort.
     var descendantBounds: (lower: Bytes, upper: Bytes) {
-        isEmpty ? (Bytes([0]), Bytes([UInt8](repeating: 0xFF, count: 256))) : (self + "/", self + "0")
+        isRoot ? (Bytes([0]), Bytes([UInt8](repeating: 0xFF, count: 256))) : (bytes + "/", bytes + "0")
     }
 }

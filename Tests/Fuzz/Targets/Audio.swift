@@ -37,7 +37,7 @@ private func read(_ content: Bytes, with codec: any Codec) throws -> Bool {
     let file = try audioFile(content)
     _ = (try? codec.picture(of: file), try? Loudness(comments: codec.comments(of: file)))
     let metadata = try codec.metadata(of: file)
-    precondition(metadata.duration ?? 0 >= 0)
+    precondition(metadata.duration ?? .zero >= .zero)
     return isTagged(metadata.tags)
 }
 

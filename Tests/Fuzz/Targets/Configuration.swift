@@ -9,8 +9,8 @@ extension FuzzTarget {
     static let configuration = FuzzTarget("config") { input in
         guard !reachesOutside(input) else { return false }
         let name = Bytes("/dev/shm/nightjar-fuzz-\(getpid())-\(pthread_self()).conf")
-        try Files.replace(name, with: input)
-        defer { try? Files.remove(name) }
+        try Files.replace(FilePath(name), with: input)
+        defer { try? Files.remove(FilePath(name)) }
         let environment = Environment(
             variable: { $0 == "HOME" ? "/nonexistent" : nil }, workingDirectory: "/nonexistent", hostName: "attic")
         guard case .serve = try Invocation.parse([name], in: environment) else { return false }

@@ -1,8 +1,8 @@
 import Model
 import Platform
+import PlaylistFormats
 import Takeover
 
-@testable import Library
 @testable import Repositories
 
 extension FuzzTarget {
@@ -31,14 +31,14 @@ extension FuzzTarget {
         FuzzTarget("mpd-database") { input in
             let database = MPDDatabase(parsing: input)
             for song in database.songs {
-                precondition(song.uri.isConfinedPath && !song.uri.hasLineBreak && database[song.uri]?.uri == song.uri)
-                precondition(song.container?.isConfinedPath != false && database.dateAdded(of: song) ?? 1 > 0)
+                precondition(song.uri.isConfined && !song.uri.bytes.hasLineBreak && database[song.uri]?.uri == song.uri)
+                precondition(song.container?.isConfined != false && database.dateAdded(of: song) ?? 1 > 0)
             }
             return !database.songs.isEmpty
         },
         FuzzTarget("mpd-state") { input in
             let state = MPDState(parsing: input, queueLimit: 20)
-            precondition(state.queue.count <= 20 && state.elapsedMilliseconds >= 0)
+            precondition(state.queue.count <= 20 && state.elapsed >= .zero)
             for entry in state.queue {
                 check(entry.song.tags)
                 check(entry.song.range)
@@ -55,7 +55,7 @@ extension FuzzTarget {
     static let queue = FuzzTarget("queue") { input in
         let entries = QueueCoding.decode(input)
         // An entry with neither an id nor a song was never stored.
-        let whole = entries.filter { $0.songID > 0 || $0.details?.song != nil }
+        let whole = entries.filter { $0.songID != .unknown || $0.details?.song != nil }
         let again = QueueCoding.decode(QueueCoding.encode(whole[...]))
         precondition(again.map(\.songID) == whole.map(\.songID) && again.map(\.priority) == whole.map(\.priority))
         precondition(again.map(\.range) == whole.map(\.range))
@@ -68,7 +68,7 @@ private func spell(_ items: [PlaylistItem]) -> Bool {
     for item in items {
         precondition(!item.location.isEmpty)
         for path in item.spellings + item.windowsPaths.map({ $0.joined(by: "/") }) {
-            precondition(path.normalizedPath?.pieces(between: "/").contains("..") != true)
+            precondition(URI(path).normalized?.bytes.pieces(between: "/").contains("..") != true)
         }
     }
     return !items.isEmpty

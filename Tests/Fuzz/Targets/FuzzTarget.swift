@@ -26,5 +26,6 @@ func check(_ tags: Tags) {
 }
 
 func check(_ range: TimeRange) {
-    precondition(range.start >= 0 && range.end ?? .max > range.start, "a range ends before it starts")
+    precondition(
+        range.start >= .zero && range.end ?? .microseconds(.max) > range.start, "a range ends before it starts")
 }

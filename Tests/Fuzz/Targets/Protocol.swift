@@ -1,7 +1,8 @@
 import Model
 import Platform
 import Text
-import Wire
+
+@testable import MPD
 
 extension FuzzTarget {
     static let protocolTargets = [
@@ -59,7 +60,7 @@ private func quoted(_ argument: Bytes) -> Bytes {
 
 private func readInEveryWay(_ argument: Bytes) {
     if let number = try? argument.asInteger() { precondition(Int32(exactly: number) != nil) }
-    if let seconds = try? argument.asSeconds() { precondition(seconds.isFinite && seconds >= 0) }
+    if let time = try? argument.asTime() { precondition(time >= .zero) }
     if let range = try? argument.asRange() { precondition(range.lowerBound >= 0 && range.upperBound <= Bytes.openEnd) }
     if let range = try? argument.asTimeRange() { check(range) }
     _ = (try? argument.asTimestamp(), try? argument.asSortOrder(), try? argument.asBoolean())

@@ -7,13 +7,13 @@ var (songs, values, milliseconds) = (0, 0, 0)
 let printsSongs: Bool = CommandLine.arguments.contains("--print")
 while let path = readLine() {
     do {
-        let song = try Media.metadata(at: Bytes(path))
+        let song = try AudioReader.metadata(at: .file(FilePath(Bytes(path))))
         songs += 1
-        milliseconds += song.duration ?? 0
+        milliseconds += song.duration?.milliseconds ?? 0
         let packed = song.tags.packed.array
         Tags.walk(packed.span) { _, _ in values += 1 }
         if printsSongs {
-            let fields = [path, song.format?.description ?? "", String(song.duration ?? 0)]
+            let fields = [path, song.format?.description ?? "", String(song.duration?.milliseconds ?? 0)]
             print((fields + song.tags.map { "\($0.tag.protocolName): \($0.value)" }).joined(separator: "\t"))
         }
     } catch {

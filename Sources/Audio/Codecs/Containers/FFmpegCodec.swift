@@ -37,7 +37,7 @@ struct FFmpegCodec: Codec {
         hash.add(frames ?? 0)
         return SongMetadata(
             tags: container.audio == nil ? demuxer.tags : try container.tags(),
-            duration: frames.map(format.milliseconds),
+            duration: frames.map(format.duration),
             format: format, audioHash: hash.value,
             cueSheet: try container.comments().first { $0.key.lowercasedASCII == "cuesheet" }?.value)
     }

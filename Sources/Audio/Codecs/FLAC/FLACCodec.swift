@@ -13,7 +13,7 @@ struct FLACCodec: Codec {
         let own = try stream.comments?.tagsAndCueSheet()
         return SongMetadata(
             tags: Tags(merging: [own?.tags ?? Tags()] + (try file.leadingTags.map { try $0.tags() })),
-            duration: stream.frameCount.map(stream.format.milliseconds), format: stream.format,
+            duration: stream.frameCount.map(stream.format.duration), format: stream.format,
             audioHash: try audioHash(of: stream, in: file), cueSheet: own?.cueSheet)
     }
 

@@ -6,7 +6,7 @@ struct AudioFile {
     let source: ByteSource
     let leadingTags: [ID3v2]
 
-    init(path: Bytes) throws { try self.init(name: path, source: ByteSource(path: path)) }
+    init(path: FilePath) throws { try self.init(name: path.bytes, source: ByteSource(path: path)) }
 
     init(name: Bytes, source: ByteSource) throws {
         var tags: [ID3v2] = []

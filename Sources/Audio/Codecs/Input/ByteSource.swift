@@ -21,7 +21,7 @@ final class ByteSource {
         (self.fetch, self.size, head) = (fetch, size, try fetch(0, min(size, Self.pageSize)))
     }
 
-    convenience init(path: Bytes) throws {
+    convenience init(path: FilePath) throws {
         let (file, size) = try Files.openRegular(path)
         try self.init(size: size) { try file.read(at: $0, count: $1) }
     }

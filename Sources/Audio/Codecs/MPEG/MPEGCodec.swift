@@ -13,7 +13,7 @@ struct MPEGCodec: Codec {
         let stream = try MPEGStream(in: file.source, within: outer.content)
         let format = stream.header.format
         return SongMetadata(
-            tags: tags, duration: format.milliseconds(frames: try stream.frameCount()), format: format,
+            tags: tags, duration: format.duration(frames: try stream.frameCount()), format: format,
             audioHash: try stream.audioHash())
     }
 

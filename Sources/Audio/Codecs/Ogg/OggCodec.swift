@@ -22,7 +22,7 @@ struct OggCodec: Codec {
         let frameCount = decoder.frameCount
         return SongMetadata(
             tags: Tags(merging: [own?.tags ?? Tags()] + (try file.leadingTags.map { try $0.tags() })),
-            duration: frameCount.map(decoder.format.milliseconds), format: decoder.format,
+            duration: frameCount.map(decoder.format.duration), format: decoder.format,
             audioHash: try stream.audioHash(frameCount: frameCount), cueSheet: own?.cueSheet)
     }
 

@@ -128,8 +128,8 @@ final class RemoteStream: ByteInput {
         guard entry.urlScheme == nil, let scheme = base.urlScheme else { return entry }
         if entry.hasPrefix("//") { return scheme + ":" + entry }
         guard let path = base.offset(of: "/", from: scheme.count + 3) else {
-            return base + (entry.isAbsolutePath ? "" : "/") + entry
+            return base + (entry.hasPrefix("/") ? "" : "/") + entry
         }
-        return entry.isAbsolutePath ? base.first(path) + entry : base.parent / entry
+        return entry.hasPrefix("/") ? base.first(path) + entry : (URI(base).parent / entry).bytes
     }
 }

@@ -5,9 +5,9 @@ public struct Numbering: Sendable {
     public let disc: Bytes?
     public let track: Bytes?
 
-    public init(ofFileAt path: Bytes) throws {
+    public init(ofFileAt path: FilePath) throws {
         let file = try AudioFile(path: path)
-        let codec = try Media.codec(for: file)
+        let codec = try AudioReader.codec(for: file)
         let id3 = codec is FFmpegCodec ? try Container(of: file).id3 + file.leadingTags : file.leadingTags
         let items = try id3.flatMap { try $0.numbering() } + codec.comments(of: file)
         func value(_ names: Bytes...) -> Bytes? {

@@ -15,7 +15,7 @@ struct Decoding: Sendable {
     @Sendable func run() {
         do {
             try waitUntilDue()
-            let decoder = try Media.openDecoder(at: track.locate()) { timeline.change { $0[feed: feed] == nil } }
+            let decoder = try AudioReader.openDecoder(at: track.locate()) { timeline.change { $0[feed: feed] == nil } }
             try decode(decoder, until: enterRange(of: decoder))
             finish(failure: nil)
         } catch {
@@ -38,8 +38,8 @@ struct Decoding: Sendable {
     /// Seeks to the start, and returns the time at which the range ends.
     private func enterRange(of decoder: any Decoder) throws -> Double? {
         let (format, loudness) = (decoder.format, decoder.loudness)
-        let origin = max(0, format.frames(seconds: Double(track.range.start) / 1e6))
-        let limit = track.range.end.map { format.frames(seconds: Double($0) / 1e6) }
+        let origin = max(0, format.frames(seconds: track.range.start.seconds))
+        let limit = track.range.end.map { format.frames(seconds: $0.seconds) }
         let first = origin + format.frames(seconds: start)
         let last = [limit, decoder.frameCount].compactMap { $0 }.min()
         timeline.change {

@@ -1,17 +1,27 @@
 import Model
 import Platform
 
+/// Names a track in the engine's events.
+public struct TrackToken: Hashable, ExpressibleByIntegerLiteral, Sendable {
+    private let number: Int
+
+    public init(integerLiteral number: Int) { self.number = number }
+
+    public var next: TrackToken { TrackToken(integerLiteral: number + 1) }
+}
+
 /// A song, or a part of one, to be played.
 public struct Track: Sendable {
-    let token: Int
+    let token: TrackToken
     let range: TimeRange
     let tags: Tags
     let isRemote: Bool
-    let locate: @Sendable () throws -> Bytes
+    let locate: @Sendable () throws -> AudioLocation
 
     /// `token` names the track in events. `locate` gives its path, and may block.
     public init(
-        token: Int, range: TimeRange, tags: Tags, isRemote: Bool = false, locate: @escaping @Sendable () throws -> Bytes
+        token: TrackToken, range: TimeRange, tags: Tags, isRemote: Bool = false,
+        locate: @escaping @Sendable () throws -> AudioLocation
     ) {
         (self.token, self.range, self.tags, self.isRemote, self.locate) = (token, range, tags, isRemote, locate)
     }
@@ -23,22 +33,22 @@ public struct Track: Sendable {
 public final class Engine: Sendable {
     public enum Event: Equatable, Sendable {
         /// The format and duration of the current track are known.
-        case opened(token: Int)
+        case opened(token: TrackToken)
         /// What is heard of a stream or a chained file has new tags. They are completed by the track's own.
-        case retagged(token: Int, tags: Tags)
+        case retagged(token: TrackToken, tags: Tags)
         /// The track given to `setNext` is heard, or begins to fade in. Its place is empty again.
-        case advanced(from: Int, to: Int)
+        case advanced(from: TrackToken, to: TrackToken)
         /// There was no next track, and every sample has been played. The engine is stopped.
-        case ended(token: Int)
+        case ended(token: TrackToken)
         /// The current track cannot be read further, and what it gave has been played. The engine is stopped.
-        case failed(token: Int, message: String)
+        case failed(token: TrackToken, message: String)
         /// No output works. The position is frozen, and they are tried every second unless paused.
         case outputsLost(message: String)
         case outputsRestored
     }
 
     public struct Progress: Sendable {
-        public let token: Int
+        public let token: TrackToken
         /// The seconds heard, from the start of the track's range.
         public let elapsed: Double
         public let duration: Double?
@@ -58,6 +68,9 @@ public final class Engine: Sendable {
     deinit { shutDown() }
 
     public var progress: Progress? { timeline.progress }
+
+    /// The seconds into a track that have been heard, also of one that has just come to its end.
+    public func position(inTrack token: TrackToken) -> Double? { timeline.position(inTrack: token) }
 
     public func setOutputs(_ enabled: [Output]) {
         for seat in timeline.change({ $0.setOutputs(enabled.filter(\.playsSound)) }) {

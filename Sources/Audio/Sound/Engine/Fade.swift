@@ -1,4 +1,5 @@
 import Model
+import Platform
 
 /// The end of the last track, which sounds under the start of the current one.
 struct Fade: Sendable {
@@ -14,7 +15,7 @@ struct Fade: Sendable {
         /// Nil if the tracks simply join. What outputs have `taken` of the old one is past changing, so a next
         /// track that comes late gets a shorter fade. A fade never takes more than half of either track.
         init?(from old: Feed, to new: Feed, taken: Double, levels: Levels) {
-            guard levels.options.crossfadeSeconds > 0, !new.isEmpty, old.failure == nil, new.failure == nil,
+            guard levels.options.crossfade > .zero, !new.isEmpty, old.failure == nil, new.failure == nil,
                 let length = old.length, let format = old.format
             else { return nil }
             let wanted = levels.overlap(from: old.loudness, to: new.loudness)

@@ -16,6 +16,8 @@ final class SharedTimeline: Sendable {
 
     var progress: Engine.Progress? { state.withLock { $0.timeline.progress } }
 
+    func position(inTrack token: TrackToken) -> Double? { state.withLock { $0.timeline.position(inTrack: token) } }
+
     @discardableResult
     func change<Result>(_ body: (inout Timeline) -> Result) -> Result {
         let (result, mustDeliver) = state.withLock { state in

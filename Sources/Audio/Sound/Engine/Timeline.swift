@@ -17,6 +17,8 @@ struct Timeline: Sendable {
     private var parting: Parting?
     private var seats: [Seat] = []
     private var clock: HeardClock = HeardClock(stoppedAt: 0)
+    /// Where the last tracks that ran out did so. Two can, before the player has heard of the first.
+    private var endings: [(token: TrackToken, position: Double)] = []
     private var lastID: Int = 0
     private var isLost: Bool = false
     private var hasReportedLoss: Bool = false
@@ -33,6 +35,11 @@ struct Timeline: Sendable {
             format: block?.format ?? current.format, bitrate: block?.bitrate ?? 0)
     }
 
+    func position(inTrack token: TrackToken) -> Double? {
+        if let progress, progress.token == token { return progress.elapsed }
+        return endings.last { $0.token == token }?.position
+    }
+
     /// When the listener reaches a new track or title, which an output's thread must be awake to report.
     var secondsToNews: Double? {
         guard let parting else { return clock.isRunning ? current?.secondsToNewTags(from: clock.time) : nil }
@@ -42,7 +49,7 @@ struct Timeline: Sendable {
     private var slowestPosition: Double? { seats.lazy.compactMap(\.position).min() }
 
     private var plannedFade: Fade.Plan? {
-        guard levels.options.crossfadeSeconds > 0, let current, let next else { return nil }
+        guard levels.options.crossfade > .zero, let current, let next else { return nil }
         let taken = seats.lazy.compactMap(\.position).max() ?? clock.time
         return Fade.Plan(from: current, to: next, taken: taken, levels: levels)
     }
@@ -288,12 +295,14 @@ struct Timeline: Sendable {
             // A track that gave nothing fails even while paused, or with no output.
             let isHeard = !working.isEmpty && working.allSatisfy { $0.stage == .drained }
             guard isHeard || (over.isEmpty && (orders.mode == .paused || working.isEmpty)) else { return }
+            noteEnding()
             events.append(.failed(token: token, message: failure))
             stop()
         } else if orders.mode == .playing, !working.isEmpty {
             if next != nil, working.allSatisfy(\.hasTakenAll) {
                 advance(at: over.end)
             } else if next == nil, working.allSatisfy({ $0.stage == .drained }) {
+                noteEnding()
                 events.append(.ended(token: token))
                 stop()
             }
@@ -309,7 +318,13 @@ struct Timeline: Sendable {
         events.append(.advanced(from: old.last.token, to: token))
     }
 
+    private mutating func noteEnding() {
+        guard let current else { return }
+        endings = endings.suffix(1) + [(current.track.token, current.end)]
+    }
+
     private mutating func advance(at end: Double) {
+        noteEnding()
         parting = progress.map { Parting(last: $0, end: clock.isRunning ? end : clock.time, clock: clock) }
         dropFade()
         current = next.take()

@@ -27,16 +27,16 @@ struct Levels: Sendable {
 
     /// How long two songs sound together. MixRamp lays their quiet ends over each other as they are.
     func overlap(from old: Loudness, to new: Loudness) -> (seconds: Double, fades: Bool) {
-        guard let delay = options.mixRampDelay, let end = quietSeconds(old.mixRampEnd, of: old),
+        guard let delay = options.mixRampDelay?.seconds, let end = quietSeconds(old.mixRampEnd, of: old),
             let start = quietSeconds(new.mixRampStart, of: new)
-        else { return (Double(options.crossfadeSeconds), true) }
+        else { return (options.crossfade.seconds, true) }
         return (end + start - delay, false)
     }
 
     /// As far as it is known before the next song is open.
     func longestOverlap(after old: Loudness) -> Double {
-        guard options.crossfadeSeconds > 0 else { return 0 }
-        return Double(options.crossfadeSeconds) + (old.mixRampEnd.last?.seconds ?? 0)
+        guard options.crossfade > .zero else { return 0 }
+        return options.crossfade.seconds + (old.mixRampEnd.last?.seconds ?? 0)
     }
 
     /// How long a ramp stays below the threshold, after ReplayGain. Nil if it never reaches it.

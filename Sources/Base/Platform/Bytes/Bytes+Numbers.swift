@@ -32,21 +32,21 @@ extension Bytes {
     }
 
     /// The numbers' own memory. Every supported processor is little-endian.
-    @inlinable public init<Number: FixedWidthInteger>(packing numbers: [Number]) {
+    @inlinable public init<Number: BitwiseCopyable>(packing numbers: [Number]) {
         array = numbers.withUnsafeBytes { Array($0) }
     }
 }
 
-extension Array where Element: FixedWidthInteger {
+extension Array where Element: BitwiseCopyable {
+    /// Undoes `Bytes(packing:)`. Any bytes must make a valid element, as they do for an integer.
     @inlinable public mutating func append(unpacking bytes: Span<UInt8>) {
-        let (start, added) = (count, bytes.count / MemoryLayout<Element>.size)
-        append(contentsOf: repeatElement(0, count: added))
-        withUnsafeMutableBufferPointer { numbers in
-            bytes.withUnsafeBytes { source in
-                let target = UnsafeMutableRawBufferPointer(UnsafeMutableBufferPointer(rebasing: numbers[start...]))
-                target.copyMemory(from: UnsafeRawBufferPointer(rebasing: source[..<target.count]))
-            }
+        let added = bytes.count / MemoryLayout<Element>.stride
+        let elements = Self(unsafeUninitializedCapacity: added) { buffer, initialized in
+            let target = UnsafeMutableRawBufferPointer(UnsafeMutableBufferPointer(rebasing: buffer[..<added]))
+            bytes.withUnsafeBytes { target.copyMemory(from: UnsafeRawBufferPointer(rebasing: $0[..<target.count])) }
+            initialized = added
         }
+        append(contentsOf: elements)
     }
 }
 

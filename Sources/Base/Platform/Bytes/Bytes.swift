@@ -121,6 +121,7 @@ extension Bytes: ExpressibleByStringInterpolation, CustomStringConvertible {
         public init(literalCapacity: Int, interpolationCount: Int) {}
         public mutating func appendLiteral(_ literal: String) { bytes.array += literal.utf8 }
         public mutating func appendInterpolation(_ value: Bytes) { bytes += value }
+        public mutating func appendInterpolation(_ value: FilePath) { bytes += value.bytes }
         public mutating func appendInterpolation(_ value: String) { appendLiteral(value) }
         public mutating func appendInterpolation(_ value: some BinaryInteger) { appendLiteral(String(value)) }
     }

@@ -25,7 +25,7 @@ public final class Descriptor: Sendable {
 
     public init(owning number: Int32) { self.number = number }
 
-    public convenience init(path: Bytes, mode: Mode) throws(SystemError) {
+    public convenience init(path: FilePath, mode: Mode) throws(SystemError) {
         let flags = mode.flags | O_CLOEXEC | O_NOCTTY
         self.init(owning: try SystemError.check("open \(path)") { path.withCString { open($0, flags, 0o666) } })
     }
@@ -76,11 +76,6 @@ public final class Descriptor: Sendable {
     public func writeAll(_ bytes: Bytes) throws(SystemError) {
         var rest = bytes.array[...]
         while !rest.isEmpty { rest = rest.dropFirst(try offer(rest)) }
-    }
-
-    public func waitUntilWritable(seconds: Double) {
-        var request = pollfd(fd: number, events: Int16(POLLOUT), revents: 0)
-        poll(&request, 1, Int32(clamping: Int(saturating: seconds * 1000)))
     }
 
     public func setModificationTime(toThatOf other: FileStatus) {

@@ -2,7 +2,7 @@ import Glibc
 
 extension Files {
     /// Removes what a crash in the middle of `replace` has left in this folder.
-    public static func removeDrafts(in folder: Bytes) {
+    public static func removeDrafts(in folder: FilePath) {
         for entry in (try? list(folder)) ?? [] where name(entry.name, matches: ".nightjar-[0-9]*.tmp") {
             try? remove(folder / entry.name)
         }
@@ -11,7 +11,7 @@ extension Files {
 
 extension Process {
     /// Gives up root for the owner of `path`, so that files made from here on are that owner's.
-    public static func becomeOwner(of path: Bytes) throws(SystemError) {
+    public static func becomeOwner(of path: FilePath) throws(SystemError) {
         var status = stat()
         try SystemError.check("open \(path)") { path.withCString { stat($0, &status) } }
         guard isRoot, status.st_uid != 0 else { return }

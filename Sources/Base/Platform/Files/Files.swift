@@ -25,6 +25,13 @@ public struct FileStatus: Equatable, Sendable {
         (modified, modifiedNanoseconds) = (status.st_mtim.tv_sec, status.st_mtim.tv_nsec)
         permissions = status.st_mode & 0o777
     }
+
+    /// A hash of the size and the modification time, which is stored to tell later whether the file has changed.
+    public var stamp: Int {
+        var hash = StableHash()
+        for number in [size, modified, modifiedNanoseconds] { hash.add(number) }
+        return hash.value
+    }
 }
 
 public struct FolderEntry: Sendable {
@@ -36,17 +43,19 @@ public struct FolderEntry: Sendable {
 
 /// Operations on paths. Any of them can block for as long as the file system likes.
 public enum Files {
-    public static func status(_ path: Bytes) throws(SystemError) -> FileStatus {
+    public static func status(_ path: FilePath) throws(SystemError) -> FileStatus {
+        BlockingCheck.assertOffLoop()
         var status = stat()
         try SystemError.check("open \(path)") { path.withCString { stat($0, &status) } }
         return FileStatus(status)
     }
 
-    public static func kind(_ path: Bytes) -> FileStatus.Kind? { try? status(path).kind }
+    public static func kind(_ path: FilePath) -> FileStatus.Kind? { try? status(path).kind }
 
     /// Leaves out entries that vanish meanwhile and dangling links; any other fault fails the whole listing,
     /// so that a sick disk never looks like an emptied one.
-    public static func list(_ path: Bytes) throws(SystemError) -> [FolderEntry] {
+    public static func list(_ path: FilePath) throws(SystemError) -> [FolderEntry] {
+        BlockingCheck.assertOffLoop()
         guard let folder = path.withCString({ opendir($0) }) else {
             throw SystemError(code: errno, action: "open \(path)")
         }
@@ -73,7 +82,8 @@ public enum Files {
     }
 
     /// Whether the folder holds anything but hidden entries. Reads no more of it than it must.
-    public static func hasVisibleEntries(_ path: Bytes) throws(SystemError) -> Bool {
+    public static func hasVisibleEntries(_ path: FilePath) throws(SystemError) -> Bool {
+        BlockingCheck.assertOffLoop()
         guard let folder = path.withCString({ opendir($0) }) else {
             throw SystemError(code: errno, action: "open \(path)")
         }
@@ -85,7 +95,7 @@ public enum Files {
     }
 
     /// Nil if there is nothing at `path`, or only a dangling link.
-    public static func entry(_ path: Bytes) throws(SystemError) -> FolderEntry? {
+    public static func entry(_ path: FilePath) throws(SystemError) -> FolderEntry? {
         var link = stat()
         let isLink = path.withCString { lstat($0, &link) } == 0 && link.st_mode & S_IFMT == S_IFLNK
         do {
@@ -96,7 +106,8 @@ public enum Files {
         }
     }
 
-    public static func openRegular(_ path: Bytes) throws(SystemError) -> (file: Descriptor, size: Int) {
+    public static func openRegular(_ path: FilePath) throws(SystemError) -> (file: Descriptor, size: Int) {
+        BlockingCheck.assertOffLoop()
         let file = try Descriptor(path: path, mode: .read)
         let status = try file.status()
         guard status.kind == .file else {
@@ -105,21 +116,21 @@ public enum Files {
         return (file, status.size)
     }
 
-    public static func read(_ path: Bytes, limit: Int) throws -> Bytes {
+    public static func read(_ path: FilePath, limit: Int) throws -> Bytes {
         let (file, size) = try openRegular(path)
         guard size <= limit else { throw SystemError(code: EFBIG, action: "read \(path) (limit \(limit) bytes)") }
         return try file.read(at: 0, count: size)
     }
 
     /// After a crash or power cut the path holds all of the old content or all of the new.
-    public static func replace(_ path: Bytes, writing fill: (Descriptor) throws -> Void) throws {
+    public static func replace(_ path: FilePath, writing fill: (Descriptor) throws -> Void) throws {
         try replace(path) { file, _ in try fill(file) }
     }
 
     /// `fill` also gets the path of the empty draft.
-    public static func replace(_ path: Bytes, filling fill: (Descriptor, Bytes) throws -> Void) throws {
+    public static func replace(_ path: FilePath, filling fill: (Descriptor, FilePath) throws -> Void) throws {
         let target = (try? realPath(path)) ?? path
-        let draft = target.parent / ".nightjar-\(UInt(bitPattern: StableHash(of: target).value)).tmp"
+        let draft = target.parent / ".nightjar-\(UInt(bitPattern: StableHash(of: target.bytes).value)).tmp"
         do {
             let file = try Descriptor(path: draft, mode: .replace)
             if let old = try? status(target) { fchmod(file.number, old.permissions) }
@@ -132,22 +143,22 @@ public enum Files {
         }
     }
 
-    public static func replace(_ path: Bytes, with content: Bytes) throws {
+    public static func replace(_ path: FilePath, with content: Bytes) throws {
         try replace(path) { try $0.writeAll(content) }
     }
 
-    public static func rename(_ path: Bytes, to target: Bytes) throws(SystemError) {
+    public static func rename(_ path: FilePath, to target: FilePath) throws(SystemError) {
         try SystemError.check("rename \(path)") {
             path.withCString { from in target.withCString { Glibc.rename(from, $0) } }
         }
         synchronizeFolder(of: target)
     }
 
-    public static func remove(_ path: Bytes) throws(SystemError) {
+    public static func remove(_ path: FilePath) throws(SystemError) {
         try SystemError.check("remove \(path)") { path.withCString { Glibc.remove($0) } }
     }
 
-    public static func removeTree(_ path: Bytes) {
+    public static func removeTree(_ path: FilePath) {
         for entry in (try? list(path)) ?? [] {
             let isFolder = entry.status.kind == .folder && !entry.isLink
             if isFolder { removeTree(path / entry.name) } else { try? remove(path / entry.name) }
@@ -156,31 +167,32 @@ public enum Files {
     }
 
     /// Makes the presence or absence of `path` survive a power cut.
-    public static func synchronizeFolder(of path: Bytes) {
-        try? Descriptor(path: path.parent.isEmpty ? "." : path.parent, mode: .read).synchronize()
+    public static func synchronizeFolder(of path: FilePath) {
+        try? Descriptor(path: path.parent.bytes.isEmpty ? "." : path.parent, mode: .read).synchronize()
     }
 
-    public static func makeFolders(_ path: Bytes) throws(SystemError) {
-        guard !path.isEmpty, kind(path) != .folder else { return }
+    public static func makeFolders(_ path: FilePath) throws(SystemError) {
+        guard !path.bytes.isEmpty, kind(path) != .folder else { return }
         try makeFolders(path.parent)
         guard path.withCString({ mkdir($0, 0o777) }) == 0 || (errno == EEXIST && kind(path) == .folder) else {
             throw SystemError(code: errno, action: "create \(path)")
         }
     }
 
-    public static func makeFIFO(_ path: Bytes) throws(SystemError) {
+    public static func makeFIFO(_ path: FilePath) throws(SystemError) {
         try SystemError.check("create \(path)") { path.withCString { mkfifo($0, 0o666) } }
     }
 
-    public static func realPath(_ path: Bytes) throws(SystemError) -> Bytes {
+    public static func realPath(_ path: FilePath) throws(SystemError) -> FilePath {
+        BlockingCheck.assertOffLoop()
         guard let resolved = path.withCString({ realpath($0, nil) }) else {
             throw SystemError(code: errno, action: "open \(path)")
         }
         defer { free(resolved) }
-        return Bytes(cString: resolved)
+        return FilePath(Bytes(cString: resolved))
     }
 
-    public static func freeSpace(at path: Bytes) -> Int {
+    public static func freeSpace(at path: FilePath) -> Int {
         var status = statvfs()
         guard path.withCString({ statvfs($0, &status) }) == 0 else { return 0 }
         return Int(clamping: status.f_bavail) &* Int(clamping: status.f_frsize)

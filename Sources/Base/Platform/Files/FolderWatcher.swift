@@ -27,7 +27,7 @@ public final class FolderWatcher: Sendable {
     }
 
     /// May block. Watching a folder again, as after a rename, only changes its label.
-    public func watch(_ path: Bytes, label: Bytes) throws(SystemError) {
+    public func watch(_ path: FilePath, label: Bytes) throws(SystemError) {
         let watch = try SystemError.check("watch \(path)") {
             path.withCString { inotify_add_watch(descriptor.number, $0, Self.mask) }
         }

@@ -4,12 +4,12 @@ import Glibc
 public enum Endpoint: Hashable, Sendable, CustomStringConvertible {
     case tcp(IPAddress, port: UInt16)
     /// A leading `@` names an abstract socket.
-    case unix(Bytes)
+    case unix(FilePath)
 
     public var description: String {
         switch self {
         case .tcp(let address, let port): address.isIPv4 ? "\(address):\(port)" : "[\(address)]:\(port)"
-        case .unix(let path): path.text
+        case .unix(let path): path.description
         }
     }
 
@@ -31,7 +31,7 @@ public enum Endpoint: Hashable, Sendable, CustomStringConvertible {
             let zero = Bytes(packing: [0 as UInt32])
             bytes += address.isIPv4 ? address.bytes.part(from: 12) + zero + zero : zero + address.bytes + zero
         case .unix(let path):
-            bytes += path.removing(prefix: "@").map { Bytes([0]) + $0 } ?? path + Bytes([0])
+            bytes += path.bytes.removing(prefix: "@").map { Bytes([0]) + $0 } ?? path.bytes + Bytes([0])
         }
         return bytes
     }
@@ -45,11 +45,6 @@ public enum Endpoint: Hashable, Sendable, CustomStringConvertible {
         socketAddress.array.withUnsafeBytes { bytes in
             function(bytes.baseAddress?.assumingMemoryBound(to: sockaddr.self), socklen_t(bytes.count))
         }
-    }
-
-    public func sendDatagram(_ message: Bytes) {
-        guard let socket = try? makeSocket(SOCK_DGRAM) else { return }
-        _ = call { Int32(clamping: sendto(socket.number, message.array, message.count, 0, $0, $1)) }
     }
 }
 
@@ -75,7 +70,7 @@ public struct Listener: Sendable {
         try SystemError.check("listen on \(endpoint)") { endpoint.call { bind(socket.number, $0, $1) } }
         try SystemError.check("listen on \(endpoint)") { listen(socket.number, SOMAXCONN) }
         // As with MPD, the folder's permissions decide who may connect.
-        if case .unix(let path) = endpoint, path.isAbsolutePath { _ = path.withCString { chmod($0, 0o666) } }
+        if case .unix(let path) = endpoint, path.isAbsolute { _ = path.withCString { chmod($0, 0o666) } }
         self.init(socket: socket)
     }
 
@@ -92,7 +87,8 @@ public struct Listener: Sendable {
             if let address = raw.baseAddress.flatMap({ IPAddress(socketAddress: $0) }) {
                 return .tcp(address, port: UInt16(bytes.bigEndian(at: 2, width: 2)))
             }
-            return .unix(bytes.byte(at: 2) == 0 ? "@" + bytes.part(from: 3) : bytes.part(from: 2).droppingLast(1))
+            let isAbstract = bytes.byte(at: 2) == 0
+            return .unix(FilePath(isAbstract ? "@" + bytes.part(from: 3) : bytes.part(from: 2).droppingLast(1)))
         }
     }
 
@@ -127,7 +123,7 @@ public struct Listener: Sendable {
                 while let (client, peer) = try accept() { handler(client, peer) }
             } catch {
                 Log.warnOnce("\(error)")
-                retry = Loop.after(0.25, acceptAll)
+                retry = Loop.after(.milliseconds(250), acceptAll)
             }
         }
         try Loop.watch(socket) { _ in acceptAll() }

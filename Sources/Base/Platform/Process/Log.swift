@@ -25,7 +25,7 @@ public enum Log {
 
     public static func setThreshold(_ level: Level) { sink.withLock { $0.threshold = level } }
 
-    public static func redirect(to path: Bytes) throws(SystemError) {
+    public static func redirect(to path: FilePath) throws(SystemError) {
         redirect(to: try Descriptor(path: path, mode: .append))
     }
 

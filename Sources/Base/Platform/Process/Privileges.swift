@@ -5,7 +5,7 @@ extension Account {
 
     /// Opens a file for appending while the process is still root. A new file becomes this account's, so that it can
     /// be opened again later. The account may control the folder, so no link is followed and no old file changes hands.
-    public func openAsRoot(_ path: Bytes) throws(SystemError) -> Descriptor {
+    public func openAsRoot(_ path: FilePath) throws(SystemError) -> Descriptor {
         let flags = O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC | O_NOCTTY
         let created = path.withCString { open($0, flags | O_CREAT | O_EXCL, 0o644) }
         guard created < 0 else {

@@ -22,7 +22,7 @@ public enum Process {
         return Bytes(cString: name)
     }
 
-    public static var workingDirectory: Bytes { (try? Files.realPath(".")) ?? "/" }
+    public static var workingDirectory: FilePath { (try? Files.realPath(".")) ?? "/" }
 
     public static func print(_ text: String) { _ = write(STDOUT_FILENO, text, text.utf8.count) }
 
@@ -41,7 +41,7 @@ public enum Process {
 /// An entry of the system's user database.
 public struct Account: Sendable {
     public let name: Bytes
-    public let home: Bytes
+    public let home: FilePath
     let user: uid_t
     let group: gid_t
 
@@ -51,7 +51,7 @@ public struct Account: Sendable {
 
     private init?(_ entry: UnsafeMutablePointer<passwd>?) {
         guard let entry = entry?.pointee else { return nil }
-        (name, home) = (Bytes(cString: entry.pw_name), Bytes(cString: entry.pw_dir))
+        (name, home) = (Bytes(cString: entry.pw_name), FilePath(Bytes(cString: entry.pw_dir)))
         (user, group) = (entry.pw_uid, entry.pw_gid)
     }
 

@@ -12,14 +12,16 @@ public actor Loop {
         public let canWrite: Bool
         /// The peer will send nothing more.
         public let hasHungUp: Bool
+        /// The peer will not read anything either.
+        public let isBroken: Bool
     }
 
     /// Cancelling is optional: a timer fires once and is then forgotten.
     @Loop public final class Timer {
-        fileprivate let deadline: Double
+        fileprivate let deadline: Instant
         fileprivate let action: @Loop () -> Void
 
-        fileprivate init(deadline: Double, action: @escaping @Loop () -> Void) {
+        fileprivate init(deadline: Instant, action: @escaping @Loop () -> Void) {
             (self.deadline, self.action) = (deadline, action)
         }
 
@@ -33,6 +35,12 @@ public actor Loop {
     @Loop private static var yielded: [UnsafeContinuation<Void, Never>] = []
 
     public nonisolated var unownedExecutor: UnownedSerialExecutor { Self.executor.asUnownedSerialExecutor() }
+
+    /// For a C library's callback that runs inside a call which the loop has made. Traps on any other thread.
+    public static func assumeIsolated<Result>(_ body: @Loop () throws -> Result) rethrows -> Result {
+        shared.preconditionIsolated()
+        return try withoutActuallyEscaping(body) { body in try unsafeBitCast(body, to: (() throws -> Result).self)() }
+    }
 
     /// Makes the calling thread the loop.
     public static func run() -> Never {
@@ -55,14 +63,14 @@ public actor Loop {
     }
 
     @discardableResult
-    @Loop public static func after(_ seconds: Double, _ action: @escaping @Loop () -> Void) -> Timer {
-        let timer = Timer(deadline: Time.monotonic + seconds, action: action)
+    @Loop public static func after(_ delay: TimeSpan, _ action: @escaping @Loop () -> Void) -> Timer {
+        let timer = Timer(deadline: .now + delay, action: action)
         timers.insert(timer, at: timers.lastIndex { $0.deadline > timer.deadline }.map { $0 + 1 } ?? 0)
         return timer
     }
 
-    @Loop public static func sleep(_ seconds: Double) async {
-        await withUnsafeContinuation { continuation in after(seconds) { continuation.resume() } }
+    @Loop public static func sleep(for delay: TimeSpan) async {
+        await withUnsafeContinuation { continuation in after(delay) { continuation.resume() } }
     }
 
     /// Lets every other ready connection have its turn.
@@ -82,17 +90,19 @@ public actor Loop {
         while true {
             // Waits until the jobs that the last events resumed have run.
             await withUnsafeContinuation { executor.resumeWhenIdle($0) }
-            let wait = yielded.isEmpty ? timers.last.map { max(0, $0.deadline - Time.monotonic) } : 0
-            let count = executor.poll(into: &events, seconds: wait)
+            let wait = yielded.isEmpty ? timers.last.map { max(.zero, $0.deadline - .now) } : .zero
+            let count = executor.poll(into: &events, waitingUpTo: wait)
             for event in events.prefix(count) {
                 let flags = event.events
-                let hasHungUp = flags & (EPOLLRDHUP.rawValue | EPOLLHUP.rawValue | EPOLLERR.rawValue) != 0
+                let isBroken = flags & (EPOLLHUP.rawValue | EPOLLERR.rawValue) != 0
+                let hasHungUp = isBroken || flags & EPOLLRDHUP.rawValue != 0
                 handlers[event.data.fd]?(
                     Readiness(
                         canRead: hasHungUp || flags & EPOLLIN.rawValue != 0,
-                        canWrite: hasHungUp || flags & EPOLLOUT.rawValue != 0, hasHungUp: hasHungUp))
+                        canWrite: hasHungUp || flags & EPOLLOUT.rawValue != 0, hasHungUp: hasHungUp, isBroken: isBroken)
+                )
             }
-            while let timer = timers.last, timer.deadline <= Time.monotonic { timers.removeLast().action() }
+            while let timer = timers.last, timer.deadline <= .now { timers.removeLast().action() }
             for continuation in yielded { continuation.resume() }
             yielded.removeAll(keepingCapacity: true)
         }
@@ -139,12 +149,12 @@ private final class LoopExecutor: SerialExecutor, TaskExecutor {
         state.withLock { $0.dispatcher = dispatcher }
     }
 
-    func poll(into events: inout [epoll_event], seconds: Double?) -> Int {
+    func poll(into events: inout [epoll_event], waitingUpTo wait: TimeSpan?) -> Int {
         let maySleep = state.withLock { state in
             state.isPolling = state.started == state.jobs.count
             return state.isPolling
         }
-        let milliseconds = maySleep ? seconds.map { Int32(min($0 * 1000, 1e9).rounded(.up)) } ?? -1 : 0
+        let milliseconds = maySleep ? wait.map { Int32(clamping: ($0.microseconds + 999) / 1000) } ?? -1 : 0
         let count = epoll_wait(poller, &events, Int32(events.count), milliseconds)
         state.withLock { $0.isPolling = false }
         return max(0, Int(count))

@@ -101,6 +101,9 @@ public final class WakeSignal: @unchecked Sendable {
 
     /// Returns false if the time ran out first.
     @discardableResult
+    public func wait(upTo limit: TimeSpan) -> Bool { wait(seconds: limit.seconds) }
+
+    @discardableResult
     public func wait(seconds: Double? = nil) -> Bool {
         pthread_mutex_lock(hasRung.mutex)
         defer { pthread_mutex_unlock(hasRung.mutex) }

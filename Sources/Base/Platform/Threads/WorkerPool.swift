@@ -21,9 +21,27 @@ public final class WorkerPool: SerialExecutor {
         (self.name, self.limit, self.priority) = (name, limit, priority)
     }
 
+    /// Runs `work` on one of the threads. If the calling task is cancelled first, the work never starts.
     public func run<Result: Sendable>(_ work: @escaping @Sendable () throws -> Result) async throws -> Result {
-        try await withUnsafeThrowingContinuation { continuation in
-            submit { continuation.resume(with: Swift.Result(catching: work)) }
+        try await run { (_: CancellationToken) in try work() }
+    }
+
+    /// For long work, whose token is cancelled along with the calling task.
+    /// This returns only when the work has, so the caller may lend it what it owns.
+    public func run<Result: Sendable>(_ work: @escaping @Sendable (CancellationToken) throws -> Result) async throws
+        -> Result
+    {
+        let token = CancellationToken()
+        @Sendable func workUnlessCancelled() throws -> Result {
+            try token.check()
+            return try work(token)
+        }
+        return try await withTaskCancellationHandler {
+            try await withUnsafeThrowingContinuation { continuation in
+                submit { continuation.resume(with: Swift.Result(catching: workUnlessCancelled)) }
+            }
+        } onCancel: {
+            token.cancel()
         }
     }
 

@@ -1,6 +1,6 @@
 // What can be done with a song, an album, an artist or a playlist.
 import { replaceQueue } from "./replace-queue.js";
-import { fields, having, records, run, runAll } from "./server/protocol.js";
+import { having, records, run } from "./server/protocol.js";
 import { state } from "./server/state.js";
 import { ask, menu } from "./ui/dialogs.js";
 import { toast } from "./ui/toast.js";
@@ -11,7 +11,8 @@ import { toast } from "./ui/toast.js";
 /**
  * @typedef {object} Music
  * @property {string} name
- * @property {(position?: number) => Command} enqueue
+ * @property {[string, string]} source How `addnext`, `playnow` and `replacequeue` name it.
+ * @property {Command} append
  * @property {(playlist: string) => Command} [addTo]
  */
 
@@ -23,53 +24,40 @@ import { toast } from "./ui/toast.js";
  */
 export const musicAt = (name, uri) => ({
   name,
-  enqueue: (position) => ["add", uri, ...(position === undefined ? [] : [position])],
+  source: ["uri", uri],
+  append: ["add", uri],
   addTo: (playlist) => ["playlistadd", playlist, uri],
 });
 
 /** @param {string} name @param {Fields} tags @returns {Music} */
 export const musicTagged = (name, tags) => ({
   name,
-  enqueue: (position) => ["findadd", having(tags), ...(position === undefined ? [] : ["position", position])],
+  source: ["filter", having(tags)],
+  append: ["findadd", having(tags)],
   addTo: (playlist) => ["searchaddpl", playlist, having(tags)],
 });
 
 /** @param {string} name @returns {Music} */
 export const musicInPlaylist = (name) => ({
   name,
-  enqueue: (position) => ["load", name, ...(position === undefined ? [] : ["0:", position])],
+  source: ["playlist", name],
+  append: ["load", name],
 });
-
-/**
- * Returns the position of the first new entry.
- * @param {Music} music
- */
-async function insertNext(music) {
-  const start = Number(fields(await run("status")).song ?? -1) + 1;
-  const [before, , after] = (await runAll([["status"], music.enqueue(start), ["status"]])).map(fields);
-  const count = Number(after.playlistlength) - Number(before.playlistlength);
-  if (after.random === "1" && count > 0) await run("prio", 255, `${start}:${start + count}`);
-  return start;
-}
 
 /**
  * Leaves the rest of the queue as it is.
  * @param {Music} music
  */
-export const playNow = async (music) => run("play", await insertNext(music));
+export const playNow = (music) => run("playnow", ...music.source);
 
 /** @param {Music} music @param {{file: string, index: number}} [first] */
-export const playAll = (music, first) =>
-  replaceQueue(`Playing ${music.name}`, music.enqueue(), async (start) => {
-    if (!first) return [["play", 0]];
-    // A playlist's missing songs are not loaded, so its positions may have shifted.
-    const copies = records(await run("playlistfind", "file", first.file), "file").map(({ Pos }) => Number(Pos) - start);
-    return [["play", Math.max(0, ...copies.filter((position) => position <= first.index))]];
-  });
+export function playAll(music, first) {
+  const start = first ? ["song", first.file, "position", first.index] : [];
+  return replaceQueue(`Playing ${music.name}`, ...music.source, ...start);
+}
 
 /** @param {Music} music */
-export const shuffleAll = (music) =>
-  replaceQueue(`Shuffling ${music.name}`, music.enqueue(), async () => [["shuffle"], ["play", 0]]);
+export const shuffleAll = (music) => replaceQueue(`Shuffling ${music.name}`, ...music.source, "shuffle", 1);
 
 /**
  * Gives a name that no playlist has, or null.
@@ -109,11 +97,15 @@ export async function addToPlaylist({ name, addTo }) {
 export function showMenu(music, more = []) {
   const next = state.song ? "Plays next" : "First in the queue";
   menu(music.name, [
-    { label: "Play next", icon: "playNext", act: () => insertNext(music).then(() => toast(`${next}: ${music.name}`)) },
+    {
+      label: "Play next",
+      icon: "playNext",
+      act: () => run("addnext", ...music.source).then(() => toast(`${next}: ${music.name}`)),
+    },
     {
       label: "Add to queue",
       icon: "queue",
-      act: () => run(...music.enqueue()).then(() => toast("Added to the queue")),
+      act: () => run(...music.append).then(() => toast("Added to the queue")),
     },
     ...(music.addTo ? [{ label: "Add to playlist", icon: "playlist", act: () => addToPlaylist(music) }] : []),
     ...more,

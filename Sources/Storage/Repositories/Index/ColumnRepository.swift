@@ -15,7 +15,7 @@ public enum NumberField: Int, CaseIterable, Sendable {
             switch self {
             case .modified: song.modified
             case .added: song.added
-            case .duration: song.duration
+            case .duration: song.duration?.milliseconds
             case .format: song.format?.packed
             case .searchTextLength: song.tags.byteCount(of: SearchText.tagSet)
             }
@@ -42,7 +42,7 @@ public struct ColumnRepository {
         try cells(field: Int(tag.rawValue), count: count)
     }
 
-    private func cells<Cell: FixedWidthInteger>(field: Int, count: Int) throws -> [Cell] {
+    private func cells<Cell: FixedWidthInteger & BitwiseCopyable>(field: Int, count: Int) throws -> [Cell] {
         var cells: [Cell] = []
         cells.reserveCapacity(count + count / 4 + Self.chunkLength)
         var songsRead = 0
@@ -62,7 +62,7 @@ public struct ColumnRepository {
         try rewrite(field: field.rawValue, songs: changes.map(\.song)) { old, range in
             var cells = old
             for change in changes[range] {
-                cells[Int(change.song) % Self.chunkLength] = Int32(bitPattern: change.value)
+                cells[Int(change.song.number) % Self.chunkLength] = Int32(bitPattern: change.value)
             }
             return cells
         }
@@ -76,7 +76,7 @@ public struct ColumnRepository {
             for slot in 0..<Self.chunkLength {
                 let kept = remaining.prefix(remaining.prefix { $0 < 0 }.count + 1)
                 remaining = remaining.dropFirst(kept.count)
-                let replacement = pending.prefix { Int($0.song) % Self.chunkLength == slot }
+                let replacement = pending.prefix { Int($0.song.number) % Self.chunkLength == slot }
                 pending = pending.dropFirst(replacement.count)
                 guard let last = replacement.last else {
                     cells += kept.isEmpty ? [0] : kept
@@ -92,11 +92,11 @@ public struct ColumnRepository {
     private func rewrite(field: Int, songs: [SongID], _ edit: ([Int32], Range<Int>) -> [Int32]) throws {
         var start = 0
         while start < songs.count {
-            let chunk = Int(songs[start]) / Self.chunkLength
-            let end = songs[start...].firstIndex { Int($0) / Self.chunkLength != chunk } ?? songs.count
-            var old =
+            let chunk = Int(songs[start].number) / Self.chunkLength
+            let end = songs[start...].firstIndex { Int($0.number) / Self.chunkLength != chunk } ?? songs.count
+            var old: [Int32] =
                 try database.firstRow("SELECT cells FROM columns WHERE field = ? AND chunk = ?", field, chunk) {
-                    $0.int32s(0)
+                    $0.unpacked(0)
                 } ?? []
             old += repeatElement(0, count: max(0, Self.chunkLength - old.count))
             try database.run(

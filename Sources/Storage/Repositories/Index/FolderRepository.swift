@@ -4,35 +4,35 @@ import SQLite
 import Text
 
 public struct FolderRepository {
-    private struct Enough: Error {}
+    private struct LimitReached: Error {}
 
     private let database: Database
 
     public init(_ database: Database) { self.database = database }
 
-    public func folder(at path: Bytes) throws -> Folder? {
+    public func folder(at path: URI) throws -> Folder? {
         try database.firstRow("SELECT path, modified, digest, songs, playlists FROM folders WHERE path = ?", path) {
             Folder($0)
         }
     }
 
     /// A folder's place in the library's order, and its songs.
-    public func ordering(of path: Bytes) throws -> (key: Bytes, songs: [SongID])? {
+    public func ordering(of path: URI) throws -> (key: Bytes, songs: [SongID])? {
         try database.firstRow("SELECT sort_key, songs FROM folders WHERE path = ?", path) {
-            ($0.bytes(0), $0.int32s(1))
+            ($0.bytes(0), $0.unpacked(1))
         }
     }
 
     /// Only their paths and times are filled in.
-    public func children(of path: Bytes, limit: Int = -1) throws -> [Folder] {
+    public func children(of path: URI, limit: Int = -1) throws -> [Folder] {
         try database.rows("SELECT path, modified FROM folders WHERE parent = ? ORDER BY sort_key LIMIT ?", path, limit)
         {
-            Folder(path: $0.bytes(0), modified: $0.integer(1))
+            Folder(uri: $0.uri(0), modified: $0.integer(1))
         }
     }
 
     /// The folder and all below it, in order, from the sort key `start` on, until `visit` returns false.
-    public func forEachFolder(below path: Bytes, from start: Bytes?, visit: (Folder, _ key: () -> Bytes) throws -> Bool)
+    public func forEachFolder(below path: URI, from start: Bytes?, visit: (Folder, _ key: () -> Bytes) throws -> Bool)
         throws
     {
         let bounds = keyBounds(of: path)
@@ -43,13 +43,13 @@ public struct FolderRepository {
                 WHERE sort_key >= ? AND sort_key < ? ORDER BY sort_key
                 """, start ?? bounds.lower, bounds.upper
             ) { row in
-                if try !visit(Folder(row), { row.bytes(5) }) { throw Enough() }
+                if try !visit(Folder(row), { row.bytes(5) }) { throw LimitReached() }
             }
-        } catch is Enough {}
+        } catch is LimitReached {}
     }
 
     /// All songs in and below the folder, in order; nil if they are more than `limit`.
-    public func songs(below path: Bytes, limit: Int = .max) throws -> [SongID]? {
+    public func songs(below path: URI, limit: Int = .max) throws -> [SongID]? {
         let bounds = keyBounds(of: path)
         var songs: [SongID] = []
         do {
@@ -58,40 +58,40 @@ public struct FolderRepository {
                 bounds.lower, bounds.upper
             ) { row in
                 row.withSpan(0) { songs.append(unpacking: $0) }
-                if songs.count > limit { throw Enough() }
+                if songs.count > limit { throw LimitReached() }
             }
-        } catch is Enough {
+        } catch is LimitReached {
             return nil
         }
         return songs
     }
 
     /// The time and digest of the folder and of all below it.
-    public func digests(below path: Bytes) throws -> [Bytes: (modified: Int, digest: Int)] {
+    public func digests(below path: URI) throws -> [URI: (modified: Int, digest: Int)] {
         let bounds = keyBounds(of: path)
-        var digests: [Bytes: (modified: Int, digest: Int)] = [:]
+        var digests: [URI: (modified: Int, digest: Int)] = [:]
         try database.forEachRow(
             "SELECT path, modified, digest FROM folders WHERE sort_key >= ? AND sort_key < ?", bounds.lower,
             bounds.upper
-        ) { digests[$0.bytes(0)] = ($0.integer(1), $0.integer(2)) }
+        ) { digests[$0.uri(0)] = ($0.integer(1), $0.integer(2)) }
         return digests
     }
 
     func save(_ folder: Folder) throws {
         try database.run(
             "REPLACE INTO folders (sort_key, songs, path, parent, modified, digest, playlists) VALUES (?,?,?,?,?,?,?)",
-            Collation.key(forPath: folder.path), Bytes(packing: folder.songs), folder.path,
-            folder.path.isEmpty ? nil : folder.path.parent, folder.modified, folder.digest, folder.packedPlaylists)
+            Collation.key(forPath: folder.uri.bytes), Bytes(packing: folder.songs), folder.uri,
+            folder.uri.isRoot ? nil : folder.uri.parent, folder.modified, folder.digest, folder.packedPlaylists)
     }
 
     /// Removes the folder if nothing is in or below it, and then its parent likewise.
-    func prune(_ path: Bytes) throws {
+    func prune(_ path: URI) throws {
         try database.run(
             """
             DELETE FROM folders WHERE path = ?1 AND length(songs) = 0 AND length(playlists) = 0
                 AND NOT EXISTS (SELECT 1 FROM folders WHERE parent = ?1)
             """, path)
-        if database.changedRowCount > 0, !path.isEmpty { try prune(path.parent) }
+        if database.changedRowCount > 0, !path.isRoot { try prune(path.parent) }
     }
 
     func remakeSortKeys() throws {
@@ -100,8 +100,8 @@ public struct FolderRepository {
         for folder in folders { try save(folder) }
     }
 
-    private func keyBounds(of path: Bytes) -> (lower: Bytes, upper: Bytes) {
-        let key = Collation.key(forPath: path)
+    private func keyBounds(of path: URI) -> (lower: Bytes, upper: Bytes) {
+        let key = Collation.key(forPath: path.bytes)
         return (key, key + Bytes([UInt8](repeating: 0xFF, count: 8)))
     }
 }

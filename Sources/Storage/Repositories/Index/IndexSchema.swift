@@ -4,7 +4,7 @@ import SQLite
 
 /// The index holds what a scan can find again: songs, folders, tags and their full-text tables.
 public enum IndexSchema {
-    public static func open(_ path: Bytes) throws -> Database {
+    public static func open(_ path: FilePath) throws -> Database {
         let database = try schema.open(path)
         // A checkpoint waits for the disk twice, and writes a page once however often it has changed.
         try database.execute(script: "PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 8000")
@@ -31,7 +31,7 @@ public enum IndexSchema {
             ) WITHOUT ROWID;
             CREATE INDEX folders_by_parent ON folders (parent, sort_key, path, modified);
 
-            -- See Tags and SongFacts for the two packed columns; reading a column costs more than decoding it.
+            -- See Tags and SongAttributes for the two packed columns; reading a column costs more than decoding it.
             CREATE TABLE songs (
                 id INTEGER PRIMARY KEY,
                 uri BLOB NOT NULL UNIQUE,
@@ -67,36 +67,14 @@ public enum IndexSchema {
         ])
 }
 
-public struct Folder: Equatable, Sendable {
-    public struct Playlist: Equatable, Sendable {
-        public let name: Bytes
-        public let modified: Int
-
-        public init(name: Bytes, modified: Int) { (self.name, self.modified) = (name, modified) }
-    }
-
-    public let path: Bytes
-    public var modified: Int
-    /// Of the files that it held when it was scanned, so that an unchanged folder is known without reading its songs.
-    public var digest: Int = 0
-    /// In album order, without hidden ones.
-    public var songs: [SongID] = []
-    public var playlists: [Playlist] = []
-
-    public init(path: Bytes, modified: Int) { (self.path, self.modified) = (path, modified) }
-
-    /// No listing has this digest, so the next update looks at the folder again.
-    public static let incompleteDigest: Int = 1
-    /// Marks the folder that holds a cue sheet's tracks, which is a file on disk.
-    public static let cueSheetDigest: Int = 2
-
-    public var isCueSheet: Bool { digest == Self.cueSheetDigest }
-
+extension Folder {
     var packedPlaylists: Bytes { playlists.map { "\($0.modified)/\($0.name)" }.joined(by: "\n") }
 
     /// From the columns `path, modified, digest, songs, playlists`.
     init(_ row: borrowing Row) {
-        (path, modified, digest, songs) = (row.bytes(0), row.integer(1), row.integer(2), row.int32s(3))
+        self.init(uri: row.uri(0), modified: row.integer(1))
+        digest = row.integer(2)
+        songs = row.unpacked(3)
         let packed = row.bytes(4)
         guard !packed.isEmpty else { return }
         playlists = packed.pieces(between: "\n").compactMap { line in
@@ -119,18 +97,19 @@ public struct IndexedSong: Equatable, Sendable {
 
     /// From all columns of `songs`.
     init(_ row: borrowing Row) {
-        song = Song(id: row.int32(0), uri: row.bytes(1), tags: Tags(packed: row.bytes(2)))
-        song.facts = row.withSpan(3) { SongFacts(packed: $0) }
-        song.container = row.optionalBytes(4)
+        song = Song(id: row.songID(0), uri: row.uri(1), tags: Tags(packed: row.bytes(2)))
+        song.attributes = row.withSpan(3) { SongAttributes(packed: $0) }
+        song.container = row.isNull(4) ? nil : row.uri(4)
         (stamp, isHidden) = (row.integer(5), row.integer(6) != 0)
     }
 }
 
-extension SongFacts {
+extension SongAttributes {
     /// Five bytes for each number, which is stored plus one so that zero can mean "unknown".
     /// A range is left out where it is the whole file.
     var packed: Bytes {
-        let numbers = [modified, added, duration, format?.packed] + (range == .whole ? [] : [range.start, range.end])
+        var numbers = [modified, added, duration?.milliseconds, format?.packed]
+        if range != .whole { numbers += [range.start.microseconds, range.end?.microseconds] }
         return numbers.reduce(into: Bytes()) { packed, number in
             packed.append(littleEndian: number.map { $0.clamped(to: 0...(1 << 40) - 2) + 1 } ?? 0, width: 5)
         }
@@ -144,7 +123,8 @@ extension SongFacts {
             return value == 0 ? nil : value - 1
         }
         self.init(
-            modified: number(0), added: number(1), duration: number(2), format: number(3).flatMap(AudioFormat.init),
-            range: TimeRange(start: number(4) ?? 0, end: number(5)))
+            modified: number(0), added: number(1), duration: number(2).map(TimeSpan.milliseconds),
+            format: number(3).flatMap(AudioFormat.init),
+            range: TimeRange(start: .microseconds(number(4) ?? 0), end: number(5).map(TimeSpan.microseconds)))
     }
 }

@@ -11,7 +11,7 @@ public struct IndexChanges: Sendable {
     public var ancestors: [Folder] = []
     /// Each has an id, and replaces whatever has that id or that URI.
     public var songs: [(indexed: IndexedSong, words: SongWords)] = []
-    public var removedURIs: [Bytes] = []
+    public var removedURIs: [URI] = []
 
     public init() {}
 
@@ -22,42 +22,43 @@ public struct IndexChanges: Sendable {
 public struct IndexWriter {
     private let database: Database
     private let (songs, folders, tags): (SongRepository, FolderRepository, TagRepository)
-    private let (words, columns, facts): (WordRepository, ColumnRepository, Facts)
+    private let (words, columns, metadata): (WordRepository, ColumnRepository, MetadataTable)
 
     public init(_ database: Database) {
         self.database = database
         (songs, folders, tags) = (SongRepository(database), FolderRepository(database), TagRepository(database))
-        (words, columns, facts) = (WordRepository(database), ColumnRepository(database), Facts(database))
+        (words, columns, metadata) = (WordRepository(database), ColumnRepository(database), MetadataTable(database))
     }
 
     public func apply(_ changes: IndexChanges) throws {
         try database.writing {
             let removed = try removeSongs(replacedBy: changes)
             // FTS5 writes a new segment whenever a rowid is not above the one before.
-            let added = changes.songs.sorted { $0.indexed.song.id ?? 0 < $1.indexed.song.id ?? 0 }
+            let added = changes.songs.sorted { $0.indexed.song.id ?? .unknown < $1.indexed.song.id ?? .unknown }
             for (indexed, _) in added { try songs.insert(indexed) }
             let listed = added.filter { !$0.indexed.isHidden }
-            for (indexed, text) in listed { try words.insert(text, song: indexed.song.id ?? 0) }
+            for (indexed, text) in listed { try words.insert(text, song: indexed.song.id ?? .unknown) }
             try updateTags(removed: removed, added: listed.map(\.indexed.song))
             for field in NumberField.allCases {
-                try columns.update(field, listed.map { ($0.indexed.song.id ?? 0, field.value(of: $0.indexed.song)) })
+                try columns.update(
+                    field, listed.map { ($0.indexed.song.id ?? .unknown, field.value(of: $0.indexed.song)) })
             }
             try updateFolders(changes, removed: removed)
-            try facts.set(.generation, to: (facts.value(.generation) ?? 0) + 1)
+            try metadata.set(.generation, to: (metadata.value(.generation) ?? 0) + 1)
             // Cantata reloads its library only when this grows.
-            try facts.set(.updated, to: max(Time.now, (facts.value(.updated) ?? 0) + 1))
+            try metadata.set(.updated, to: max(Time.now, (metadata.value(.updated) ?? 0) + 1))
         }
     }
 
     /// After an upgrade of ICU, makes again all that depends on it, without reading any music.
     public func adoptCurrentFolding() throws {
-        guard try facts.value(.folding) != Folding.version else { return }
+        guard try metadata.value(.folding) != Folding.version else { return }
         try database.writing {
             try folders.remakeSortKeys()
             try tags.remakeTrigrams()
             try words.remake()
             try PathRepository(database).remakeWords()
-            try facts.set(.folding, to: Folding.version)
+            try metadata.set(.folding, to: Folding.version)
         }
     }
 
@@ -65,7 +66,7 @@ public struct IndexWriter {
     private func removeSongs(replacedBy changes: IndexChanges) throws -> [Song] {
         var doomed: [SongID: IndexedSong] = [:]
         let highestID = try songs.highestID()
-        guard highestID > 0 else { return [] }
+        guard highestID != .unknown else { return [] }
         for uri in changes.removedURIs + changes.songs.map(\.indexed.song.uri) {
             if let old = try songs.song(at: uri), let id = old.song.id { doomed[id] = old }
         }
@@ -98,8 +99,9 @@ public struct IndexWriter {
             try findOrInsert(new.map(\.value), of: tag, into: &keys)
             var cells: [(song: SongID, number: Int32)] = new.map { ($0.song, keys[$0.value]?.number ?? 0) }
             // In key order, each insert lands beside the one before.
-            for link in cells.map({ Int($0.number) << 32 | Int($0.song) }).sorted() {
-                try tags.link(TagValueKey(tag: tag, number: Int32(link >> 32)), to: SongID(truncatingIfNeeded: link))
+            for link in cells.map({ Int($0.number) << 32 | Int($0.song.number) }).sorted() {
+                try tags.link(
+                    TagValueKey(tag: tag, number: Int32(link >> 32)), to: SongID(Int32(truncatingIfNeeded: link)))
             }
             for (value, key) in perhapsUnused { try tags.deleteIfUnused(key, value: value) }
 
@@ -124,7 +126,7 @@ public struct IndexWriter {
     private func valuesByTag(_ songs: [Song]) -> [[(song: SongID, value: Bytes)]] {
         var values = [[(song: SongID, value: Bytes)]](repeating: [], count: Tag.allCases.count)
         for song in songs {
-            for (tag, value) in song.tags { values[Int(tag.rawValue)].append((song.id ?? 0, value)) }
+            for (tag, value) in song.tags { values[Int(tag.rawValue)].append((song.id ?? .unknown, value)) }
         }
         return values
     }
@@ -132,20 +134,20 @@ public struct IndexWriter {
     private func updateFolders(_ changes: IndexChanges, removed: [Song]) throws {
         // A song can move to or from a folder that was read earlier or is read later, and must not be listed twice.
         var changed = changes.folders
-        let replaced = Set(changed.map(\.path))
+        let replaced = Set(changed.map(\.uri))
         changed += try Set(removed.map(\.uri.parent)).subtracting(replaced).compactMap(folders.folder)
         let written = Dictionary(changes.songs.map { ($0.indexed.song.id, $0.indexed.song.uri) }) { _, last in last }
         for (index, folder) in changed.enumerated() {
-            let kept = try folder.songs.filter { try (written[$0] ?? songs.uri(of: $0))?.parent == folder.path }
+            let kept = try folder.songs.filter { try (written[$0] ?? songs.uri(of: $0))?.parent == folder.uri }
             guard kept.count < folder.songs.count else { continue }
             changed[index].songs = kept
             if !folder.isCueSheet { changed[index].digest = Folder.incompleteDigest }
         }
         for folder in changed { try folders.save(folder) }
-        for folder in changes.ancestors where try folders.ordering(of: folder.path) == nil {
+        for folder in changes.ancestors where try folders.ordering(of: folder.uri) == nil {
             try folders.save(folder)
             changed.append(folder)
         }
-        for folder in changed where folder.songs.isEmpty { try folders.prune(folder.path) }
+        for folder in changed where folder.songs.isEmpty { try folders.prune(folder.uri) }
     }
 }

@@ -5,16 +5,16 @@ import Text
 
 /// The names of one folder's media files, whether or not they are imported.
 public struct FolderNames: Sendable {
-    public let path: Bytes
+    public let path: URI
     let names: [Bytes]
     /// The full-text rows: the folder's own, and then one for each name.
     let rows: [(path: Bytes, name: Bytes)]
 
-    public init(path: Bytes, names: [Bytes]) {
+    public init(path: URI, names: [Bytes]) {
         func tokens(_ text: Bytes) -> Bytes { SearchText.tokens(of: Word.split(text.replacing("/", with: " "))) }
         self.path = path
         self.names = Array(names.prefix(PathRepository.rowsPerFolder - 1))
-        let (above, own) = (tokens(path.parent), tokens(path.fileName))
+        let (above, own) = (tokens(path.parent.bytes), tokens(path.fileName))
         let whole = above + own
         rows = [(above, own)] + self.names.map { (whole, tokens($0.withoutSuffix) + $0.fileSuffix) }
     }
@@ -23,11 +23,6 @@ public struct FolderNames: Sendable {
     public static func digest(of names: some Sequence<Bytes>) -> Int {
         names.reduce(0) { $0 &+ StableHash(of: $1).value }
     }
-}
-
-public struct PathMatch: Sendable {
-    public let uri: Bytes
-    public let isFolder: Bool
 }
 
 /// The index of every source's paths. A full-text rowid is a folder's id, and below it the number of a name.
@@ -39,21 +34,21 @@ public struct PathRepository {
     public init(_ database: Database) { self.database = database }
 
     /// Of the folder and all below it.
-    public func digests(below path: Bytes) throws -> [Bytes: Int] {
+    public func digests(below path: URI) throws -> [URI: Int] {
         let bounds = path.descendantBounds
-        var digests: [Bytes: Int] = [:]
+        var digests: [URI: Int] = [:]
         try database.forEachRow(
             "SELECT path, digest FROM source_paths WHERE path = ? OR (path > ? AND path < ?)", path, bounds.lower,
             bounds.upper
-        ) { digests[$0.bytes(0)] = $0.integer(1) }
+        ) { digests[$0.uri(0)] = $0.integer(1) }
         return digests
     }
 
-    public func digest(of path: Bytes) throws -> Int? {
+    public func digest(of path: URI) throws -> Int? {
         try database.integer("SELECT digest FROM source_paths WHERE path = ?", path)
     }
 
-    public func replace(_ folders: [FolderNames], removing removed: [Bytes]) throws {
+    public func replace(_ folders: [FolderNames], removing removed: [URI]) throws {
         guard !folders.isEmpty || !removed.isEmpty else { return }
         try database.writing {
             let old = try (removed + folders.map(\.path)).compactMap { path in
@@ -85,12 +80,12 @@ public struct PathRepository {
             "SELECT rowid FROM source_paths_fts WHERE source_paths_fts MATCH ? ORDER BY bm25(source_paths_fts, 1, 4), rowid",
             SQLText(words.map { FullText.query(for: $0, asPrefix: true) }.joined(by: " AND "))
         ) { $0.integer(0) }
-        var folders: [Int: (path: Bytes, names: [Bytes])] = [:]
+        var folders: [Int: (path: URI, names: [Bytes])] = [:]
         return try rowids.compactMap { rowid in
             let (id, number) = rowid.quotientAndRemainder(dividingBy: Self.rowsPerFolder)
             if folders[id] == nil {
                 folders[id] = try database.firstRow("SELECT path, names FROM source_paths WHERE id = ?", id) {
-                    ($0.bytes(0), [""] + $0.bytes(1).pieces(between: "/"))
+                    ($0.uri(0), [""] + $0.bytes(1).pieces(between: "/"))
                 }
             }
             guard let (path, names) = folders[id], number < names.count else { return nil }
@@ -117,7 +112,7 @@ public struct PathRepository {
     private static func folder(_ row: borrowing Row) -> (id: Int, folder: FolderNames) {
         (
             row.integer(0),
-            FolderNames(path: row.bytes(1), names: row.bytes(2).pieces(between: "/").filter { !$0.isEmpty })
+            FolderNames(path: row.uri(1), names: row.bytes(2).pieces(between: "/").filter { !$0.isEmpty })
         )
     }
 }

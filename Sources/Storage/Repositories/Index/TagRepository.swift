@@ -63,7 +63,7 @@ public struct TagRepository {
     }
 
     public func songs(with key: TagValueKey, limit: Int) throws -> [SongID] {
-        try database.rows("SELECT song FROM song_tags WHERE key = ? LIMIT ?", key.rawValue, limit) { $0.int32(0) }
+        try database.rows("SELECT song FROM song_tags WHERE key = ? LIMIT ?", key.rawValue, limit) { $0.songID(0) }
     }
 
     func highestNumber(of tag: Tag) throws -> Int32 {

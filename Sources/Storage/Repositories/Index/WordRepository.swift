@@ -51,7 +51,7 @@ public struct WordRepository {
     public init(_ database: Database) { self.database = database }
 
     public func songs(matching query: WordQuery) throws -> [SongID] {
-        try database.rows("SELECT rowid FROM songs_fts WHERE songs_fts MATCH ?", query.text) { $0.int32(0) }
+        try database.rows("SELECT rowid FROM songs_fts WHERE songs_fts MATCH ?", query.text) { $0.songID(0) }
     }
 
     public func hasSong(matching query: WordQuery) throws -> Bool {
@@ -60,14 +60,14 @@ public struct WordRepository {
 
     /// Orders some of the query's songs by bm25, which is the costly part and is computed for those alone.
     public func rank(_ songs: [SongID], by query: WordQuery) throws -> [SongID] {
-        var isWanted = [UInt8](repeating: 0, count: Int(songs.max() ?? 0) + 1)
-        for song in songs { isWanted[Int(song)] = 1 }
+        var isWanted = [UInt8](repeating: 0, count: Int(songs.max()?.number ?? 0) + 1)
+        for song in songs { isWanted[Int(song.number)] = 1 }
         return try database.rows(
             """
             SELECT rowid FROM songs_fts WHERE songs_fts MATCH ? AND substr(?, rowid + 1, 1) = x'01'
             ORDER BY bm25(songs_fts, 3, 3, 2, 1), rowid
             """, query.text, Bytes(isWanted)
-        ) { $0.int32(0) }
+        ) { $0.songID(0) }
     }
 
     public func words(startingWith prefix: Bytes) throws -> [(word: Bytes, songCount: Int)] {
@@ -97,6 +97,6 @@ public struct WordRepository {
 
     func remake() throws {
         try database.run("INSERT INTO songs_fts (songs_fts) VALUES ('delete-all')")
-        try SongRepository(database).forEachListedSong { try insert(SongWords($0.tags), song: $0.id ?? 0) }
+        try SongRepository(database).forEachListedSong { try insert(SongWords($0.tags), song: $0.id ?? .unknown) }
     }
 }

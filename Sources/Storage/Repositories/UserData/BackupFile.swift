@@ -18,7 +18,7 @@ public struct BackupFile {
     private let image: Bytes
 
     /// Refuses all but a sound backup of a format that this version knows.
-    public init(reading path: Bytes) throws {
+    public init(reading path: FilePath) throws {
         guard try Self.isBackup(path) else { throw Failure(.argument, "\(path) is not a backup of Nightjar's") }
         image = try Files.read(path, limit: Database.sizeLimit)
         do {
@@ -33,17 +33,17 @@ public struct BackupFile {
         }
     }
 
-    public static func isBackup(_ path: Bytes) throws -> Bool {
+    public static func isBackup(_ path: FilePath) throws -> Bool {
         let header = try Files.openRegular(path).file.read(at: 0, count: applicationIDOffset + 4)
         return header.bigEndian(at: applicationIDOffset, width: 4) == applicationID
     }
 
     /// Copies one moment of the user data into an empty file, without making a running server wait.
-    public static func write(userData path: Bytes, playlists: [Playlist], to target: Bytes) throws {
+    public static func write(userData path: FilePath, playlists: [Playlist], to target: FilePath) throws {
         let original = try Database(path: path, isReadOnly: true)
         guard try UserDataSchema.schema.version(of: original) > 0 else { throw SchemaError.foreign(path) }
         try original.reading { try original.checkIntegrity() }
-        try original.run("VACUUM INTO ?", SQLText(target))
+        try original.run("VACUUM INTO ?", SQLText(target.bytes))
         let copy = try Database(path: target)
         try copy.execute(script: "PRAGMA journal_mode = MEMORY")
         try copy.writing {
@@ -59,7 +59,7 @@ public struct BackupFile {
     }
 
     /// The new owner disowns every index, since one may hold identities that the backup has never heard of.
-    public func writeUserData(to path: Bytes) throws {
+    public func writeUserData(to path: FilePath) throws {
         try Files.replace(path, with: image)
         try Database(path: path).execute(
             script: """

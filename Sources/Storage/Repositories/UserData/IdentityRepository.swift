@@ -3,14 +3,14 @@ import Platform
 import SQLite
 
 /// What recognises a file as a song that was seen before.
-public struct Fingerprint: Equatable, Sendable {
+public struct FileSignature: Equatable, Sendable {
     public let audioHash: Int
     public let tagsHash: Int
     public let stamp: Int
     public let inode: Int
 
     /// Of a song that is known by its path alone so far.
-    public static let unknown: Fingerprint = Fingerprint(audioHash: 0, tagsHash: 0, stamp: 0, inode: 0)
+    public static let unknown: FileSignature = FileSignature(audioHash: 0, tagsHash: 0, stamp: 0, inode: 0)
 
     public init(audioHash: Int, tagsHash: Int, stamp: Int, inode: Int) {
         (self.audioHash, self.tagsHash, self.stamp, self.inode) = (audioHash, tagsHash, stamp, inode)
@@ -19,15 +19,15 @@ public struct Fingerprint: Equatable, Sendable {
 
 public struct Identity: Sendable {
     public let id: SongID
-    public let uri: Bytes
+    public let uri: URI
     public let added: Int
     public let isMissing: Bool
-    public let fingerprint: Fingerprint
+    public let signature: FileSignature
 
     /// From all columns of `identities`.
     init(_ row: borrowing Row) {
-        (id, uri, added, isMissing) = (row.int32(0), row.bytes(1), row.integer(2), !row.isNull(3))
-        fingerprint = Fingerprint(
+        (id, uri, added, isMissing) = (row.songID(0), row.uri(1), row.integer(2), !row.isNull(3))
+        signature = FileSignature(
             audioHash: row.integer(4), tagsHash: row.integer(5), stamp: row.integer(6), inode: row.integer(7))
     }
 }
@@ -37,7 +37,9 @@ public struct IdentityRepository {
 
     public init(_ database: Database) { self.database = database }
 
-    public func highestID() throws -> Int { try database.integer("SELECT max(id) FROM identities") ?? 0 }
+    public func highestID() throws -> SongID {
+        try database.firstRow("SELECT max(id) FROM identities") { $0.songID(0) } ?? .unknown
+    }
 
     public func identity(_ id: SongID) throws -> Identity? {
         try database.firstRow("SELECT * FROM identities WHERE id = ?", id) { Identity($0) }
@@ -47,11 +49,11 @@ public struct IdentityRepository {
         try database.forEachRow("SELECT * FROM identities") { try visit(Identity($0)) }
     }
 
-    public func openBatchCount() throws -> Int { try Facts(database).value(.openBatches) ?? 0 }
-    public func setOpenBatchCount(_ count: Int) throws { try Facts(database).set(.openBatches, to: count) }
+    public func openBatchCount() throws -> Int { try MetadataTable(database).value(.openBatches) ?? 0 }
+    public func setOpenBatchCount(_ count: Int) throws { try MetadataTable(database).set(.openBatches, to: count) }
 
     /// Several can share a path when missing ones once had it; the present one comes first.
-    public func identities(at uri: Bytes) throws -> [Identity] {
+    public func identities(at uri: URI) throws -> [Identity] {
         try database.rows("SELECT * FROM identities WHERE uri = ? ORDER BY coalesce(missing_since, 1e18) DESC", uri) {
             Identity($0)
         }
@@ -75,29 +77,29 @@ public struct IdentityRepository {
     }
 
     /// The song that used to be at this path before it moved.
-    public func song(formerlyAt uri: Bytes) throws -> SongID? {
-        try database.firstRow("SELECT song FROM former_uris WHERE uri = ?", uri) { $0.int32(0) }
+    public func song(formerlyAt uri: URI) throws -> SongID? {
+        try database.firstRow("SELECT song FROM former_uris WHERE uri = ?", uri) { $0.songID(0) }
     }
 
-    public func create(uri: Bytes, added: Int, fingerprint: Fingerprint) throws -> SongID {
+    public func create(uri: URI, added: Int, signature: FileSignature) throws -> SongID {
         try database.run(
             "INSERT INTO identities (uri, added, audio_hash, tags_hash, stamp, inode) VALUES (?,?,?,?,?,?)", uri, added,
-            fingerprint.audioHash, fingerprint.tagsHash, fingerprint.stamp, fingerprint.inode)
-        return SongID(clamping: database.lastInsertedRow)
+            signature.audioHash, signature.tagsHash, signature.stamp, signature.inode)
+        return SongID(Int32(clamping: database.lastInsertedRow))
     }
 
-    public func update(_ identity: Identity, uri: Bytes, fingerprint: Fingerprint) throws {
+    public func update(_ identity: Identity, uri: URI, signature: FileSignature) throws {
         try database.run(
             """
             UPDATE identities SET uri = ?, missing_since = NULL, audio_hash = ?, tags_hash = ?, stamp = ?, inode = ?
             WHERE id = ?
-            """, uri, fingerprint.audioHash, fingerprint.tagsHash, fingerprint.stamp, fingerprint.inode, identity.id)
+            """, uri, signature.audioHash, signature.tagsHash, signature.stamp, signature.inode, identity.id)
         guard uri != identity.uri else { return }
         try database.run("REPLACE INTO former_uris (uri, song) VALUES (?, ?)", identity.uri, identity.id)
     }
 
     /// Does nothing if the song has been found elsewhere meanwhile.
-    public func markMissing(_ id: SongID, from uri: Bytes, at time: Int) throws {
+    public func markMissing(_ id: SongID, from uri: URI, at time: Int) throws {
         try database.run(
             "UPDATE identities SET missing_since = ? WHERE id = ? AND uri = ? AND missing_since IS NULL", time, id, uri)
     }

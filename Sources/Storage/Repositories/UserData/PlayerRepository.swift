@@ -3,24 +3,24 @@ import Platform
 import SQLite
 
 public struct SavedPlayer: Equatable, Sendable {
-    public let partition: Bytes
+    public let partition: PartitionName
     public var state: PlaybackState = .stop
     public var position: Int?
-    public var elapsedMilliseconds: Int = 0
+    public var elapsed: TimeSpan = .zero
     public var options: PlaybackOptions = PlaybackOptions()
-    public var lastPlaylist: Bytes = ""
+    public var lastPlaylist: URI = ""
     public var queueVersion: Int = 0
 
-    public init(partition: Bytes) { self.partition = partition }
+    public init(partition: PartitionName) { self.partition = partition }
 }
 
 public struct SavedOutput: Equatable, Sendable {
     public let name: Bytes
     public let isEnabled: Bool
     public let volume: Int?
-    public let partition: Bytes
+    public let partition: PartitionName
 
-    public init(name: Bytes, isEnabled: Bool, volume: Int?, partition: Bytes) {
+    public init(name: Bytes, isEnabled: Bool, volume: Int?, partition: PartitionName) {
         (self.name, self.isEnabled, self.volume, self.partition) = (name, isEnabled, volume, partition)
     }
 }
@@ -44,16 +44,18 @@ public struct PlayerRepository {
     /// In the order of their creation.
     public func players() throws -> [SavedPlayer] {
         try database.rows("SELECT * FROM players ORDER BY rowid") { row in
-            var player = SavedPlayer(partition: row.bytes(0))
+            var player = SavedPlayer(partition: PartitionName(row.bytes(0)))
             player.state = PlaybackState(rawValue: row.bytes(1).text) ?? .stop
-            (player.position, player.elapsedMilliseconds) = (row.optionalInteger(2), row.integer(3))
+            player.position = row.optionalInteger(2)
+            player.elapsed = .milliseconds(row.integer(3))
             (player.options.repeats, player.options.isRandom) = (row.integer(4) != 0, row.integer(5) != 0)
-            player.options.single = Switch(rawValue: row.bytes(6).text) ?? .off
-            player.options.consume = Switch(rawValue: row.bytes(7).text) ?? .off
-            (player.options.crossfadeSeconds, player.options.mixRampDecibels) = (row.integer(8), row.number(9))
-            player.options.mixRampDelay = row.isNull(10) ? nil : row.number(10)
+            player.options.single = OneShotMode(rawValue: row.bytes(6).text) ?? .off
+            player.options.consume = OneShotMode(rawValue: row.bytes(7).text) ?? .off
+            player.options.crossfade = .seconds(row.integer(8))
+            player.options.mixRampDecibels = row.number(9)
+            player.options.mixRampDelay = row.isNull(10) ? nil : .seconds(row.number(10))
             player.options.replayGain = ReplayGainMode(rawValue: row.bytes(11).text) ?? .off
-            (player.lastPlaylist, player.queueVersion) = (row.bytes(12), row.integer(13))
+            (player.lastPlaylist, player.queueVersion) = (row.uri(12), row.integer(13))
             return player
         }
     }
@@ -66,18 +68,19 @@ public struct PlayerRepository {
             ON CONFLICT DO UPDATE SET (state, position, elapsed_ms, repeat, random, single, consume, crossfade,
                 mixramp_db, mixramp_delay, replay_gain, last_playlist, queue_version)
                 = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
-            """, player.partition, player.state.rawValue, player.position, player.elapsedMilliseconds, options.repeats,
-            options.isRandom, options.single.rawValue, options.consume.rawValue, options.crossfadeSeconds,
-            options.mixRampDecibels, options.mixRampDelay, options.replayGain.rawValue, player.lastPlaylist,
+            """, player.partition, player.state.rawValue, player.position, player.elapsed.roundedMilliseconds,
+            options.repeats,
+            options.isRandom, options.single.rawValue, options.consume.rawValue, options.crossfade.wholeSeconds,
+            options.mixRampDecibels, options.mixRampDelay?.seconds, options.replayGain.rawValue, player.lastPlaylist,
             player.queueVersion)
     }
 
-    public func delete(partition: Bytes) throws {
+    public func delete(partition: PartitionName) throws {
         try database.run("DELETE FROM players WHERE partition = ?", partition)
         try database.run("DELETE FROM queue_edits WHERE partition = ?", partition)
     }
 
-    public func queue(of partition: Bytes) throws -> [QueueEntry] {
+    public func queue(of partition: PartitionName) throws -> [QueueEntry] {
         var entries: [QueueEntry] = []
         try database.forEachRow(
             "SELECT kept_front, kept_back, entries FROM queue_edits WHERE partition = ? ORDER BY rowid", partition
@@ -89,7 +92,7 @@ public struct PlayerRepository {
         return entries
     }
 
-    public func record(_ edit: QueueEdit, partition: Bytes) throws {
+    public func record(_ edit: QueueEdit, partition: PartitionName) throws {
         if edit.keptFront == 0 && edit.keptBack == 0 {
             try database.run("DELETE FROM queue_edits WHERE partition = ?", partition)
         }
@@ -100,7 +103,8 @@ public struct PlayerRepository {
     public func outputs() throws -> [SavedOutput] {
         try database.rows("SELECT name, is_enabled, volume, partition FROM outputs") {
             SavedOutput(
-                name: $0.bytes(0), isEnabled: $0.integer(1) != 0, volume: $0.optionalInteger(2), partition: $0.bytes(3))
+                name: $0.bytes(0), isEnabled: $0.integer(1) != 0, volume: $0.optionalInteger(2),
+                partition: PartitionName($0.bytes(3)))
         }
     }
 

@@ -12,7 +12,7 @@ enum QueueCoding {
                 plain.append(entry.songID)
                 continue
             }
-            packed += Bytes(packing: plain + [0])
+            packed += Bytes(packing: plain + [.unknown])
             plain = []
             let fields = fields(of: entry)
             packed.append(littleEndian: fields.count, width: 1)
@@ -32,8 +32,8 @@ enum QueueCoding {
             return packed.littleEndian(at: offset, width: width)
         }
         while offset + 4 <= packed.count {
-            let id = SongID(clamping: take(4))
-            if id > 0 {
+            let id = SongID(Int32(clamping: take(4)))
+            if id != .unknown {
                 entries.append(QueueEntry(.library(id)))
                 continue
             }
@@ -49,26 +49,34 @@ enum QueueCoding {
 
     private static func fields(of entry: QueueEntry) -> [Bytes] {
         func text(_ numbers: Int?...) -> [Bytes] { numbers.map { $0.map { "\($0)" } ?? "" } }
-        let common = text(Int(entry.songID), Int(entry.priority), entry.range.start, entry.range.end)
+        let common = text(
+            Int(entry.songID.number), Int(entry.priority), entry.range.start.microseconds, entry.range.end?.microseconds
+        )
         guard let song = entry.details?.song else { return common }
-        return common + [song.uri, song.tags.packed, song.container ?? ""]
-            + text(song.duration, song.format?.packed, song.modified, song.range.start, song.range.end)
+        return common + [song.uri.bytes, song.tags.packed, song.container?.bytes ?? ""]
+            + text(
+                song.duration?.milliseconds, song.format?.packed, song.modified, song.range.start.microseconds,
+                song.range.end?.microseconds)
     }
 
     private static func entry(from fields: [Bytes]) -> QueueEntry {
         func field(_ index: Int) -> Bytes { index < fields.count ? fields[index] : "" }
         func number(_ index: Int) -> Int? { field(index).integer?.clamped(to: 0...1 << 52) }
+        func timeRange(at index: Int) -> TimeRange {
+            TimeRange(start: .microseconds(number(index) ?? 0), end: number(index + 1).map(TimeSpan.microseconds))
+        }
         var song: Song?
         if !field(4).isEmpty {
-            song = Song(uri: field(4), tags: Tags(packed: field(5)))
-            song?.container = field(6).isEmpty ? nil : field(6)
-            song?.facts = SongFacts(
-                modified: number(9), added: number(9), duration: number(7), format: number(8).flatMap(AudioFormat.init),
-                range: TimeRange(start: number(10) ?? 0, end: number(11)))
+            song = Song(uri: URI(field(4)), tags: Tags(packed: field(5)))
+            song?.container = field(6).isEmpty ? nil : URI(field(6))
+            song?.attributes = SongAttributes(
+                modified: number(9), added: number(9), duration: number(7).map(TimeSpan.milliseconds),
+                format: number(8).flatMap(AudioFormat.init),
+                range: timeRange(at: 10))
         }
-        var entry = QueueEntry(.library(SongID(clamping: number(0) ?? 0)))
+        var entry = QueueEntry(.library(SongID(Int32(clamping: number(0) ?? 0))))
         entry.priority = UInt8(clamping: number(1) ?? 0)
-        let range = TimeRange(start: number(2) ?? 0, end: number(3))
+        let range = timeRange(at: 2)
         if song != nil || range != .whole { entry.details = QueueEntry.Details(song: song, range: range) }
         return entry
     }

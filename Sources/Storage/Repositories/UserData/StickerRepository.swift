@@ -2,11 +2,7 @@ import Model
 import Platform
 import SQLite
 
-/// What a sticker is attached to.
-public enum StickerTarget: Sendable, Bindable {
-    case song(SongID)
-    case named(type: Bytes, name: Bytes)
-
+extension StickerTarget: Bindable {
     var type: SQLText {
         if case .named(let type, _) = self { SQLText(type) } else { SQLText("song") }
     }
@@ -19,24 +15,16 @@ public enum StickerTarget: Sendable, Bindable {
     }
 }
 
-public struct StickerMatch: Sendable {
-    /// A song's URI, or else the target's name.
-    public let uri: Bytes
-    public let value: Bytes
-    /// The value as SQLite casts it: its leading number, or zero.
-    public let integer: Int
-}
-
 public struct StickerRepository {
     private let database: Database
 
     public init(_ database: Database) { self.database = database }
 
-    public func stickers(on target: StickerTarget) throws -> [(name: Bytes, value: Bytes)] {
+    public func stickers(on target: StickerTarget) throws -> [Sticker] {
         try database.rows(
             "SELECT name, value FROM stickers WHERE type = ? AND target = ? ORDER BY name", target.type, target
         ) {
-            ($0.bytes(0), $0.bytes(1))
+            Sticker(name: $0.bytes(0), value: $0.bytes(1))
         }
     }
 

@@ -3,7 +3,7 @@ import SQLite
 
 /// The user data holds what no scan can find again.
 public enum UserDataSchema {
-    public static func open(_ path: Bytes) throws -> Database { try schema.open(path) }
+    public static func open(_ path: FilePath) throws -> Database { try schema.open(path) }
 
     static let schema: Schema = Schema(
         applicationID: 0x4E4A_5544,

@@ -30,7 +30,7 @@ struct HTTPDriver: Driver {
     private static func endpoints(_ options: inout OutputOptions) throws -> [Endpoint] {
         let port = UInt16(try options.integer("port", in: 1...65535) ?? 8000)
         let host = options.text("bind_to_address") ?? "any"
-        if host.isAbsolutePath || host.hasPrefix("@") { return [.unix(host)] }
+        if host.hasPrefix("/") || host.hasPrefix("@") { return [.unix(FilePath(host))] }
         let addresses = host == "any" ? [.anyIPv4, .anyIPv6] : IPAddress.resolve(host)
         guard !addresses.isEmpty else { throw Failure(.argument, "bind_to_address \"\(host)\" is not an address") }
         return addresses.map { .tcp($0, port: port) }

@@ -78,7 +78,7 @@ import Platform
     private func holdBriefly(_ tuner: Tuner) {
         if callers.count >= Self.callerLimit { drop(callers[0]) }
         callers.append(tuner)
-        tuner.deadline = Loop.after(Self.requestSeconds) { self.drop(tuner) }
+        tuner.deadline = Loop.after(.seconds(Self.requestSeconds)) { self.drop(tuner) }
     }
 
     private func serve(_ tuner: Tuner) {

@@ -18,7 +18,7 @@ struct StreamEncoding: Sendable {
 
     private let kind: Kind
     /// Nil for WAV, which needs no FFmpeg.
-    private let recipe: Encoder.Recipe?
+    private let recipe: Encoder.EncoderSettings?
 
     init(options: inout OutputOptions) throws {
         let name = options.text("encoder") ?? "vorbis"
@@ -33,7 +33,8 @@ struct StreamEncoding: Sendable {
         case .flac:
             let level = try options.integer("compression", in: 0...8) ?? 5
             let container = try options.flag("oggflac") == true ? "ogg" : "flac"
-            recipe = Encoder.Recipe(codec: "flac", container: container, options: ["compression_level": "\(level)"])
+            recipe = Encoder.EncoderSettings(
+                codec: "flac", container: container, options: ["compression_level": "\(level)"])
         case .wave: recipe = nil
         }
     }
@@ -41,8 +42,8 @@ struct StreamEncoding: Sendable {
     private static func lossy(
         _ codec: String, in container: String, qualities: ClosedRange<Double>, usual: Double,
         _ options: inout OutputOptions
-    ) throws -> Encoder.Recipe {
-        var recipe = Encoder.Recipe(codec: codec, container: container, options: [:])
+    ) throws -> Encoder.EncoderSettings {
+        var recipe = Encoder.EncoderSettings(codec: codec, container: container, options: [:])
         let quality = try options.number("quality", in: qualities)
         if let bitrate = try options.integer("bitrate", in: 8...500) {
             guard quality == nil else { throw Failure(.argument, "give quality or bitrate, not both") }
@@ -53,7 +54,7 @@ struct StreamEncoding: Sendable {
         return recipe
     }
 
-    private static func opus(_ options: inout OutputOptions) throws -> Encoder.Recipe {
+    private static func opus(_ options: inout OutputOptions) throws -> Encoder.EncoderSettings {
         var settings: [String: String] = [:]
         if let word = options.word("bitrate", among: ["auto", "max"]) {
             settings["b"] = word == "max" ? "512000" : nil
@@ -65,7 +66,7 @@ struct StreamEncoding: Sendable {
         settings["vbr"] =
             try options.word("vbr", among: ["constrained"])?.text ?? options.flag("vbr").map { $0 ? "on" : "off" }
         if options.word("signal", among: ["auto", "music", "voice"]) == "voice" { settings["application"] = "voip" }
-        return Encoder.Recipe(codec: "libopus", container: "ogg", options: settings)
+        return Encoder.EncoderSettings(codec: "libopus", container: "ogg", options: settings)
     }
 
     var mediaType: Bytes {

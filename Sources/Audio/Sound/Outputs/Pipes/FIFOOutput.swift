@@ -19,9 +19,9 @@ struct FIFODriver: Driver {
     }
 
     private func connect() throws -> Descriptor {
-        do { try Files.makeFIFO(path) } catch { if !error.isExistingFile { throw error } }
-        guard Files.kind(path) == .fifo else { throw Failure(.system, "\(path) is not a FIFO") }
-        let pipe = try Descriptor(path: path, mode: .readWrite)
+        do { try Files.makeFIFO(FilePath(path)) } catch { if !error.isExistingFile { throw error } }
+        guard Files.kind(FilePath(path)) == .fifo else { throw Failure(.system, "\(path) is not a FIFO") }
+        let pipe = try Descriptor(path: FilePath(path), mode: .readWrite)
         held.value = pipe
         return pipe
     }

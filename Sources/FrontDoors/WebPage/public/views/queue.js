@@ -1,6 +1,6 @@
 import { addToPlaylist, askForPlaylistName, musicAt } from "../actions.js";
 import { replaceQueue } from "../replace-queue.js";
-import { orNothing, records, run, runAll } from "../server/protocol.js";
+import { orNothing, records, run } from "../server/protocol.js";
 import { onChange, state } from "../server/state.js";
 import { menu } from "../ui/dialogs.js";
 import { button, iconButton, innerHeader, notice, screen } from "../ui/dom.js";
@@ -21,8 +21,7 @@ async function save() {
 
 /** @param {import("../server/protocol.js").Fields} song */
 function showMore(song) {
-  const priority = state.status.random === "1" ? [["prioid", 255, song.Id]] : [];
-  const playNext = () => runAll([["moveid", song.Id, state.song ? "+0" : 0], ...priority]);
+  const playNext = () => run("movenext", song.Id);
   menu(titleOf(song), [
     ...(song.Id === state.song?.Id ? [] : [{ label: "Play next", icon: "playNext", act: playNext }]),
     { label: "Add to playlist", icon: "playlist", act: () => addToPlaylist(musicAt(titleOf(song), song.file)) },

@@ -1,0 +1,53 @@
+import Configuration
+import Model
+import Platform
+import Sound
+
+/// The checks that need more than the text of a configuration. None of them writes, listens or plays.
+enum StartupChecks {
+    /// For `--check`: throws what would stop a start, and logs what a start would warn of.
+    static func everything(in configuration: Configuration) throws {
+        try partitions(in: configuration)
+        for notice in try outputs(in: configuration).notices + configuration.warnings { Log.warning(notice) }
+        var files = [configuration.logFile, configuration.pidFile].compactMap { $0 }
+        for case .unix(let path) in configuration.endpoints where path.isAbsolute { files.append(path) }
+        for file in files where Files.kind(file.parent) != .folder {
+            throw Failure(.system, "cannot create \(file): there is no folder \(file.parent)")
+        }
+        let hasRunBefore = Files.kind(configuration.dataDirectory) == .folder
+        for folder in [configuration.musicDirectory].compactMap({ $0 }) + configuration.sources.map(\.path) {
+            do { _ = try Files.hasVisibleEntries(folder) } catch {
+                let message = "cannot read the music folder \(folder): \(error.reason)"
+                guard hasRunBefore else { throw Failure(.system, message) }
+                Log.warning(message)
+            }
+        }
+    }
+
+    static func partitions(in configuration: Configuration) throws {
+        var names: Set<PartitionName> = [.default]
+        for (name, origin) in configuration.partitions {
+            guard PartitionName(name).isValid else {
+                throw Failure(.argument, "\(origin): partition: a name has only letters, digits, - and _")
+            }
+            names.insert(PartitionName(name))
+            guard names.count <= Limits.partitions else {
+                throw Failure(.argument, "\(origin): partition: there can be only \(Limits.partitions)")
+            }
+        }
+    }
+
+    /// The configured outputs that Nightjar has, and a notice for each other one.
+    static func outputs(in configuration: Configuration) throws -> (all: [Output], notices: [String]) {
+        var outputs: [Output] = []
+        var notices: [String] = []
+        for settings in configuration.outputs {
+            do {
+                outputs.append(try Output(settings))
+            } catch let error as Output.Unsupported {
+                notices.append("\(error)")
+            }
+        }
+        return (outputs, notices)
+    }
+}

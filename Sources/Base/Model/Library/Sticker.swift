@@ -1,0 +1,34 @@
+import Platform
+
+/// A name and a value that a client keeps on something, such as `rating` and `8` on a song.
+public struct Sticker: Sendable {
+    public let name: Bytes
+    public let value: Bytes
+
+    public init(name: Bytes, value: Bytes) {
+        self.name = name
+        self.value = value
+    }
+}
+
+/// What a sticker is stored under.
+public enum StickerTarget: Sendable {
+    case song(SongID)
+    /// A playlist, a tag value or a filter. `type` is the name of its `StickerDomain`.
+    case named(type: Bytes, name: Bytes)
+}
+
+/// One result of a search for stickers.
+public struct StickerMatch: Sendable {
+    /// A song's URI, or else the target's name.
+    public let uri: Bytes
+    public let value: Bytes
+    /// The value as SQLite casts it: its leading number, or zero.
+    public let integer: Int
+
+    public init(uri: Bytes, value: Bytes, integer: Int) {
+        self.uri = uri
+        self.value = value
+        self.integer = integer
+    }
+}

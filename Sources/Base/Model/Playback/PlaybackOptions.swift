@@ -1,0 +1,31 @@
+import Platform
+
+/// The raw values are stored.
+public enum PlaybackState: String, Sendable { case stop, play, pause }
+
+/// An option that is off, on, or on for one song only. The raw values are stored.
+public enum OneShotMode: String, Sendable {
+    case off = "0"
+    case on = "1"
+    case oneshot
+}
+
+/// The raw values are stored.
+public enum ReplayGainMode: String, Sendable { case off, track, album, auto }
+
+/// What clients can switch in a player.
+public struct PlaybackOptions: Equatable, Sendable {
+    public var repeats: Bool = false
+    public var isRandom: Bool = false
+    /// Whether playback pauses after a song or, with `repeats`, plays it again.
+    public var single: OneShotMode = .off
+    /// Whether a song leaves the queue once it has been played.
+    public var consume: OneShotMode = .off
+    public var crossfade: TimeSpan = .zero
+    public var mixRampDecibels: Double = 0
+    /// Nil turns MixRamp off.
+    public var mixRampDelay: TimeSpan?
+    public var replayGain: ReplayGainMode = .off
+
+    public init() {}
+}

@@ -1,0 +1,107 @@
+import DataFiles
+import Model
+import Platform
+import SQLite
+import Text
+
+/// The songs that a query has found, in its order.
+public enum FoundSongs: Sendable {
+    /// They are few, and have been read already.
+    case whole([Song])
+    /// They are many. `Catalog.lookUp(count:)` reads them a batch at a time.
+    case identities([SongID])
+}
+
+/// Answers questions about the library. It never makes the event loop wait for work that grows with the library.
+///
+/// A `CatalogLookup` reads a bounded number of rows, and runs on the loop, since a hop would cost more than it does.
+/// A `CatalogSnapshot` can answer anything, and exists only on a worker.
+public final class Catalog: Sendable {
+    /// The most songs that a query reads one by one. Beyond it, columns are faster.
+    public static let fewRows: Int = 400
+
+    private let readers: DatabaseReaders
+    private let workers: WorkerPool = WorkerPool(name: "query", limit: Process.coreCount + 2)
+    private let columnCaches: ColumnCaches = ColumnCaches()
+
+    public init(readers: DatabaseReaders) { self.readers = readers }
+
+    // MARK: Lending a transaction
+
+    /// Runs `body` at once, on the loop.
+    @Loop public func lookUp<Result>(_ body: (CatalogLookup) throws -> Result) throws -> Result {
+        try readers.lookUpInIndex { try body(CatalogLookup(database: $0, readers: readers)) }
+    }
+
+    /// For `count` look-ups: runs `body` on the loop if they are few, and otherwise on a worker.
+    @Loop public func lookUp<Result: Sendable>(count: Int, _ body: @escaping @Sendable (CatalogLookup) throws -> Result)
+        async throws -> Result
+    {
+        if count <= Self.fewRows { return try lookUp(body) }
+        return try await read { try body($0.lookup) }
+    }
+
+    /// Runs `body` on a worker. If the calling task is cancelled, so is the query.
+    public func read<Result: Sendable>(_ body: @escaping @Sendable (CatalogSnapshot) throws -> Result) async throws
+        -> Result
+    {
+        try await workers.run { try self.withSnapshot(cancellation: $0, body) }
+    }
+
+    func withSnapshot<Result>(
+        cancellation: CancellationToken = CancellationToken(), _ body: (CatalogSnapshot) throws -> Result
+    ) throws -> Result {
+        try readers.readIndex { database in
+            let lookup = CatalogLookup(database: database, readers: readers)
+            let snapshot = CatalogSnapshot(lookup: lookup, columnCaches: columnCaches, cancellation: cancellation)
+            return try database.stopping(on: cancellation) { try body(snapshot) }
+        }
+    }
+
+    // MARK: Queries that are mostly small. Each tries a bounded look-up, and goes to a worker if that gives up.
+
+    @Loop public func find(_ query: SongQuery) async throws -> FoundSongs {
+        if let few = try lookUp({ try $0.fewSongs(for: query) }) { return .whole(few) }
+        return try await read { snapshot in
+            let ids = try snapshot.find(query)
+            // Reading them now saves a second transaction.
+            return ids.count <= Self.fewRows ? .whole(try snapshot.lookup.songs(ids)) : .identities(ids)
+        }
+    }
+
+    @Loop public func findIDs(_ query: SongQuery) async throws -> [SongID] {
+        if let few = try lookUp({ try $0.fewSongs(for: query) }) { return few.compactMap(\.id) }
+        return try await read { try $0.find(query) }
+    }
+
+    /// Counts or groups the songs that match. They are in no order.
+    @Loop public func summarize<Result: Sendable>(
+        _ filter: Filter, _ summary: @escaping @Sendable (Selection) throws -> Result
+    ) async throws -> Result {
+        if let few = try lookUp({ try $0.fewSongs(matching: filter, isOrdered: false) }) {
+            return try summary(Selection(songs: few))
+        }
+        return try await read { try summary($0.select(filter, isOrdered: false)) }
+    }
+
+    /// The song at this URI, or all songs below this folder.
+    @Loop public func songIDs(at uri: URI) async throws -> [SongID] {
+        // A folder keeps its songs' ids in one row, so ten times as many are still few.
+        if let few = try lookUp({ try $0.songIDs(at: uri, limit: 10 * Self.fewRows) }) { return few }
+        return try await read { try $0.lookup.songIDs(at: uri, limit: .max) ?? [] }
+    }
+
+    /// Only their URIs and times are filled in.
+    @Loop public func subfolders(of folder: URI) async throws -> [Folder] {
+        if let few = try lookUp({ try $0.fewSubfolders(of: folder) }) { return few }
+        return try await read { try $0.subfolders(of: folder) }
+    }
+
+    /// Searches a queue or a playlist.
+    @Loop public func positions(matching query: SongQuery, in entries: [QueueEntry]) async throws -> [Int] {
+        if entries.count <= Self.fewRows, query.filter.isQuickToTest {
+            return try lookUp { try $0.positions(matching: query, in: entries, cancellation: nil) }
+        }
+        return try await read { try $0.lookup.positions(matching: query, in: entries, cancellation: $0.cancellation) }
+    }
+}

@@ -1,0 +1,111 @@
+import Model
+import Platform
+import Repositories
+import Text
+
+/// The selective way to answer a filter: an index narrows it to a few songs, which are read and tested one by one.
+extension CatalogLookup {
+    /// The query's songs; nil unless `fewSongs(matching:)` can find them.
+    func fewSongs(for query: SongQuery) throws -> [Song]? {
+        guard let songs = try fewSongs(matching: query.filter, isOrdered: true) else { return nil }
+        return try Selection(songs: songs).sorted(by: query.order).within(query.window).map { songs[Int($0)] }
+    }
+
+    /// The matching songs; nil unless the filter is quick to test and asks for an exact value that few songs have.
+    func fewSongs(matching filter: Filter, isOrdered: Bool) throws -> [Song]? {
+        guard filter.isQuickToTest, !filter.hasRankedPart else { return nil }
+        try checkFolders(in: filter)
+        for conjunct in filter.conjuncts {
+            guard let candidates = try exactCandidates(for: conjunct) else { continue }
+            return try songs(matching: filter, among: candidates, isOrdered: isOrdered)
+        }
+        return nil
+    }
+
+    /// Throws if the filter is limited to a folder that does not exist.
+    func checkFolders(in filter: Filter) throws {
+        for case .base(let uri) in filter.conjuncts where try folder(at: uri) == nil && songID(at: uri) == nil {
+            throw Failure.noSuchDirectory
+        }
+    }
+
+    /// Those of the candidates that match, in the library's order if `isOrdered`.
+    func songs(matching filter: Filter, among candidates: [SongID], isOrdered: Bool) throws -> [Song] {
+        var ids: [SongID] = []
+        for id in candidates.sorted() where id != ids.last { ids.append(id) }
+        let found = try songs(ids).filter { try filter.matches($0) }
+
+        // A hidden song can be a candidate only by its URI, and only its folder's list tells that it is hidden.
+        let mayBeHidden = ids.count == 1
+        guard isOrdered || mayBeHidden else { return found }
+        let indexByID = Dictionary(zip(found.compactMap(\.id), found.indices)) { first, _ in first }
+        let folders = try Set(found.map(\.uri.parent)).compactMap(folderTable.ordering).sorted { $0.key < $1.key }
+        return folders.flatMap { folder in folder.songs.compactMap { indexByID[$0] }.map { found[$0] } }
+    }
+
+    /// A few songs among which are all that match; nil if no index can tell.
+    func exactCandidates(for filter: Filter) throws -> [SongID]? {
+        func songs(withValue value: Bytes, ofAnyOf tags: [Tag]) throws -> [SongID]? {
+            try fewSongs(withAnyOf: tags.compactMap { try TagRepository(database).key(of: value, tag: $0) })
+        }
+        switch filter {
+        case .tag(let tag, let pattern) where pattern.isPlainEquality:
+            return try songs(withValue: pattern.text, ofAnyOf: [tag] + tag.fallbacks)
+        case .anyTag(let pattern) where pattern.isPlainEquality:
+            return try songs(withValue: pattern.text, ofAnyOf: Tag.allCases)
+        case .uri(let pattern) where pattern.isPlainEquality:
+            return try songID(at: URI(pattern.text)).map { [$0] } ?? []
+        case .base(let uri):
+            return try songIDs(atOrBelow: uri, limit: Catalog.fewRows)
+        default:
+            return nil
+        }
+    }
+
+    /// Nil if they are more than `limit`.
+    func songIDs(atOrBelow uri: URI, limit: Int) throws -> [SongID]? {
+        guard let below = try folderTable.songs(below: uri, limit: limit) else { return nil }
+        guard below.isEmpty, let id = try songID(at: uri) else { return below }
+        return [id]
+    }
+
+    /// The songs that have one of these tag values; nil if they are many.
+    func fewSongs(withAnyOf keys: [TagValueKey]) throws -> [SongID]? {
+        var ids: [SongID] = []
+        for key in keys {
+            ids += try TagRepository(database).songs(with: key, limit: Catalog.fewRows + 1)
+            if ids.count > Catalog.fewRows { return nil }
+        }
+        return ids
+    }
+}
+
+extension TextPattern {
+    fileprivate var isPlainEquality: Bool { comparison == .equals && folding == .exact && !text.isEmpty }
+}
+
+extension Filter {
+    /// Whether a few hundred songs can be tested on the loop. A regular expression can take seconds on one value.
+    var isQuickToTest: Bool { testingCost <= 8 }
+
+    /// Whether any part is a search by words, which only the word index can answer.
+    var hasRankedPart: Bool {
+        switch self {
+        case .ranked: true
+        case .not(let inner): inner.hasRankedPart
+        case .all(let parts): parts.contains(where: \.hasRankedPart)
+        default: false
+        }
+    }
+
+    /// Counted in plain comparisons.
+    private var testingCost: Int {
+        switch self {
+        case .tag(_, let pattern), .anyTag(let pattern), .uri(let pattern):
+            pattern.comparison == .regularExpression ? 100 : 1
+        case .not(let inner): inner.testingCost
+        case .all(let parts): parts.reduce(0) { $0 + $1.testingCost }
+        default: 1
+        }
+    }
+}

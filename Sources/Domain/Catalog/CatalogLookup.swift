@@ -1,0 +1,104 @@
+import DataFiles
+import Model
+import Platform
+import Repositories
+import SQLite
+
+/// The library at one moment, for questions whose cost does not grow with it. It is lent for one read transaction.
+public struct CatalogLookup {
+    let database: Database
+    let readers: DatabaseReaders
+
+    var songTable: SongRepository { SongRepository(database) }
+    var folderTable: FolderRepository { FolderRepository(database) }
+
+    public func songID(at uri: URI) throws -> SongID? { try songTable.id(at: uri) }
+
+    public func song(at uri: URI) throws -> Song? { try songTable.song(at: uri)?.song }
+
+    /// A queued song may be absent from the index for a while. Then only its last URI is known.
+    public func song(_ reference: SongReference) throws -> Song {
+        switch reference {
+        case .other(let song): song
+        case .library(let id): try songTable.song(id)?.song ?? Song(id: id, uri: lastKnownURI(of: id))
+        }
+    }
+
+    /// The song that was at this URI before it moved, if it is still in the library.
+    public func songID(formerlyAt uri: URI) throws -> SongID? {
+        guard let id = try readers.lookUpInUserData({ try IdentityRepository($0).song(formerlyAt: uri) }) else {
+            return nil
+        }
+        return try songTable.uri(of: id) == nil ? nil : id
+    }
+
+    /// Lends each song's URI and packed tags without copying them, together with its index in `ids`.
+    /// Songs that the index lacks are left out.
+    public func withSongs(
+        _ ids: ArraySlice<SongID>,
+        _ visit: (Int, _ uri: Span<UInt8>, _ tags: Span<UInt8>, SongAttributes) throws -> Void
+    ) throws {
+        try songTable.withSongs(ids, visit)
+    }
+
+    /// The root exists even in an empty library.
+    public func folder(at uri: URI) throws -> Folder? {
+        try folderTable.folder(at: uri) ?? (uri.isRoot ? Folder(uri: .root, modified: 0) : nil)
+    }
+
+    /// When a scan of the whole source last came to its end, in seconds since 1970.
+    public func lastScan(of source: Source) throws -> Int? { try ScanRepository(database).lastScan(of: source) }
+
+    /// The songs as a reply shows them, which is without their containers. Those that the index lacks are left out.
+    func songs(_ ids: [SongID]) throws -> [Song] {
+        var songs: [Song] = []
+        songs.reserveCapacity(ids.count)
+        try songTable.withSongs(ids[...]) { index, uri, tags, attributes in
+            var song = Song(id: ids[index], uri: URI(Bytes(uri)), tags: Tags(packed: Bytes(tags)))
+            song.attributes = attributes
+            songs.append(song)
+        }
+        return songs
+    }
+
+    /// Nil if they are many.
+    func fewSubfolders(of folder: URI) throws -> [Folder]? {
+        let children = try folderTable.children(of: folder, limit: Catalog.fewRows + 1)
+        return children.count <= Catalog.fewRows ? children : nil
+    }
+
+    /// The song at this URI, or all songs below this folder; nil if they are more than `limit`.
+    func songIDs(at uri: URI, limit: Int) throws -> [SongID]? {
+        // A file with an embedded cue sheet is both a song and a folder, and stands for its tracks.
+        if try folder(at: uri) != nil { return try folderTable.songs(below: uri, limit: limit) }
+        guard let id = try songID(at: uri) else { throw Failure.noSuchDirectory }
+        return [id]
+    }
+
+    /// The positions of the entries that match, sorted and cut as the query says.
+    func positions(matching query: SongQuery, in entries: [QueueEntry], cancellation: CancellationToken?) throws
+        -> [Int]
+    {
+        var positions: [Int] = []
+        var songsToSort: [Song] = []
+        for (position, entry) in entries.enumerated() {
+            try cancellation?.check()
+            let song = try song(entry.reference)
+            guard try query.filter.matches(song, priority: Int(entry.priority)) else { continue }
+            positions.append(position)
+            if query.order != nil { songsToSort.append(song) }
+        }
+        if let order = query.order, order.key == .priority {
+            let sign = order.isDescending ? -1 : 1
+            positions.sort { sign * Int(entries[$0].priority) < sign * Int(entries[$1].priority) }
+        } else if let order = query.order {
+            positions = try Selection(songs: songsToSort).sorted(by: order).map { positions[Int($0)] }
+        }
+        return Array(positions.within(query.window))
+    }
+
+    private func lastKnownURI(of id: SongID) throws -> URI {
+        try readers.lookUpInUserData { try IdentityRepository($0).identity(id)?.uri }
+            ?? URI("missing-song-\(id.number)")
+    }
+}

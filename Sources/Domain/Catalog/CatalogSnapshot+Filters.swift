@@ -1,0 +1,138 @@
+import Model
+import Platform
+import Repositories
+import Text
+
+/// A filter is answered in one of three ways: by ranked search if it asks for words, from a few candidates if an index
+/// can name them, and otherwise over whole columns.
+extension CatalogSnapshot {
+    /// The matching songs, in the library's order if `isOrdered`.
+    /// A search by words gives them best first instead, and may stop once it has `limit` of them.
+    func select(_ filter: Filter, isOrdered: Bool = true, limit: Int? = nil) throws -> Selection {
+        try lookup.checkFolders(in: filter)
+        var conjuncts = filter.conjuncts
+        for (index, conjunct) in conjuncts.enumerated() {
+            guard case .ranked(let text) = conjunct else { continue }
+            conjuncts.remove(at: index)
+            return try rank(text, forgivingSlips: true, others: .all(conjuncts), limit: limit)
+        }
+        let selection = try selectWithoutRanking(filter, isOrdered: isOrdered)
+        guard selection.rows.isEmpty, let text = filter.textOfForgivingSearchOnAny else { return selection }
+        // No guesses at spelling here: scripts add to the queue whatever a search returns.
+        return try rank(text, forgivingSlips: false, others: .everything, limit: limit)
+    }
+
+    private func selectWithoutRanking(_ filter: Filter, isOrdered: Bool) throws -> Selection {
+        if let candidates = try candidates(for: filter) {
+            return Selection(songs: try lookup.songs(matching: filter, among: candidates, isOrdered: isOrdered))
+        }
+        let table = try columnTable()
+        return Selection(table: table, rows: try narrow(table.order(), by: filter, in: table))
+    }
+
+    /// A few songs among which are all that match; nil if no index can tell.
+    private func candidates(for filter: Filter) throws -> [SongID]? {
+        guard !filter.hasRankedPart else { return nil }
+        for findCandidates in [lookup.exactCandidates, substringCandidates] {
+            for conjunct in filter.conjuncts {
+                if let ids = try findCandidates(conjunct) { return ids }
+            }
+        }
+        return nil
+    }
+
+    /// Candidates from the trigram table.
+    private func substringCandidates(for filter: Filter) throws -> [SongID]? {
+        let pattern: TextPattern
+        // Nil stands for all tags.
+        let searchedTags: [Tag?]
+        switch filter {
+        case .tag(let tag, let wanted):
+            pattern = wanted
+            searchedTags = [tag] + tag.fallbacks
+        case .anyTag(let wanted):
+            pattern = wanted
+            searchedTags = [nil]
+        default:
+            return nil
+        }
+        // Folding can join neighbouring characters, so an exact substring need not be a folded one.
+        guard pattern.folding != .exact else { return nil }
+        let tags = TagRepository(database)
+        var keys: [TagValueKey] = []
+        for tag in searchedTags {
+            guard let values = try tags.candidates(containing: pattern.text, tag: tag, limit: Catalog.fewRows) else {
+                return nil
+            }
+            keys += try values.filter { try pattern.matches($0.value) }.map(\.key)
+        }
+        return try lookup.fewSongs(withAnyOf: keys)
+    }
+
+    /// Those of the rows that match, in their order. Each condition sees only the rows that the last one left.
+    func narrow(_ rows: [SongRow], by filter: Filter, in table: ColumnTable) throws -> [SongRow] {
+        func rowsWhere(_ field: NumberField, _ test: (Int) -> Bool) throws -> [SongRow] {
+            let numbers = try table.numbers(field)
+            return rows.filter { test(Int(numbers[Int($0)])) }
+        }
+        func rowsMarked(by mark: (inout [Bool]) throws -> Void) rethrows -> [SongRow] {
+            var mask = [Bool](repeating: false, count: table.rowCount)
+            try mark(&mask)
+            return rows.filter { mask[Int($0)] }
+        }
+        func rowsAmong(_ ids: [SongID]) -> [SongRow] {
+            rowsMarked { mask in for row in table.rows(of: ids) { mask[Int(row)] = true } }
+        }
+        func rowsMatching(_ pattern: TextPattern, in column: TagColumn, includingEmpty: Bool) throws -> [SongRow] {
+            try column.rows(among: rows, matching: pattern, includingEmpty: includingEmpty, cancellation: cancellation)
+        }
+        try cancellation.check()
+        guard !rows.isEmpty else { return [] }
+        switch filter {
+        case .tag(let tag, let pattern):
+            return try rowsMatching(pattern, in: table.column(tag), includingEmpty: pattern.text.isEmpty)
+        case .anyTag(let pattern):
+            return try rowsMarked { mask in
+                for column in try Tag.allCases.compactMap(table.plainColumn) {
+                    for row in try rowsMatching(pattern, in: column, includingEmpty: false) { mask[Int(row)] = true }
+                }
+            }
+        case .uri(let pattern) where pattern.text.isEmpty:
+            return pattern.comparison == .equals ? [] : rows
+        case .uri(let pattern):
+            return try rowsMarked { mask in
+                try lookup.songTable.forEachURI { id, uri in
+                    if id.number > 0 { mask[Int(id.number)] = try pattern.matches(uri.bytes) }
+                }
+            }
+        case .base(let uri): return rowsAmong(try lookup.songIDs(atOrBelow: uri, limit: .max) ?? [])
+        case .ranked(let text): return rowsAmong(try songs(withWordsOf: text))
+        case .modifiedSince(let time): return try rowsWhere(.modified) { $0 >= time }
+        case .addedSince(let time): return try rowsWhere(.added) { $0 >= time }
+        case .format(let wanted): return try rowsWhere(.format) { wanted.matches(AudioFormat(packed: $0)) }
+        case .minimumPriority(let minimum): return minimum <= 0 ? rows : []
+        case .all(let parts): return try parts.reduce(rows) { try narrow($0, by: $1, in: table) }
+        case .not(let inner):
+            var excluded = try narrow(rows, by: inner, in: table)[...]
+            // Both lists have the same order, so one pass subtracts them.
+            return rows.filter { row in
+                guard row == excluded.first else { return true }
+                excluded.removeFirst()
+                return false
+            }
+        }
+    }
+}
+
+extension Filter {
+    /// The words of a filter that is nothing but forgiving substring searches on `any`.
+    fileprivate var textOfForgivingSearchOnAny: Bytes? {
+        var texts: [Bytes] = []
+        for conjunct in conjuncts {
+            guard case .anyTag(let pattern) = conjunct, pattern.comparison == .contains, pattern.folding == .forgiving
+            else { return nil }
+            texts.append(pattern.text)
+        }
+        return texts.isEmpty ? nil : texts.joined(by: " ")
+    }
+}

@@ -1,0 +1,86 @@
+import Model
+import Platform
+import Repositories
+import SQLite
+
+public struct LibraryStatistics: Sendable {
+    public let artists: Int
+    public let albums: Int
+    public let total: SongCount
+    /// When a scan last changed the library, in seconds since 1970.
+    public let updated: Int?
+}
+
+/// A place in a walk through a folder and all below it, which lasts from one transaction to the next.
+public struct TreeCursor: Sendable {
+    let root: URI
+    /// The sort key of the folder to go on with; nil at the start.
+    var folderKey: Bytes?
+    /// How many of that folder's songs have been visited.
+    var songsDone: Int = 0
+
+    public init(root: URI) { self.root = root }
+}
+
+/// The library at one moment, for questions of any size. It is lent on a worker, for one read transaction.
+public struct CatalogSnapshot {
+    public let lookup: CatalogLookup
+    let columnCaches: ColumnCaches
+    /// SQLite watches it; loops of our own that can take long must too.
+    let cancellation: CancellationToken
+
+    var database: Database { lookup.database }
+
+    func columnTable() throws -> ColumnTable {
+        let generation = try MetadataTable(database).value(.generation) ?? 0
+        return try ColumnTable(database: database, cache: columnCaches.cache(for: generation))
+    }
+
+    func find(_ query: SongQuery) throws -> [SongID] {
+        let mayStopEarly = query.order == nil && query.window.upperBound <= Int32.max
+        let selection = try select(query.filter, limit: mayStopEarly ? query.window.upperBound : nil)
+        return try selection.sorted(by: query.order).within(query.window).map(selection.table.songID)
+    }
+
+    /// Only their URIs and times are filled in.
+    public func subfolders(of folder: URI) throws -> [Folder] { try lookup.folderTable.children(of: folder) }
+
+    /// The URIs of the songs directly in a folder, hidden ones too.
+    public func songURIs(in folder: URI) throws -> [URI] { try lookup.songTable.songs(in: folder).map(\.song.uri) }
+
+    public func songCount(below folder: URI) throws -> Int { try lookup.folderTable.songs(below: folder)?.count ?? 0 }
+
+    /// Visits folders, each with a range of its songs, until about `songLimit` have been seen.
+    /// Returns where to go on, or nil at the end.
+    public func walk(from cursor: TreeCursor, songLimit: Int, visit: (Folder, Range<Int>) throws -> Void) throws
+        -> TreeCursor?
+    {
+        var firstSong = cursor.songsDone
+        var budget = songLimit
+        var next: TreeCursor?
+        try lookup.folderTable.forEachFolder(below: cursor.root, from: cursor.folderKey) { folder, sortKey in
+            let part = (firstSong..<firstSong + max(0, budget)).clamped(to: folder.songs.indices)
+            if budget > 0 { try visit(folder, part) }
+            let isFolderDone = budget > 0 && part.upperBound == folder.songs.count
+            guard isFolderDone else {
+                next = cursor
+                next?.folderKey = sortKey()
+                next?.songsDone = part.upperBound
+                return false
+            }
+            firstSong = 0
+            // The folder counts too, so that a run of empty ones also ends a batch.
+            budget -= part.count + 1
+            return true
+        }
+        return next
+    }
+
+    public func statistics() throws -> LibraryStatistics {
+        let tags = TagRepository(database)
+        let total = try select(.everything).total()
+        return LibraryStatistics(
+            artists: try tags.valueCount(of: .artist), albums: try tags.valueCount(of: .album), total: total,
+            updated: try MetadataTable(database).value(.updated))
+    }
+}

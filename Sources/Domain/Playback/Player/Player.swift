@@ -1,0 +1,125 @@
+import Model
+import Platform
+import Sound
+
+/// How players reach the songs that their queues name.
+public struct SongAccess: Sendable {
+    /// Called for one song at a time.
+    let lookUp: @Loop (SongReference) throws -> Song
+    /// Called on a decoder's thread. May block.
+    let locate: @Sendable (Song) throws -> AudioLocation
+
+    public init(
+        lookUp: @escaping @Loop (SongReference) throws -> Song,
+        locate: @escaping @Sendable (Song) throws -> AudioLocation
+    ) {
+        self.lookUp = lookUp
+        self.locate = locate
+    }
+}
+
+/// One partition's player: it joins a `PlayerState`, which has the rules, to an engine and a clock.
+/// It changes only through `Partitions.change`.
+@Loop public final class Player {
+    /// How long a pause for lack of outputs ends by itself. A speaker must not start up in the night.
+    private static let timeToAwaitOutputs: TimeSpan = .seconds(60)
+
+    public let name: PartitionName
+    public internal(set) var state: PlayerState
+
+    let engine: Engine
+    private let songs: SongAccess
+    private var outageTimer: Loop.Timer?
+    private var timePlayedEarlier: TimeSpan = .zero
+    private var playingSince: Instant?
+
+    init(
+        name: PartitionName, songs: SongAccess, lengthLimit: Int, sound: SoundSettings,
+        report: @escaping @Loop (Engine.Event) -> Void
+    ) {
+        self.name = name
+        self.songs = songs
+        engine = Engine(settings: sound) { event in Loop.spawn { report(event) } }
+        state = PlayerState(
+            lengthLimit: lengthLimit,
+            lookUpSong: { reference in try Loop.assumeIsolated { try songs.lookUp(reference) } })
+    }
+
+    /// How long it has been playing since the server started.
+    public var timePlayed: TimeSpan { timePlayedEarlier + (playingSince.map { .now - $0 } ?? .zero) }
+
+    public var status: PlayerStatus {
+        func place(_ position: Int) -> PlayerStatus.Place {
+            PlayerStatus.Place(position: position, id: state.queue.entries[position].id)
+        }
+        return PlayerStatus(
+            partition: name, playback: state.playback, options: state.options, queueVersion: state.queue.version,
+            queueLength: state.queue.count, lastPlaylist: state.lastPlaylist, current: state.queue.current.map(place),
+            next: state.nextPosition.map(place), progress: progress, error: state.error)
+    }
+
+    /// The library knows a song's length and format before the decoder has opened it.
+    var progress: PlayerStatus.Progress? {
+        guard let song = state.playing?.song else { return nil }
+        let decoded = engine.progress
+        return PlayerStatus.Progress(
+            elapsed: .seconds(decoded?.elapsed ?? 0),
+            duration: song.duration ?? decoded?.duration.map(TimeSpan.seconds),
+            format: decoded?.format ?? song.format, bitrate: decoded?.bitrate ?? 0)
+    }
+
+    /// Tells the state where the engine is, edits it, and has the engine follow.
+    func change<Result>(_ edit: (inout PlayerState) throws -> Result) rethrows -> Result {
+        observeEngine()
+        defer { followState() }
+        return try edit(&state)
+    }
+
+    func settle() -> PlayerState.News? {
+        guard let news = state.settle() else { return nil }
+        followState()
+        return news
+    }
+
+    private func observeEngine() {
+        guard let track = state.playing else { return }
+        let isOpenStream = track.song.isRemote && engine.progress?.format != nil
+        let isEndless = isOpenStream && progress?.duration == nil
+        state.observe(position: engine.position(inTrack: track.token).map(TimeSpan.seconds), isEndless: isEndless)
+    }
+
+    private func followState() {
+        for command in exchange(&state.commands, with: []) { run(command) }
+
+        let isPlaying = state.playback == .play
+        if isPlaying != (playingSince != nil) {
+            timePlayedEarlier = timePlayed
+            playingSince = isPlaying ? .now : nil
+        }
+
+        if !state.isAwaitingOutputs {
+            outageTimer.take()?.cancel()
+        } else if outageTimer == nil {
+            outageTimer = Loop.after(Self.timeToAwaitOutputs) { [weak self] in self?.change { $0.stopAwaitingOutputs() }
+            }
+        }
+    }
+
+    private func run(_ command: EngineCommand) {
+        switch command {
+        case .play(let loaded, let time, let isPaused):
+            engine.play(track(for: loaded), from: time.seconds, paused: isPaused)
+        case .setNext(let loaded): engine.setNext(loaded.map(track))
+        case .setPaused(let isPaused): engine.setPaused(isPaused)
+        case .stop: engine.stop()
+        case .setOptions(let options): engine.setOptions(options)
+        }
+    }
+
+    private func track(for loaded: LoadedTrack) -> Track {
+        let song = loaded.song
+        return Track(token: loaded.token, range: song.range, tags: song.tags, isRemote: song.isRemote) {
+            [locate = songs.locate] in try locate(song)
+        }
+    }
+}

@@ -1,0 +1,79 @@
+import Model
+
+/// One pass of random mode: every position once, those played so far first, and then the rest by priority.
+struct ShuffledOrder: Sendable {
+    private var positions: [Int32]
+    /// How many have had their turn, the current one included.
+    private var played: Int = 0
+    /// What the next pass starts with. It is drawn when the last turn begins, so that it can follow without a gap.
+    private var opener: Int?
+
+    init(entries: [QueueEntry], current: Int?, using generator: inout SeededGenerator) {
+        positions = Array(0..<Int32(entries.count)).shuffled(using: &generator)
+        if let current, let place = positions.firstIndex(of: Int32(current)) {
+            positions.swapAt(0, place)
+            played = 1
+        }
+        sortUpcoming(entries)
+    }
+
+    var first: Int? { opener ?? positions.first.map(Int.init) }
+    var last: Int? { positions.last.map(Int.init) }
+    var upcoming: ArraySlice<Int32> { positions[played...] }
+    var preceding: Int? { played > 1 ? Int(positions[played - 2]) : nil }
+
+    /// New entries get random places among those without a priority that are still to come.
+    mutating func add(_ added: Range<Int>, entries: [QueueEntry], using generator: inout SeededGenerator) {
+        let start = upcoming.firstIndex { entries[Int($0)].priority == 0 } ?? positions.count
+        for position in added {
+            positions.append(Int32(position))
+            positions.swapAt(positions.count - 1, .random(in: start..<positions.count, using: &generator))
+        }
+    }
+
+    mutating func reposition(_ newPosition: (Int) -> Int?) {
+        played -= positions[..<played].count { newPosition(Int($0)) == nil }
+        positions = positions.compactMap { newPosition(Int($0)).map(Int32.init) }
+        opener = opener.flatMap(newPosition)
+    }
+
+    /// An entry that has been played gets another turn when its priority is raised.
+    mutating func applyPriorities(raised: Set<Int>, entries: [QueueEntry]) {
+        let history = positions[..<max(0, played - 1)]
+        let again = history.filter { raised.contains(Int($0)) }
+        let done = history.filter { !raised.contains(Int($0)) }
+        positions = done + positions[history.endIndex...] + again
+        played -= again.count
+        sortUpcoming(entries)
+    }
+
+    mutating func select(
+        _ position: Int?, by step: PlayOrder.Step, entries: [QueueEntry], using generator: inout SeededGenerator
+    ) {
+        guard let position, let place = positions.firstIndex(of: Int32(position)) else {
+            self = ShuffledOrder(entries: entries, current: nil, using: &generator)
+            return
+        }
+        let startsNewPass = step == .onward && place < played
+        if step == .back {
+            played = place + 1
+            sortUpcoming(entries)
+        } else if startsNewPass {
+            self = ShuffledOrder(entries: entries, current: position, using: &generator)
+        } else {
+            // The entry becomes the latest to have had its turn.
+            if place >= played { played += 1 }
+            positions.remove(at: place)
+            positions.insert(Int32(position), at: played - 1)
+        }
+        opener = upcoming.isEmpty ? positions.dropLast().randomElement(using: &generator).map(Int.init) : nil
+    }
+
+    /// Brings those with a priority to the front, the highest first. The others keep their order.
+    private mutating func sortUpcoming(_ entries: [QueueEntry]) {
+        let urgent = upcoming.filter { entries[Int($0)].priority > 0 }
+        guard !urgent.isEmpty else { return }
+        let sorted = urgent.sorted { entries[Int($0)].priority > entries[Int($1)].priority }
+        positions.replaceSubrange(played..., with: sorted + upcoming.filter { entries[Int($0)].priority == 0 })
+    }
+}

@@ -1,0 +1,21 @@
+import DataFiles
+import Model
+import Platform
+import Repositories
+
+/// What earlier runs of the server have left for this one to do.
+struct ScanHistory {
+    /// The sources that no scan has gone through to the end.
+    let neverScanned: Set<URI>
+    /// Whether a scan was cut short, or the index has songs of a source that is gone.
+    let needsTidying: Bool
+
+    @Loop init(of sources: [Source], readers: DatabaseReaders) throws {
+        neverScanned = try readers.lookUpInIndex { index in
+            Set(try sources.filter { try ScanRepository(index).lastScan(of: $0) == nil }.map(\.name))
+        }
+        let indexed = try readers.lookUpInIndex { try ScanRepository($0).scannedSources() }
+        let openBatches = (try? readers.lookUpInUserData { try IdentityRepository($0).openBatchCount() }) ?? 0
+        needsTidying = openBatches > 0 || !Set(indexed).isSubset(of: sources.map(\.name))
+    }
+}

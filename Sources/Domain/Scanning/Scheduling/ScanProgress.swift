@@ -1,0 +1,42 @@
+import Model
+import Platform
+
+/// How far a scan job has come.
+public struct ScanStatus: Sendable {
+    public enum Phase: String, Sendable { case listing, reading, done }
+
+    public var phase: Phase = .listing
+    public var filesDone: Int = 0
+    public var filesTotal: Int = 0
+    /// Why the index could not be written.
+    public var failure: String?
+    var songsRead: Int = 0
+    var songsRemoved: Int = 0
+    /// What has been left out, with the reasons.
+    var skipped: [URI: String] = [:]
+    var readingSince: Instant?
+
+    var logLine: String {
+        phase == .listing
+            ? "Scanning: \(filesTotal) files found so far" : "Scanning: \(filesDone) of \(filesTotal) files"
+    }
+}
+
+/// A job's status, which its threads write and the loop reads.
+final class ScanProgress: Sendable {
+    /// How many skipped files are remembered. The others are only logged.
+    private static let skipLimit: Int = 10_000
+
+    private let shared: Locked<ScanStatus> = Locked(ScanStatus())
+
+    var status: ScanStatus { shared.value }
+
+    func update(_ change: (inout ScanStatus) -> Void) { shared.withLock(change) }
+
+    func skip(_ uri: URI, because reason: some Any) {
+        Log.warning("skipped \(uri): \(reason)")
+        update { status in
+            if status.skipped.count < Self.skipLimit { status.skipped[uri] = "\(reason)" }
+        }
+    }
+}

@@ -1,0 +1,55 @@
+import HTTP
+import MPD
+import Model
+import Platform
+import Services
+
+/// Runs the commands of one request's body as a session, and streams their replies.
+/// Each waits for the one before it, so a row of `idle` commands is a stream of events.
+@Loop final class HTTPSession: ReplySink {
+    private let writer: ResponseWriter
+    private var sleeper: UnsafeContinuation<Void, Never>?
+
+    init(_ writer: ResponseWriter) { self.writer = writer }
+
+    func run(_ commands: Bytes, from peer: Peer, ticket: Bytes?, backend: Backend) async {
+        let session = MPDSession(peer: peer, ticket: ticket, backend: backend, sink: self)
+        var framer = RequestFramer(listLimit: backend.settings.limits.commandListBytes)
+        framer.input = commands.hasSuffix("\n") ? commands : commands + "\n"
+        do {
+            while !session.isClosed, let request = framer.next() ?? framer.end() {
+                try await session.handle(request)
+                while session.isIdling {
+                    try await waitForNews()
+                    session.deliverNews()
+                }
+                try await send(session.unsent)
+                await Loop.yield()
+            }
+        } catch {
+            Log.debug("\(peer): \(error)")
+        }
+        session.end()
+        writer.finish()
+    }
+
+    func send(_ buffer: ReplyBuffer) async throws {
+        guard await writer.write(buffer.output.bytes) else { throw ClientGone() }
+        buffer.output.truncate(to: 0)
+    }
+
+    func sessionHasNews() { sleeper.take()?.resume() }
+
+    private func waitForNews() async throws {
+        guard let socket = writer.copyOfSocket() else { throw ClientGone() }
+        var hasHungUp = false
+        try Loop.watch(socket) { [self] readiness in
+            guard readiness.hasHungUp else { return }
+            hasHungUp = true
+            sessionHasNews()
+        }
+        await withUnsafeContinuation { sleeper = $0 }
+        Loop.unwatch(socket)
+        if hasHungUp { throw ClientGone() }
+    }
+}

@@ -1,0 +1,58 @@
+import Catalog
+import Model
+import Platform
+import Playlists
+import Sources
+
+/// Music as a caller names it.
+public enum MusicSource: Sendable {
+    /// One song, file or stream.
+    case song(URI)
+    /// As `song`, or else all songs below a folder.
+    case songOrFolder(URI)
+    case query(SongQuery)
+    /// A stored playlist, or a playlist file by its URI; of its entries, those in the window.
+    case playlist(URI, window: Range<Int>)
+}
+
+/// Finding what a caller has named, as far as that caller may reach it.
+extension Caller {
+    /// A playlist's entries that cannot be found are left out.
+    func songs(in source: MusicSource) async throws -> [SongReference] {
+        switch source {
+        case .song(let uri):
+            return [try await song(at: uri)]
+        case .songOrFolder(let uri):
+            guard case .library(let uri) = try location(of: uri) else { return [try await song(at: uri)] }
+            return try await backend.catalog.songIDs(at: uri).map(SongReference.library)
+        case .query(let query):
+            return try await backend.catalog.findIDs(query).map(SongReference.library)
+        case .playlist(let name, let window):
+            return try await items(ofPlaylist: name, window: window).compactMap { item in
+                switch item {
+                case .found(let song):
+                    return song
+                case .missing(let uri):
+                    Log.warning("playlist \(name): left out \(uri), which is not in the library")
+                    return nil
+                }
+            }
+        }
+    }
+
+    func song(at uri: URI) async throws -> SongReference {
+        switch try location(of: uri) {
+        case .remote(let url):
+            return .other(Song(uri: url))
+        case .file(let path):
+            return .other(try await WorkerPool.files.run { try Song(readingFileAt: path) })
+        case .library(let uri):
+            guard let id = try backend.catalog.lookUp({ try $0.songID(at: uri) }) else { throw Failure.noSuchSong }
+            return .library(id)
+        }
+    }
+
+    func items(ofPlaylist name: URI, window: Range<Int>) async throws -> [ResolvedItem] {
+        try await backend.playlistResolver.open(name, window: window, mayNameFiles: mayNameFiles)
+    }
+}

@@ -1,0 +1,106 @@
+import Artwork
+import Catalog
+import Codecs
+import Model
+import Platform
+import Sources
+
+/// What a folder holds on disk.
+public struct FileListing: Sendable {
+    /// The sources that appear in it as folders.
+    public let mounts: [URI]
+    public let entries: [FolderEntry]
+}
+
+/// One of the libraries that decode audio, and the files that it is used for.
+public struct SupportedFormats: Sendable {
+    public let decoder: Bytes
+    public let suffixes: [Bytes]
+    public let mimeTypes: [Bytes]
+}
+
+/// Reading the music's own files. This runs on each source's threads, so a hung mount stalls only these requests.
+public struct FileReader: Service {
+    public nonisolated static let permission: Permissions = .read
+
+    private let caller: Caller
+    private var sources: SourceMap { caller.backend.sources }
+
+    public init(_ grant: Grant) { caller = grant.caller }
+
+    public var supportedFormats: [SupportedFormats] {
+        AudioReader.decoders.map { SupportedFormats(decoder: $0.name, suffixes: $0.suffixes, mimeTypes: $0.mimeTypes) }
+    }
+
+    /// The kinds of URL that this caller can play.
+    public var urlSchemes: [Bytes] { (caller.mayNameFiles ? ["file"] : []) + AudioReader.urlSchemes }
+
+    public func listFiles(in uri: URI) async throws -> FileListing {
+        switch try caller.location(of: uri) {
+        case .library(let folder): try await listFiles(inLibraryFolder: folder)
+        case .file(let path): FileListing(mounts: [], entries: try await WorkerPool.files.run { try Files.list(path) })
+        case .remote: throw Failure(.argument, "Unsupported URI scheme")
+        }
+    }
+
+    /// The free-form items among a song's tags. Values may hold any byte.
+    public func comments(of uri: URI) async throws -> [(key: Bytes, value: Bytes)] {
+        try await withAudio(of: uri) { location, _ in try AudioReader.comments(at: location) }
+    }
+
+    /// The Chromaprint fingerprint of a song's start.
+    public func fingerprint(of uri: URI) async throws -> Bytes {
+        try await withAudio(of: uri) { location, song in try AudioReader.fingerprint(at: location, range: song.range) }
+    }
+
+    public func embeddedPicture(of uri: URI) async throws -> Picture? {
+        try await withAudio(of: uri) { location, _ in try AudioReader.picture(at: location) }
+    }
+
+    /// The cover of a song, or of a folder whose URI ends in a slash.
+    public func cover(of uri: URI) async throws -> Picture? {
+        switch try caller.location(of: uri) {
+        case .library(let uri): try await caller.backend.covers.picture(for: uri)
+        case .file(let path): try await caller.backend.covers.picture(beside: path)
+        case .remote: nil
+        }
+    }
+
+    /// A song's cover from the cache, at most `edge` pixels wide and high. Without an edge it keeps its size.
+    public func thumbnail(of uri: URI, edge: Int?) async throws -> Thumbnails.Thumbnail? {
+        try await caller.backend.thumbnails.thumbnail(for: uri, edge: edge)
+    }
+
+    /// Any disk can be mounted as a named source, so those show only their music.
+    private func listFiles(inLibraryFolder folder: URI) async throws -> FileListing {
+        let mounts = folder.isRoot ? sources.all.map(\.name).filter { !$0.isRoot } : []
+        if folder.isRoot && sources.root == nil { return FileListing(mounts: mounts, entries: []) }
+
+        let namedSource = sources.source(of: folder).flatMap { $0.name.isRoot ? nil : $0 }
+        let namesBelowSource = namedSource.flatMap { folder.relative(to: $0.name) }?.pieces(between: "/") ?? []
+        let isHidden = namesBelowSource.contains { FileNames.isHidden($0, isInNamedSource: true) }
+        guard !isHidden else { throw Failure.noSuchDirectory }
+
+        let entries = try await sources.workers(for: folder).run { [sources] in
+            try Files.list(sources.path(of: folder)).filter { entry in
+                let isCoveredByMount = mounts.contains(URI(entry.name))
+                return !isCoveredByMount && (namedSource == nil || FileNames.isShownToClients(entry))
+            }
+        }
+        return FileListing(mounts: mounts, entries: entries)
+    }
+
+    /// Runs `read` on a thread that may block.
+    private func withAudio<Result: Sendable>(
+        of uri: URI, _ read: @escaping @Sendable (AudioLocation, Song) throws -> Result
+    ) async throws -> Result {
+        let reference = try await caller.song(at: uri)
+        let song = try caller.backend.catalog.lookUp { try $0.song(reference) }
+        let workers = try await sources.workers(forAudioOf: song)
+        do {
+            return try await workers.run { [sources] in try read(sources.audioLocation(of: song), song) }
+        } catch let error as SystemError where error.isMissingFile {
+            throw Failure.noSuchSong
+        }
+    }
+}

@@ -1,0 +1,86 @@
+import Catalog
+import Model
+import Platform
+import Playback
+import Playlists
+import Sources
+import UserData
+
+/// Changing stored playlists.
+public struct PlaylistEditor: Service {
+    public nonisolated static let permission: Permissions = .control
+
+    private let caller: Caller
+    private var backend: Backend { caller.backend }
+
+    public init(_ grant: Grant) { caller = grant.caller }
+
+    /// Saves the queue of the caller's partition.
+    public func saveQueue(as name: Bytes, mode: StoredPlaylists.SaveMode) async throws {
+        let locations = try await locations(of: caller.player.state.queue.entries.map(\.reference))
+        try await edit { try await $0.save(locations, as: name, mode: mode) }
+    }
+
+    /// Creates the playlist if need be. Without a position, the songs go at its end.
+    public func add(_ music: MusicSource, to name: Bytes, at position: Int?) async throws {
+        if case .songOrFolder(let uri) = music {
+            // As in MPD, a bad position is reported first, and a forbidden path counts as a missing folder.
+            if position != nil { try await backend.storedPlaylists.insert([], into: name, at: position) }
+            guard caller.mayNameFiles || !uri.isAbsolute else { throw Failure.noSuchDirectory }
+        }
+        let locations = try await locations(of: caller.songs(in: music))
+        try await edit { try await $0.insert(locations, into: name, at: position) }
+    }
+
+    public func clear(_ name: Bytes) async throws { try await edit { try await $0.save([], as: name, mode: .replace) } }
+
+    public func remove(_ positions: Range<Int>, from name: Bytes) async throws {
+        try await edit { try await $0.remove(positions, from: name) }
+    }
+
+    /// As in MPD, a move that would change nothing succeeds whether or not the playlist exists.
+    public func move(_ positions: Range<Int>, to position: Int, in name: Bytes) async throws {
+        let changesNothing = positions.isEmpty || positions.lowerBound == position
+        try await edit { if !changesNothing { try await $0.move(positions, to: position, in: name) } }
+    }
+
+    /// Its stickers go with it.
+    public func rename(_ name: Bytes, to newName: Bytes) async throws {
+        try await edit { playlists in
+            try await playlists.rename(name, to: newName)
+            try await moveStickers(of: name, to: newName)
+        }
+    }
+
+    /// Its stickers are deleted too.
+    public func delete(_ name: Bytes) async throws {
+        try await edit { playlists in
+            try await playlists.delete(name)
+            try await moveStickers(of: name, to: nil)
+        }
+    }
+
+    private func edit(_ change: @Loop (StoredPlaylists) async throws -> Void) async throws {
+        try await change(backend.storedPlaylists)
+        backend.events.announce(.storedPlaylists)
+    }
+
+    private func moveStickers(of name: Bytes, to newName: Bytes?) async throws {
+        let hadStickers = try await backend.stickers.playlist(name, became: newName)
+        if hadStickers { backend.events.announce(.stickers) }
+    }
+
+    /// How a stored playlist names these songs. A stream keeps its password, or it could not be played again.
+    private func locations(of songs: [SongReference]) async throws -> [Bytes] {
+        let usesAbsolutePaths = backend.settings.savesAbsolutePaths
+        return try await backend.catalog.lookUp(count: songs.count) { [sources = backend.sources] lookup in
+            try songs.map { reference in
+                let song = try lookup.song(reference)
+                guard usesAbsolutePaths, song.id != nil, let source = sources.source(of: song.uri) else {
+                    return song.uri.bytes
+                }
+                return source.path(of: song.uri).bytes
+            }
+        }
+    }
+}

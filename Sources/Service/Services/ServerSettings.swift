@@ -1,0 +1,31 @@
+import Model
+import Platform
+import Text
+
+/// What the configuration says to the services and the front doors.
+public struct ServerSettings: Sendable {
+    public let access: AccessRules
+    public let limits: Limits
+    public let library: LibrarySettings
+    public let sound: SoundSettings
+    /// The sources of the configuration. Clients may mount more.
+    let sources: [Source]
+    let playlistFolder: FilePath
+    let savesAbsolutePaths: Bool
+    /// How `search` compares text.
+    public let searchFolding: Folding
+
+    public init(
+        access: AccessRules, limits: Limits, library: LibrarySettings, sound: SoundSettings, sources: [Source],
+        playlistFolder: FilePath, savesAbsolutePaths: Bool, searchFolding: Folding
+    ) {
+        self.access = access
+        self.limits = limits
+        self.library = library
+        self.sound = sound
+        self.sources = sources
+        self.playlistFolder = playlistFolder
+        self.savesAbsolutePaths = savesAbsolutePaths
+        self.searchFolding = searchFolding
+    }
+}

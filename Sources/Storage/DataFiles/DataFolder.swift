@@ -1,0 +1,75 @@
+import Model
+import Platform
+import Repositories
+import SQLite
+
+/// The folder of Nightjar's own files, locked against a second server for as long as this value lives.
+public struct DataFolder: Sendable {
+    public static let userDataName: Bytes = "user-data.sqlite"
+    private static let smallestDatabaseSize: Int = 512
+
+    public let path: FilePath
+    private let lock: Descriptor
+
+    public var indexPath: FilePath { path / "index.sqlite" }
+    public var userDataPath: FilePath { path / Self.userDataName }
+
+    public init(locking path: FilePath) throws {
+        self.path = path
+        try Files.makeFolders(path)
+        lock = try Descriptor(path: path / "lock", mode: .lock)
+        guard lock.lockExclusively() else {
+            throw Failure(.system, "another Nightjar is already using the data folder \(path)")
+        }
+        Files.removeDrafts(in: path)
+    }
+
+    /// An index that is damaged, or that was built for other user data, is set aside for a new one.
+    public func openIndex(owner: Int) throws -> sending Database {
+        do {
+            let index = try IndexSchema.open(indexPath)
+            if try MetadataTable(index).value(.owner) == nil { try MetadataTable(index).set(.owner, to: owner) }
+            if try MetadataTable(index).value(.owner) == owner {
+                try IndexWriter(index).adoptCurrentFolding()
+                // A start cannot do without this table, so its damage must show here.
+                _ = try ScanRepository(index).scannedSources()
+                return index
+            }
+            Log.warning("the index does not belong to this user data; building a new one")
+        } catch let error as DatabaseError where error.isDamage {
+            Self.logDamage(ofIndex: error)
+        }
+        return try replaceIndex(owner: owner)
+    }
+
+    public func replaceIndex(owner: Int) throws -> sending Database {
+        try Self.removeLog(of: indexPath)
+        if Files.kind(indexPath) != nil { try Files.rename(indexPath, to: indexPath + ".old") }
+        let index = try IndexSchema.open(indexPath)
+        try MetadataTable(index).set(.owner, to: owner)
+        // Above every generation of the old index, whose columns may still be in memory.
+        try MetadataTable(index).set(.generation, to: Int(saturating: Time.monotonic * 1e6) + Time.now * 1_000_000)
+        try IndexWriter(index).adoptCurrentFolding()
+        return index
+    }
+
+    public static func logDamage(ofIndex error: DatabaseError) {
+        Log.warning("the index is damaged (\(error)); building a new one. Your own data is not affected")
+    }
+
+    public static func removeLog(of database: FilePath) throws {
+        for path in [database + "-wal", database + "-shm"] where Files.kind(path) != nil { try Files.remove(path) }
+    }
+
+    /// SQLite would take a file that has lost all its content for a new one, and delete its log.
+    public static func checkLength(ofUserData path: FilePath, mustHaveContent: Bool) throws {
+        guard let size = try Files.entry(path)?.status.size, size < smallestDatabaseSize else { return }
+        guard size > 0 || mustHaveContent || Files.kind(path + "-wal") != nil else { return }
+        throw Failure(.system, advice(onDamaged: path, because: "it has been cut to \(size) bytes"))
+    }
+
+    public static func advice(onDamaged path: FilePath, because reason: String) -> String {
+        "your data in \(path) is damaged (\(reason)) and is left as it is. "
+            + "Run nightjar restore with a backup, or move \(path.fileName)* away to start afresh"
+    }
+}

@@ -1,0 +1,151 @@
+import DataFiles
+import Glibc
+import Model
+import Platform
+import Playback
+import Repositories
+import SQLite
+import Testing
+import Text
+
+@testable import Catalog
+
+/// A real index of made-up songs, beside the plain arrays that say what it should hold.
+final class RandomLibrary {
+    static let words: [Bytes] = [
+        "love", "Love", "LOVE", "glove", "Björk", "Bjo\u{308}rk", "bjork", "Café", "Cafe\u{301}", "Straße", "STRASSE",
+        "Łódź", "Ænima", "Ёлка", "елка", "Майя", "Ελλάδα", "ΟΔΟΣ", "東京事変", "ガンダム", "カンタム", "ｶﾞﾝﾀﾞﾑ", "서울",
+        "Don’t", "Don't", "\"Heroes\"", "AC/DC", "100%", "a_b", "ﬁre", "İstanbul", "🎸", "x", "\u{301}", "\u{AD}",
+    ]
+    static let tags: [Model.Tag] = [
+        .artist, .artistSort, .albumArtist, .albumArtistSort, .album, .albumSort, .title, .genre, .track, .mood,
+    ]
+
+    let library: Catalog
+    var random: SeededGenerator
+    /// In the library's order.
+    private(set) var songs: [Song] = []
+    private let root: FilePath
+    private let database: Database
+    private var folders: [URI: [Song]] = [:]
+    private var lastID: Int32 = 0
+
+    init(seed: UInt64, count: Int) throws {
+        var template = Array("/tmp/nightjar-test-XXXXXX".utf8CString)
+        root = try template.withUnsafeMutableBufferPointer {
+            FilePath(Bytes(cString: try #require($0.baseAddress.flatMap(mkdtemp))))
+        }
+        let folder = try DataFolder(locking: root)
+        database = try IndexSchema.open(folder.indexPath)
+        library = Catalog(readers: DatabaseReaders(folder: folder))
+        random = SeededGenerator(seed: seed)
+        try commit(changed: addAlbums(songs: count), removed: [])
+    }
+
+    deinit { Files.removeTree(root) }
+
+    func pick<Element>(_ choices: [Element]) -> Element { choices[number(choices.indices)] }
+    func number(_ range: Range<Int>) -> Int { .random(in: range, using: &random) }
+    func chance(oneIn odds: Int) -> Bool { number(0..<odds) == 0 }
+
+    /// Retags, moves, removes and adds songs in one commit, as a scan does.
+    func churn() throws {
+        var (changed, removed): ([Song], [URI]) = ([], [])
+        let victims = songs.dropLast().shuffled(using: &random).prefix(songs.count / 8) + songs.suffix(1)
+        for var song in victims {
+            folders[song.uri.parent]?.removeAll { $0.id == song.id }
+            switch number(0..<3) {
+            case 0:
+                removed.append(song.uri)
+                continue
+            case 1: song.tags = Tags(someValues(of: Self.tags))
+            default: song.uri = pick(songs).uri.parent / "moved \(song.id?.number ?? 0).flac"
+            }
+            folders[song.uri.parent, default: []].append(song)
+            changed.append(song)
+        }
+        try commit(changed: changed + addAlbums(songs: songs.count / 30), removed: removed)
+    }
+
+    private func addAlbums(songs count: Int) -> [Song] {
+        var added: [Song] = []
+        while added.count < count {
+            let path: URI = pick(["Rock", "Rock 2", "rock", "Café", "Cafe\u{301}"]) / pick(Self.words) / "\(lastID)"
+            let shared = someValues(of: [.artist, .artistSort, .albumArtist, .album, .albumSort, .genre])
+            for _ in 0..<number(1..<20) {
+                lastID += Int32(number(1..<3))
+                var song = Song(
+                    id: SongID(lastID), uri: path / "\(lastID).flac",
+                    tags: Tags(shared + someValues(of: [.title, .track])),
+                    duration: chance(oneIn: 20) ? nil : .milliseconds(number(0..<600_000)),
+                    format: AudioFormat(rate: pick([44100, 48000]), sample: pick([.int16, .int24]), channels: 2))
+                (song.modified, song.added) = (number(1..<4_000_000_000), number(1000..<1010))
+                folders[path, default: []].append(song)
+                added.append(song)
+            }
+        }
+        return added
+    }
+
+    private func someValues(of tags: [Model.Tag]) -> [(Model.Tag, Bytes)] {
+        tags.flatMap { tag in
+            (0..<pick([0, 0, 1, 1, 1, 1, 2, 3])).map { _ in
+                if tag.isNumber { return (tag, "\(number(1..<25))") }
+                if tag == .genre { return (tag, pick(["Rock", "Rock", "Électro", "Jazz"])) }
+                return (tag, (0..<number(1..<3)).map { _ in pick(Self.words) }.joined(by: " "))
+            }
+        }
+    }
+
+    /// Folders that only lost songs are left for the writer to mend.
+    private func commit(changed: [Song], removed: [URI]) throws {
+        var changes = IndexChanges()
+        changes.removedURIs = removed
+        changes.songs = changed.map { (IndexedSong(song: $0, stamp: 0), SongWords($0.tags)) }
+        for var path in Set(changed.map(\.uri.parent)).sorted() {
+            var folder = Folder(uri: path, modified: 0)
+            folder.songs = folders[path, default: []].compactMap(\.id)
+            changes.folders.append(folder)
+            while !path.isRoot {
+                path = path.parent
+                changes.ancestors.append(Folder(uri: path, modified: 0))
+            }
+        }
+        try IndexWriter(database).apply(changes)
+        songs = folders.map { (Collation.key(forPath: $0.key.bytes), $0.value) }.sorted { $0.0 < $1.0 }.flatMap(\.1)
+    }
+}
+
+extension RandomLibrary {
+    func someFilter(depth: Int = 0) throws -> Filter {
+        let song = pick(songs)
+        switch number(0..<(depth < 2 ? 16 : 12)) {
+        case 0..<6:
+            let tag = pick(Self.tags)
+            return .tag(tag, try pattern(near: song.tags.valuesWithFallback(tag).last))
+        case 6, 7: return .anyTag(try pattern(near: song.tags.map(\.value).randomElement(using: &random)))
+        case 8: return .uri(try pattern(near: song.uri.bytes))
+        case 9: return .base(pick([song.uri, song.uri.parent, URI(song.uri.bytes.pieces(between: "/")[0]), ""]))
+        case 10: return pick([.modifiedSince(song.modified ?? 0), .addedSince(song.added ?? 0)])
+        case 11: return .format(try AudioFormatMask(parsing: pick(["44100:16:2", "*:24:*", "48000:*:2"])))
+        case 12, 13: return .not(try someFilter(depth: depth + 1))
+        default: return .all([try someFilter(depth: depth + 1), try someFilter(depth: depth + 1)])
+        }
+    }
+
+    private func pattern(near value: Bytes?) throws -> TextPattern {
+        let folding: Folding = pick([.exact, .caseless, .forgiving])
+        let whole = chance(oneIn: 12) ? "" : chance(oneIn: 4) ? pick(Self.words) : value ?? pick(Self.words)
+        let scalars = Array(whole.text.unicodeScalars)
+        func part(from start: Int) -> Bytes {
+            Bytes(String(String.UnicodeScalarView(scalars.dropFirst(start).prefix(number(1..<9)))))
+        }
+        switch number(0..<7) {
+        case 0, 1: return try TextPattern(.equals, whole, folding: folding)
+        case 2: return try TextPattern(.startsWith, part(from: 0), folding: folding)
+        case 3:
+            return try TextPattern(.regularExpression, pick(["^l", "ve$", "ö|é", "^$", ".*", ""]), folding: folding)
+        default: return try TextPattern(.contains, part(from: number(0..<scalars.count / 2 + 1)), folding: folding)
+        }
+    }
+}
