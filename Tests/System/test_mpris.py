@@ -95,6 +95,13 @@ def test_metadata_has_the_tags_and_the_cover(server, player, playerctl, scratch)
 
 
 @pytest.mark.quick
+def test_an_opened_stream_plays_at_the_end_of_the_queue_and_shows_no_password(server, player, playerctl, station):
+    url = station.file("/song.flac", (server.music / "Björk/Post/1.flac").read_bytes())
+    playerctl("open", url.replace("://", "://me:secret@"))
+    assert player.status()["song"] == "3"
+    assert playerctl("metadata", "xesam:url") == url
+
+
 def test_changes_are_signalled(server, player, scratch):
     log = scratch / "signals"
     monitor = spawn("dbus-monitor", f"type=signal,path={PATH}", log=log, env=server.environment)

@@ -241,6 +241,21 @@ def test_the_queue_outlives_a_failed_play_and_undo_brings_back_all_that_it_can(s
     assert float(client.status()["elapsed"]) >= 20
 
 
+def test_undo_brings_back_priorities_and_ranges(server, songs, phone):
+    client = server.start()
+    client("add", "")
+    client("prio", 7, "1")
+    client("rangeid", client("playlistinfo").values("Id")[2], "3:9")
+    phone.open("queue")
+    phone.see_titles("Army of Me", "Hyperballad", LAMB)
+    phone.press("Clear the queue")
+    reaches(client, playlistlength="0")
+    phone.press("Undo")
+    reaches(client, playlistlength="3")
+    queue = client("playlistinfo")
+    assert (queue.values("Prio"), queue.values("Range")) == (["7"], ["3.000-9.000"])
+
+
 def test_a_song_without_tags_is_found_by_its_name(server, phone):
     make_song(server.music / "field recording.flac")
     server.start()

@@ -42,6 +42,9 @@ import Text
             }
             if !session.isClosed && !session.isIdling { reply.buffer.output.append(literal: "OK\n") }
         } catch let error as CommandError {
+            if error.cause is CancellationError {
+                Log.debug("\(session.caller.peer): the request was cancelled, since its client has left")
+            }
             guard !(error.cause is ClientGone), !Task.isCancelled else { throw ClientGone() }
             reply.buffer.acknowledge(Self.failure(for: error.cause), index: error.index, command: error.name)
         }
