@@ -138,7 +138,7 @@ let package = Package(
             "CatalogTests",
             uses: ["Catalog", "DataFiles", "Model", "Platform", "Playback", "Repositories", "SQLite", "Text"]),
         tests("ScanningTests", uses: ["Model", "Platform", "Repositories", "Scanning"]),
-        tests("PlaybackTests", uses: ["Model", "Platform", "Playback", "Repositories"]),
+        tests("PlaybackTests", uses: ["Model", "Platform", "Playback", "Repositories", "Sound"]),
         tests("TakeoverTests", uses: ["Model", "Platform", "SQLite", "Takeover"]),
         tests("MPDTests", uses: ["MPD", "Model", "Platform"]),
         tests("ConfigurationTests", uses: ["Configuration", "Model", "Platform", "Text"]),
