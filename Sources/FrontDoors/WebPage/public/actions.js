@@ -68,11 +68,8 @@ export const shuffleAll = (music) => replaceQueue(`Shuffling ${music.name}`, ...
 export async function askForPlaylistName(title, verb, value) {
   const check = async (/** @type {string} */ name) => {
     const isTaken = records(await run("listplaylists"), "playlist").some((known) => known.playlist === name);
-    return isTaken
-      ? "There is a playlist of that name already."
-      : name.includes("/")
-        ? "A name cannot have a / in it."
-        : "";
+    if (isTaken) return "There is a playlist of that name already.";
+    return name.includes("/") ? "A name cannot have a / in it." : "";
   };
   return ask({ title, label: "Name", verb, value, check });
 }

@@ -23,7 +23,8 @@ export const back = () => (history.state?.isFirst ? goInstead("albums") : histor
 export function startRouter(main, views, didShow) {
   /** @type {Map<number, number>} */
   const scrollPositions = new Map();
-  let [leaving, entry] = [new AbortController(), 0];
+  let leaving = new AbortController();
+  let entry = 0;
   const show = () => {
     const [screen, query] = location.hash.slice(2).split("?");
     if (!Object.keys(views).includes(screen)) return goInstead("albums");

@@ -78,7 +78,8 @@ async function listen(signal) {
   if (!response.ok || !response.body) throw new Unreachable();
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   // Whatever happened before this session began is unknown.
-  let [changed, unread] = [[...SUBSYSTEMS, "connection"], ""];
+  let changed = [...SUBSYSTEMS, "connection"];
+  let unread = "";
   for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
     const lines = (unread + piece.value).split("\n");
     unread = lines.pop() ?? "";

@@ -23,7 +23,11 @@ export function toggle(label, isOn, change) {
 /** @param {AbortSignal} [signal] */
 export function transport(signal) {
   const isPlaying = () => state.status.state === "play";
-  const repeatMode = () => (state.status.repeat !== "1" ? 0 : state.status.single === "1" ? 2 : 1);
+  /** 0 is off, 1 the queue, and 2 the song. */
+  const repeatMode = () => {
+    if (state.status.repeat !== "1") return 0;
+    return state.status.single === "1" ? 2 : 1;
+  };
   const shuffle = iconButton("Shuffle", "shuffle", () => run("random", state.status.random === "1" ? 0 : 1));
   const previous = iconButton("Previous", "previous", () =>
     elapsed() > 3 && state.status.duration ? run("seekcur", 0) : run("previous"),
@@ -77,7 +81,8 @@ function slider(label) {
 /** @param {AbortSignal} [signal] */
 export function seekBar(signal) {
   const { control, show } = slider("Position");
-  const [done, total] = [element("span"), element("span")];
+  const done = element("span");
+  const total = element("span");
   const label = () => {
     done.textContent = clock(state.status.duration ? Number(control.value) : elapsed());
     control.setAttribute("aria-valuetext", done.textContent);
@@ -85,8 +90,10 @@ export function seekBar(signal) {
   let timer = 0;
   const tick = () => {
     const { duration, state: playback } = state.status;
-    [control.max, control.disabled] = [String(Math.floor(Number(duration ?? 0))), !duration];
-    total.textContent = duration ? clock(Number(duration)) : playback === "play" ? "Live" : "0:00";
+    control.max = String(Math.floor(Number(duration ?? 0)));
+    control.disabled = !duration;
+    const unknownLength = playback === "play" ? "Live" : "0:00";
+    total.textContent = duration ? clock(Number(duration)) : unknownLength;
     show(Math.floor(elapsed()));
     label();
     clearTimeout(timer);
@@ -126,7 +133,8 @@ export function volumeBar(signal) {
 }
 
 export function showOutputs() {
-  const [switches, closing] = [element("div"), new AbortController()];
+  const switches = element("div");
+  const closing = new AbortController();
   sheet("Outputs", switches).addEventListener("close", () => closing.abort());
   follow(
     ["output"],

@@ -22,7 +22,8 @@ export function grip(list, name, move) {
    * @param {HTMLElement} row
    */
   const lift = (row) => {
-    const [from, release] = [list.indexOf(row), list.hold()];
+    const from = list.indexOf(row);
+    const release = list.hold();
     const item = list.itemAt(from);
     return () => {
       const to = list.indexOf(row);
@@ -32,7 +33,8 @@ export function grip(list, name, move) {
   };
 
   handle.addEventListener("keydown", (event) => {
-    const [step, row] = [{ ArrowUp: -1, ArrowDown: 1 }[event.key], handle.parentElement];
+    const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    const row = handle.parentElement;
     if (!step || !row) return;
     event.preventDefault();
     const drop = lift(row);
@@ -42,9 +44,11 @@ export function grip(list, name, move) {
   });
 
   handle.addEventListener("pointerdown", (start) => {
-    const [row, { scroller }] = [handle.parentElement, list];
+    const row = handle.parentElement;
+    const { scroller } = list;
     if (!row || !scroller || start.button !== 0) return;
-    const [drop, dragging] = [lift(row), new AbortController()];
+    const drop = lift(row);
+    const dragging = new AbortController();
     const grabbedAt = start.clientY - row.getBoundingClientRect().top;
     let y = start.clientY;
     const place = () => {

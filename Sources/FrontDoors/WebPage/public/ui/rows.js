@@ -112,7 +112,8 @@ export const albumRow = (album) =>
 
 /** @param {Fields} artist */
 export function artistRow(artist) {
-  const [name, portrait] = [albumArtistOf(artist), cover(artist, 128, "artist")];
+  const name = albumArtistOf(artist);
+  const portrait = cover(artist, 128, "artist");
   portrait.classList.add("portrait");
   const text = caption(name, artist.songs && counted(artist.songs, "song"));
   return linkRow(link("artist", { name }), portrait, text, musicTagged(name, { AlbumArtist: name }));

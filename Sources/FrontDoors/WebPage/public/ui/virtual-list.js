@@ -139,7 +139,8 @@ export class VirtualList {
 
   /** @param {number} index */
   #renderRow(index) {
-    const [item, old] = [this.#items.get(index), this.#rows.get(index)];
+    const item = this.#items.get(index);
+    const old = this.#rows.get(index);
     const content = JSON.stringify(item);
     if (!item || old?.content === content) return;
     /** @type {HTMLElement} */
@@ -163,7 +164,8 @@ export class VirtualList {
 
   /** @param {number} page */
   async #load(page) {
-    const [generation, start] = [this.#generation, page * PAGE_LENGTH];
+    const generation = this.#generation;
+    const start = page * PAGE_LENGTH;
     this.#pages.add(page);
     this.#loads += 1;
     // After a failure the page counts as fetched, until the refresh that a new connection brings.
@@ -217,7 +219,8 @@ export const pageOf = (items, start, end) => ({ total: items.length, items: item
 
 /** @template Value @param {Map<number, Value>} map @param {number} a @param {number} b */
 function swap(map, a, b) {
-  const [atA, atB] = [map.get(a), map.get(b)];
+  const atA = map.get(a);
+  const atB = map.get(b);
   for (const [key, value] of /** @type {const} */ ([
     [a, atB],
     [b, atA],

@@ -16,7 +16,8 @@ import { libraryList } from "./library.js";
  * @param {{byline?: HTMLElement, more?: import("../ui/dialogs.js").Choice[]}} parts
  */
 export function hero(music, { byline, more } = {}) {
-  const [picture, facts] = [element("div.picture"), element("p.facts")];
+  const picture = element("div.picture");
+  const facts = element("p.facts");
   const buttons = element(
     "div.buttons",
     {},
@@ -45,7 +46,8 @@ export function album({ parameters: { name = "", artist = "" }, signal }) {
         ["listalbums", having(tags)],
         ["count", having(tags)],
       ]);
-      const [[found], { songs, playtime }] = [records(reply, "file"), fields(totals)];
+      const [found] = records(reply, "file");
+      const { songs, playtime } = fields(totals);
       picture.replaceChildren(cover(found, 1024, "album"));
       facts.textContent = found ? joined(yearOf(found), counted(songs, "song"), length(playtime)) : "";
     },
@@ -76,7 +78,8 @@ export function artist({ parameters: { name = "" }, signal }) {
         ["listalbums", filter, "window", "0:1"],
         ["count", filter],
       ]);
-      const [albumCount, { songs }] = [fields(albums).total, fields(totals)];
+      const albumCount = fields(albums).total;
+      const { songs } = fields(totals);
       picture.replaceChildren(cover(records(albums, "file")[0], 384, "artist"));
       facts.textContent = joined(albumCount !== "0" && counted(albumCount, "album"), counted(songs, "song"));
       albumsHeading.hidden = albumCount === "0";

@@ -102,7 +102,8 @@ export function playlist({ parameters: { name = "" }, signal }) {
           ["listplaylistinfo", name, `${start}:${end}`],
         ])
       : [[], []];
-    const [{ songs = "0", playtime = "0" }, items] = [fields(totals), records(entries, "file")];
+    const { songs = "0", playtime = "0" } = fields(totals);
+    const items = records(entries, "file");
     facts.textContent = exists ? joined(counted(songs, "song"), length(playtime)) : "This playlist no longer exists";
     if (start === 0 || !picture.firstChild) picture.replaceChildren(cover(items[0], 1024, "playlist"));
     return { total: Number(songs), items };

@@ -103,7 +103,9 @@ export function sources({ parameters, signal }) {
     "Choose a folder on this server. Your files stay where they are, and are never changed.",
     button("Add a folder", add, { symbol: "plus", isPrimary: true }),
   );
-  const [bar, step, cards] = [element("progress", { "aria-label": "Import" }), element("p"), element("div.cards")];
+  const bar = element("progress", { "aria-label": "Import" });
+  const step = element("p");
+  const cards = element("div.cards");
   const cancel = async () => {
     await run("importcancel");
     goInstead("sources");
@@ -118,14 +120,13 @@ export function sources({ parameters, signal }) {
   welcome.classList.add("welcome");
   welcome.hidden = true;
 
-  let [timer, shown] = [0, ""];
+  let timer = 0;
+  let shown = "";
   const update = async () => {
     const [status, reply] = await runAll([["importstatus"], ["sources"]]);
     if (signal.aborted) return;
-    const [{ updating_db: job, phase, files_done: done, files_total: total, error }, all] = [
-      fields(status),
-      records(reply, "source"),
-    ];
+    const { updating_db: job, phase, files_done: done, files_total: total, error } = fields(status);
+    const all = records(reply, "source");
     progress.hidden = !job;
     welcome.hidden = Boolean(job) || all.some(({ songs }) => songs !== "0");
     addButton.hidden = !welcome.hidden;
