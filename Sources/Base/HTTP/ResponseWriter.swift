@@ -1,96 +1,124 @@
 import CMicroHTTP
 import Platform
 
-/// The way back to one request's client. Whenever the daemon's thread would have to wait for the event loop, it
+/// The way back to one request's client. Whenever the library's thread would have to wait for the event loop, it
 /// suspends the connection instead. Sendable because other threads use the connection only while it is suspended,
 /// and the library never frees one in that state.
 public final class ResponseWriter: @unchecked Sendable {
+    /// What the handler and the library's thread share.
     private struct State {
+        /// The response, until the library takes it.
         var response: Response?
         var unsent: ArraySlice<UInt8> = []
-        var writer: UnsafeContinuation<Bool, Never>?
+        /// The call of `write` that waits for `unsent` to be taken.
+        var pendingWrite: UnsafeContinuation<Bool, Never>?
         var isSuspended: Bool = false
+        /// Whether the handler has written the whole body.
         var isComplete: Bool = false
+        var isAborted: Bool = false
+        /// Whether the library is done with the request.
         var hasEnded: Bool = false
     }
 
+    /// The most bytes that the library asks for at a time.
     private static let blockSize: Int = 32 << 10
 
     private let connection: OpaquePointer
     private let socket: Int32
     private let state: Locked<State> = Locked(State())
 
-    init(_ connection: OpaquePointer) { (self.connection, socket) = (connection, http_socket(connection)) }
+    init(_ connection: OpaquePointer) {
+        self.connection = connection
+        socket = http_socket(connection)
+    }
 
-    /// A response without a body goes on with `write` and ends with `finish`.
-    public func respond(_ response: Response) { change { $0.response = response } }
+    // MARK: The handler's side
 
-    /// Waits for as long as the client does not read. Returns false if it has gone.
+    /// Sends a response. One without a body goes on with `write` and ends with `finish`.
+    public func respond(_ response: Response) { changeAndResume { $0.response = response } }
+
+    /// Sends a piece of the body, and waits for as long as the client does not read. Returns false if it has gone.
     public func write(_ piece: Bytes) async -> Bool {
         guard !piece.isEmpty else { return true }
-        return await withUnsafeContinuation { writer in
-            change { state in
-                guard !state.hasEnded else { return writer.resume(returning: false) }
-                (state.unsent, state.writer) = (piece.array[...], writer)
+        return await withUnsafeContinuation { continuation in
+            changeAndResume { state in
+                guard !state.hasEnded else { return continuation.resume(returning: false) }
+                state.unsent = piece.array[...]
+                state.pendingWrite = continuation
             }
         }
     }
 
-    public func finish() { change { $0.isComplete = true } }
+    public func finish() { changeAndResume { $0.isComplete = true } }
 
-    /// For watching only: the library does not notice a client that leaves a suspended connection.
+    /// Breaks off the response. The library closes the connection instead of asking for more.
+    public func abort() { changeAndResume { $0.isAborted = true } }
+
+    /// A descriptor for watching only: the library does not notice a client that leaves a suspended connection.
     public func copyOfSocket() -> Descriptor? {
         state.withLock { $0.hasEnded ? nil : try? Descriptor(owning: Descriptor.duplicate(socket)) }
     }
 
-    private func change(_ edit: (inout State) -> Void) {
+    private func changeAndResume(_ edit: (inout State) -> Void) {
         state.withLock { state in
             edit(&state)
-            if exchange(&state.isSuspended, with: false) { MHD_resume_connection(connection) }
+            guard state.isSuspended else { return }
+            state.isSuspended = false
+            MHD_resume_connection(connection)
         }
     }
 
-    // The rest runs on the daemon's thread.
+    // MARK: The library's thread
 
+    /// Gives the library the response, or suspends the connection until there is one.
     func queueResponse() -> MHD_Result {
-        let ready: Response? = state.withLock { state in
-            if state.response == nil { suspend(&state) }
-            return state.response.take()
+        let (response, isAborted) = state.withLock { state in
+            let mustWait = state.response == nil && !state.isAborted
+            if mustWait { suspend(&state) }
+            return (state.response.take(), state.isAborted)
         }
-        guard let ready else { return HTTP_YES }
-        guard let response = ready.body.map(Self.response) ?? streamedResponse() else { return HTTP_NO }
-        defer { MHD_destroy_response(response) }
-        for (name, value) in ready.headers { _ = value.withCString { MHD_add_response_header(response, name, $0) } }
-        return MHD_queue_response(connection, ready.status.rawValue, response)
+        guard !isAborted else { return HTTP_NO }
+        return response.map(queue) ?? HTTP_YES
     }
 
     func didEnd() {
         state.withLock { state in
             state.hasEnded = true
-            state.writer.take()?.resume(returning: false)
+            state.pendingWrite.take()?.resume(returning: false)
         }
     }
 
-    private static func response(with body: Bytes) -> OpaquePointer? {
-        body.array.withUnsafeBytes {
-            MHD_create_response_from_buffer($0.count, .init(mutating: $0.baseAddress), HTTP_COPY)
+    private func queue(_ response: Response) -> MHD_Result {
+        guard let handle = response.body.map(Self.makeResponse) ?? makeStreamedResponse() else { return HTTP_NO }
+        defer { MHD_destroy_response(handle) }
+        if response.closesConnection { http_close_after(handle) }
+        for (name, value) in response.headers { _ = value.withCString { MHD_add_response_header(handle, name, $0) } }
+        return MHD_queue_response(connection, response.status.rawValue, handle)
+    }
+
+    private static func makeResponse(with body: Bytes) -> OpaquePointer? {
+        body.array.withUnsafeBytes { bytes in
+            MHD_create_response_from_buffer(bytes.count, .init(mutating: bytes.baseAddress), HTTP_COPY)
         }
     }
 
-    private func streamedResponse() -> OpaquePointer? {
-        MHD_create_response_from_callback(
-            HTTP_UNKNOWN_SIZE, Self.blockSize,
-            { context, _, buffer, capacity in
-                guard let context else { return HTTP_END_OF_STREAM }
-                return Unmanaged<ResponseWriter>.fromOpaque(context).takeUnretainedValue()
-                    .fill(UnsafeMutableRawBufferPointer(start: buffer, count: capacity))
-            },
-            Unmanaged.passRetained(self).toOpaque(),
-            { context in context.map { Unmanaged<ResponseWriter>.fromOpaque($0) }?.release() })
+    private func makeStreamedResponse() -> OpaquePointer? {
+        let read: MHD_ContentReaderCallback = { context, _, buffer, capacity in
+            guard let context else { return HTTP_END_OF_STREAM }
+            let writer = Unmanaged<ResponseWriter>.fromOpaque(context).takeUnretainedValue()
+            return writer.fill(UnsafeMutableRawBufferPointer(start: buffer, count: capacity))
+        }
+        let release: MHD_ContentReaderFreeCallback = { context in
+            if let context { Unmanaged<ResponseWriter>.fromOpaque(context).release() }
+        }
+        let context = Unmanaged.passRetained(self).toOpaque()
+        return MHD_create_response_from_callback(HTTP_UNKNOWN_SIZE, Self.blockSize, read, context, release)
     }
 
+    /// Returns how many bytes of the body it copied, or one of the library's marks for the end.
     private func fill(_ buffer: UnsafeMutableRawBufferPointer) -> Int {
         state.withLock { state in
+            guard !state.isAborted else { return HTTP_END_WITH_ERROR }
             let piece = state.unsent.prefix(buffer.count)
             guard !piece.isEmpty else {
                 guard !state.isComplete else { return HTTP_END_OF_STREAM }
@@ -99,12 +127,14 @@ public final class ResponseWriter: @unchecked Sendable {
             }
             piece.withUnsafeBytes(buffer.copyMemory)
             state.unsent = state.unsent.dropFirst(piece.count)
-            if state.unsent.isEmpty { state.writer.take()?.resume(returning: true) }
+            if state.unsent.isEmpty { state.pendingWrite.take()?.resume(returning: true) }
             return piece.count
         }
     }
 
     private func suspend(_ state: inout State) {
-        if !exchange(&state.isSuspended, with: true) { MHD_suspend_connection(connection) }
+        guard !state.isSuspended else { return }
+        state.isSuspended = true
+        MHD_suspend_connection(connection)
     }
 }

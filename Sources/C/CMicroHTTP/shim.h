@@ -1,16 +1,17 @@
 #pragma once
 #include <microhttpd.h>
+#include <sys/stat.h>
 
-// Swift can call no variadic function. The daemon has one thread, and no socket but those that it is handed.
+// Starts a daemon with one thread, and no socket but those that it is handed. Swift can call no variadic function.
 static inline struct MHD_Daemon *http_start(MHD_AccessHandlerCallback handle, MHD_RequestCompletedCallback finish,
                                             void *context, unsigned connection_limit, unsigned timeout_seconds) {
     unsigned flags = MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME;
-    return MHD_start_daemon(flags, 0, NULL, NULL, handle, context, MHD_OPTION_NOTIFY_COMPLETED, finish, NULL,
+    return MHD_start_daemon(flags, 0, NULL, NULL, handle, context, MHD_OPTION_NOTIFY_COMPLETED, finish, context,
                             MHD_OPTION_CONNECTION_LIMIT, connection_limit, MHD_OPTION_CONNECTION_TIMEOUT,
                             timeout_seconds, MHD_OPTION_END);
 }
 
-// The daemon closes the socket, also if it refuses it.
+// Hands a connected socket to the daemon, which closes it, also if it refuses it.
 static inline void http_adopt(struct MHD_Daemon *daemon, int socket) {
     struct sockaddr_storage peer = {0};
     socklen_t size = sizeof peer;
@@ -18,20 +19,37 @@ static inline void http_adopt(struct MHD_Daemon *daemon, int socket) {
     MHD_add_connection(daemon, socket, (struct sockaddr *)&peer, size);
 }
 
+// The client's `struct sockaddr`.
 static inline const void *http_peer(struct MHD_Connection *connection) {
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
 }
 
+// The daemon's descriptor for a connection.
 static inline int http_socket(struct MHD_Connection *connection) {
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+// A socket's inode number, which is the same for every copy of its descriptor.
+static inline uint64_t http_socket_inode(int socket) {
+    struct stat status = {0};
+    fstat(socket, &status);
+    return status.st_ino;
+}
+
+// Has a response sent without chunks, and the connection closed after it.
+static inline void http_close_after(struct MHD_Response *response) {
+    MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
 }
 
 // Macros that Swift cannot import.
 static const uint64_t HTTP_UNKNOWN_SIZE = MHD_SIZE_UNKNOWN;
 static const ssize_t HTTP_END_OF_STREAM = MHD_CONTENT_READER_END_OF_STREAM;
+static const ssize_t HTTP_END_WITH_ERROR = MHD_CONTENT_READER_END_WITH_ERROR;
 
 // Swift's names for these depend on attributes that differ between the library's versions.
-static const enum MHD_Result HTTP_YES = MHD_YES, HTTP_NO = MHD_NO;
-static const enum MHD_ValueKind HTTP_HEADERS = MHD_HEADER_KIND, HTTP_ARGUMENTS = MHD_GET_ARGUMENT_KIND,
-                                HTTP_COOKIES = MHD_COOKIE_KIND;
+static const enum MHD_Result HTTP_YES = MHD_YES;
+static const enum MHD_Result HTTP_NO = MHD_NO;
+static const enum MHD_ValueKind HTTP_HEADERS = MHD_HEADER_KIND;
+static const enum MHD_ValueKind HTTP_ARGUMENTS = MHD_GET_ARGUMENT_KIND;
+static const enum MHD_ValueKind HTTP_COOKIES = MHD_COOKIE_KIND;
 static const enum MHD_ResponseMemoryMode HTTP_COPY = MHD_RESPMEM_MUST_COPY;

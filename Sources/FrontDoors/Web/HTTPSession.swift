@@ -8,7 +8,8 @@ import Services
 /// Each waits for the one before it, so a row of `idle` commands is a stream of events.
 @Loop final class HTTPSession: ReplySink {
     private let writer: ResponseWriter
-    private var sleeper: UnsafeContinuation<Void, Never>?
+    /// Resumes `waitForNews`.
+    private var newsWaiter: UnsafeContinuation<Void, Never>?
 
     init(_ writer: ResponseWriter) { self.writer = writer }
 
@@ -38,8 +39,9 @@ import Services
         buffer.output.truncate(to: 0)
     }
 
-    func sessionHasNews() { sleeper.take()?.resume() }
+    func sessionHasNews() { newsWaiter.take()?.resume() }
 
+    /// Waits until the session has news, and throws if the client leaves first.
     private func waitForNews() async throws {
         guard let socket = writer.copyOfSocket() else { throw ClientGone() }
         var hasHungUp = false
@@ -48,7 +50,7 @@ import Services
             hasHungUp = true
             sessionHasNews()
         }
-        await withUnsafeContinuation { sleeper = $0 }
+        await withUnsafeContinuation { newsWaiter = $0 }
         Loop.unwatch(socket)
         if hasHungUp { throw ClientGone() }
     }

@@ -3,7 +3,8 @@ import Platform
 
 extension Response {
     private static let plainText: Bytes = "text/plain; charset=utf-8"
-    private static let safeguards: [String: Bytes] = [
+    /// Headers that keep a browser from running foreign code in the page, and other sites from embedding it.
+    private static let securityHeaders: [String: Bytes] = [
         "Content-Security-Policy": [
             "default-src 'none'", "script-src 'self'", "style-src 'self'", "img-src 'self'", "connect-src 'self'",
             "base-uri 'none'", "form-action 'none'", "frame-ancestors 'none'", "require-trusted-types-for 'script'",
@@ -13,6 +14,7 @@ extension Response {
         "X-Content-Type-Options": "nosniff",
     ]
 
+    /// The start of a stream of MPD replies.
     /// The last header keeps a reverse proxy from holding back the replies to `idle`.
     static let protocolStream: Response = Response(
         .ok, headers: ["Content-Type": plainText, "Cache-Control": "no-store", "X-Accel-Buffering": "no"], body: nil)
@@ -21,5 +23,9 @@ extension Response {
         Response(status, headers: ["Content-Type": plainText], body: "\(message)\n")
     }
 
-    var secured: Response { Response(status, headers: headers.merging(Self.safeguards) { $1 }, body: body) }
+    var withSecurityHeaders: Response {
+        var response = self
+        response.headers.merge(Self.securityHeaders) { _, required in required }
+        return response
+    }
 }

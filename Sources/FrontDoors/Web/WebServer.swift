@@ -4,15 +4,19 @@ import Model
 import Platform
 import Services
 
-/// Serves the web player's page and its three routes.
+/// Serves the web player's files and its three routes: `/api/mpd`, `/api/login` and `/api/cover`.
 @Loop public final class WebServer {
+    /// The sizes in which covers are served, in pixels. A request is rounded up to one of them.
     private static let thumbnailEdges: [Int] = [128, 384, 1024]
+    private static let defaultThumbnailEdge: Int = 384
+    /// How long a browser keeps a login: one year.
+    private static let cookieLifetime: TimeSpan = .seconds(365 * 24 * 60 * 60)
     /// How much a request's body may hold besides the largest command list.
     private static let bodyAllowance: Int = 128 << 10
 
     private let backend: Backend
     private let origins: OriginCheck
-    /// Browsers send a cookie to every port of a host, so each server needs a name of its own.
+    /// The name of the login cookie. It has the port in it, because browsers send a cookie to every port of a host.
     private let cookieName: Bytes
 
     public init(listeners: [Listener], hostNames: [Bytes], backend: Backend, connectionLimit: Int) throws {
@@ -22,35 +26,29 @@ import Services
         let limits = backend.settings.limits
         let server = try HTTPServer(
             connectionLimit: connectionLimit, bodyLimit: limits.commandListBytes + Self.bodyAllowance,
-            timeoutSeconds: limits.connectionTimeout.wholeSeconds, handler: handle)
+            timeout: limits.connectionTimeout, handler: handle)
         for listener in listeners {
-            try listener.serve { socket, address in self.admit(socket, from: address, to: server) }
+            try listener.serve { socket, address in self.admit(HTTPConnection(socket), from: address, to: server) }
         }
     }
 
-    /// A stranger is refused before the library reads anything that it sends.
-    private func admit(_ socket: Descriptor, from address: IPAddress?, to server: HTTPServer) {
-        if let refusal = address.flatMap({ backend.peerFilter.refusal(of: .network($0)) }) {
-            let text = Bytes(refusal.description)
-            let reply: Bytes = "HTTP/1.0 403 Forbidden\r\nContent-Length: \(text.count)\r\n\r\n\(text)"
-            _ = try? socket.offer(reply.array[...])
-            return
+    /// Hands a new connection to the server. A stranger is refused before the library reads anything that it sends.
+    private func admit(_ connection: HTTPConnection, from address: IPAddress?, to server: HTTPServer) {
+        if let address, let refusal = backend.peerFilter.refusal(of: .network(address)) {
+            return connection.refuse(with: .forbidden, text: Bytes(refusal.description))
         }
-        do { try server.serve(socket) } catch { Log.warnOnce("\(error)") }
+        do { try server.serve(connection) } catch { Log.warnOnce("\(error)") }
     }
 
     private func handle(_ request: Request, _ writer: ResponseWriter) async {
-        func respond(_ response: Response) { writer.respond(response.secured) }
-        if let refusal = origins.refusal(of: request) { return respond(.text(.forbidden, refusal)) }
-        guard let body = request.body else {
-            return respond(.text(.contentTooLarge, "The request is larger than max_command_list_size"))
-        }
-        let methods: [Bytes] = ["/api/mpd", "/api/login"].contains(request.path) ? ["POST"] : ["GET", "HEAD"]
-        guard methods.contains(request.method) else {
-            return respond(Response(.methodNotAllowed, headers: ["Allow": methods.joined(by: ", ")]))
-        }
-        let peer: Peer = .network(request.peer)
+        // The player is served over the network only.
+        guard let address = request.peer else { return writer.abort() }
+        func respond(_ response: Response) { writer.respond(response.withSecurityHeaders) }
+        if let refusal = refusal(of: request) { return respond(refusal) }
+
+        let peer: Peer = .network(address)
         let ticket = request.cookies[cookieName]
+        let body = request.body ?? Bytes()
         do {
             switch request.path {
             case "/api/mpd":
@@ -68,6 +66,20 @@ import Services
         }
     }
 
+    /// The answer to a request that comes from another site, is too large or has the wrong method.
+    private func refusal(of request: Request) -> Response? {
+        if let reason = origins.refusal(of: request) { return .text(.forbidden, reason) }
+        guard request.body != nil else {
+            return .text(.contentTooLarge, "The request is larger than max_command_list_size")
+        }
+        let takesBody = request.path == "/api/mpd" || request.path == "/api/login"
+        let methods: [Bytes] = takesBody ? ["POST"] : ["GET", "HEAD"]
+        guard methods.contains(request.method) else {
+            return Response(.methodNotAllowed, headers: ["Allow": methods.joined(by: ", ")])
+        }
+        return nil
+    }
+
     private static func status(for error: any Error) -> Response.Status {
         switch (error as? Failure)?.kind {
         case .password, .permission: .forbidden
@@ -78,13 +90,15 @@ import Services
 
     private func logIn(_ peer: Peer, password: Bytes) async throws -> Response {
         let ticket = try await backend.authenticator.ticket(for: password, from: peer)
-        let cookie: Bytes = "\(cookieName)=\(ticket); Max-Age=31536000; HttpOnly; SameSite=Strict"
+        let lifetime = Self.cookieLifetime.wholeSeconds
+        let cookie: Bytes = "\(cookieName)=\(ticket); Max-Age=\(lifetime); HttpOnly; SameSite=Strict"
         return Response(.noContent, headers: ["Set-Cookie": cookie])
     }
 
     private func cover(_ arguments: [Bytes: Bytes], for caller: Caller) async throws -> Response {
         let files = try caller.use(FileReader.self, for: "covers")
-        guard let uri = arguments["uri"], let size = (arguments["size"] ?? "384").integer, size > 0 else {
+        let sizeText = arguments["size"] ?? "\(Self.defaultThumbnailEdge)"
+        guard let uri = arguments["uri"], let size = sizeText.integer, size > 0 else {
             throw Failure(.argument, "Expected ?uri=SONG and an optional &size=PIXELS")
         }
         let edge = Self.thumbnailEdges.first { $0 >= size } ?? Self.thumbnailEdges.max()

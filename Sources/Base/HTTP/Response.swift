@@ -1,18 +1,8 @@
 import Platform
 
-public struct Request: Sendable {
-    public let method: Bytes
-    public let path: Bytes
-    public let peer: IPAddress
-    /// Each by its name in lower case.
-    public let headers: [Bytes: Bytes]
-    public let arguments: [Bytes: Bytes]
-    public let cookies: [Bytes: Bytes]
-    /// Nil if it is over the daemon's limit.
-    public internal(set) var body: Bytes? = Bytes()
-}
-
+/// The answer to a request.
 public struct Response: Sendable {
+    /// The status codes that are in use.
     public enum Status: UInt32, Sendable {
         case ok = 200
         case noContent = 204
@@ -23,14 +13,20 @@ public struct Response: Sendable {
         case methodNotAllowed = 405
         case contentTooLarge = 413
         case internalError = 500
+        case serviceUnavailable = 503
     }
 
-    public let status: Status
+    let status: Status
     public var headers: [String: Bytes]
     /// Nil if it follows in pieces.
-    public let body: Bytes?
+    let body: Bytes?
+    /// Whether the body is sent without chunks and the connection is closed after it, as in HTTP/1.0.
+    /// Radio players need this even when they ask in HTTP/1.1.
+    public var closesConnection: Bool = false
 
     public init(_ status: Status, headers: [String: Bytes] = [:], body: Bytes? = Bytes()) {
-        (self.status, self.headers, self.body) = (status, headers, body)
+        self.status = status
+        self.headers = headers
+        self.body = body
     }
 }
