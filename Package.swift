@@ -80,7 +80,7 @@ let package = Package(
 
         module("Audio/FFmpeg", uses: ["CFFmpeg", "Model", "Platform"]),
         module("Audio/Codecs", uses: ["CMpg123", "CXiph", "FFmpeg", "Model", "Platform", "Text"]),
-        module("Audio/Sound", uses: ["CALSA", "CPulse", "CSoxr", "Codecs", "FFmpeg", "Model", "Platform"]),
+        module("Audio/Sound", uses: ["CALSA", "CPulse", "CSoxr", "Codecs", "FFmpeg", "HTTP", "Model", "Platform"]),
 
         module("Storage/Repositories", uses: ["Model", "Platform", "SQLite", "Text"]),
         module("Storage/DataFiles", uses: ["Model", "Platform", "Repositories", "SQLite"]),

@@ -12,9 +12,10 @@ import Testing
     private func convert<Sample>(
         _ pieces: [[Double]], from source: AudioFormat, to target: AudioFormat, gain: Double = 1
     ) throws -> [Sample] {
-        var (converter, bytes) = (Converter(to: target, quality: .high), [UInt8]())
+        var converter = Converter(to: target, quality: .high)
+        var bytes: [UInt8] = []
         converter.volume = gain
-        for piece in pieces { try converter.convert(Layer(samples: piece[...], format: source), into: &bytes) }
+        for piece in pieces { try converter.convert(ScaledSamples(samples: piece[...], format: source), into: &bytes) }
         try converter.flush(into: &bytes)
         return bytes.withUnsafeBytes { Array($0.bindMemory(to: Sample.self)) }
     }

@@ -14,19 +14,21 @@ import Testing
 
     @Test func theNullOutputTakesRealTime() async throws {
         let song = try await rig.noise(frames: 22050)
-        rig.engine.play(song.track(1), from: 0.1, paused: true)
+        rig.engine.play(song.track(1), from: .seconds(0.1), paused: true)
         try await rig.wait(for: .opened(token: 1))
         let progress = try #require(rig.engine.progress)
-        #expect(progress.elapsed == 0.1 && progress.duration == 0.5 && progress.format?.description == "44100:16:2")
-        let start = Time.monotonic
+        #expect(
+            progress.elapsed.seconds == 0.1 && progress.duration?.seconds == 0.5
+                && progress.format?.description == "44100:16:2")
+        let start = Instant.now
         rig.engine.setPaused(false)
         try await rig.wait(for: .ended(token: 1))
-        #expect(Time.monotonic - start >= 0.399)
+        #expect((Instant.now - start).seconds >= 0.399)
         #expect(rig.engine.progress == nil)
     }
 
     @Test func aBadNextTrackFailsOnlyOnceItIsCurrent() async throws {
-        rig.engine.play(try await rig.noise(frames: 9000).track(1), from: 0, paused: true)
+        rig.engine.play(try await rig.noise(frames: 9000).track(1), from: .zero, paused: true)
         try Files.replace("\(rig.folder)/bad.flac", with: "not music")
         rig.engine.setNext(Noise(path: rig.folder + "/bad.flac", samples: []).track(2))
         rig.engine.setPaused(false)
@@ -36,7 +38,7 @@ import Testing
     }
 
     @Test(arguments: [true, false]) func aMissingFileFails(paused: Bool) async throws {
-        rig.engine.play(Noise(path: rig.folder + "/missing.flac", samples: []).track(1), from: 0, paused: paused)
+        rig.engine.play(Noise(path: rig.folder + "/missing.flac", samples: []).track(1), from: .zero, paused: paused)
         try await until("the failure") { rig.failedToken == 1 }
         #expect("\(rig.events)".contains("No such file"))
     }
@@ -48,17 +50,16 @@ import Testing
             gate.wait()
             return .file("/")
         }
-        rig.engine.play(hung, from: 0, paused: false)
-        rig.engine.play(try await rig.noise(frames: 4410).track(2), from: 0, paused: false)
+        rig.engine.play(hung, from: .zero, paused: false)
+        rig.engine.play(try await rig.noise(frames: 4410).track(2), from: .zero, paused: false)
         try await rig.wait(for: .ended(token: 2))
         #expect(rig.events == [.opened(token: 2), .ended(token: 2)])
     }
 
     @Test func theLastNextTrackWinsEvenInAnotherFormat() async throws {
-        let (song, other) = (
-            try await rig.noise(frames: 4410), try await rig.noise(frames: 4800, rate: 48000, bits: 24)
-        )
-        rig.engine.play(song.track(1), from: 0, paused: true)
+        let song = try await rig.noise(frames: 4410)
+        let other = try await rig.noise(frames: 4800, rate: 48000, bits: 24)
+        rig.engine.play(song.track(1), from: .zero, paused: true)
         rig.engine.setNext(song.track(2))
         rig.engine.setNext(other.track(3))
         rig.engine.setPaused(false)
@@ -67,13 +68,13 @@ import Testing
     }
 
     @Test(arguments: [5, 1e300, Double.infinity]) func aSeekPastTheEndEnds(seconds: Double) async throws {
-        rig.engine.play(try await rig.noise(frames: 4410).track(1), from: seconds, paused: false)
+        rig.engine.play(try await rig.noise(frames: 4410).track(1), from: .seconds(seconds), paused: false)
         try await rig.wait(for: .ended(token: 1))
         #expect(rig.events == [.opened(token: 1), .ended(token: 1)])
     }
 
     @Test func withoutOutputsThePositionWaits() async throws {
-        rig.engine.play(try await rig.noise(frames: 88200).track(1), from: 0, paused: false)
+        rig.engine.play(try await rig.noise(frames: 88200).track(1), from: .zero, paused: false)
         try await until("sound") { rig.elapsed > 0.1 }
         rig.engine.setOutputs([])
         let position = rig.elapsed
@@ -88,25 +89,26 @@ import Testing
         var options = OutputOptions([:])
         let stuck = try Output(name: "stuck", plugin: "stuck", driver: StuckDriver(), options: &options)
         rig.engine.setOutputs([stuck, try rig.pulse(), try output("null", ["sync": "no"])])
-        rig.engine.play(try await rig.noise(frames: 32000, rate: 8000).track(1), from: 0, paused: false)
+        rig.engine.play(try await rig.noise(frames: 32000, rate: 8000).track(1), from: .zero, paused: false)
         try await rig.wait(for: .ended(token: 1))
         #expect(rig.events == [.opened(token: 1), .ended(token: 1)])
     }
 }
 
+/// An output that opens and then never takes a sample.
 private struct StuckDriver: Driver {
     static let hasMixer = false
 
     init() {}
     init(name: Bytes, options: inout OutputOptions) {}
 
-    func open(_ format: AudioFormat, mixer: Mixer, bell: WakeSignal) -> any Device { Stuck(format: format) }
+    func open(_ format: AudioFormat, mixer: Mixer, wakeSignal: WakeSignal) -> any Device { Stuck(format: format) }
 
     final class Stuck: Device {
         let format: AudioFormat
         let queuedFrames = 0
         let isRunning = false
-        let retryInterval: Double? = nil
+        let retryInterval: TimeSpan? = nil
 
         init(format: AudioFormat) { self.format = format }
 

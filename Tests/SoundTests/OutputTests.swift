@@ -9,9 +9,8 @@ import Testing
         #expect(try output("null").volume == nil)
         #expect(try output("pulse", ["mixer_type": "none"]).volume == nil)
         #expect(try output("pulse").volume == 100)
-        let (software, silent) = (
-            try output("null", ["mixer_type": "software"]), try output("null", ["mixer_type": "null"])
-        )
+        let software = try output("null", ["mixer_type": "software"])
+        let silent = try output("null", ["mixer_type": "null"])
         #expect(software.mixer.softwareGain == 1)
         software.setVolume(50)
         silent.setVolume(50)

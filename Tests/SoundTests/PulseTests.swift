@@ -14,8 +14,9 @@ import Testing
 
     @Test func twoSongsComeOutBitForBitWithoutAGap() async throws {
         let rig = try await playingRig()
-        let (first, second) = (try await rig.noise(frames: 50001), try await rig.noise(frames: 30011))
-        rig.engine.play(first.track(1), from: 0, paused: false)
+        let first = try await rig.noise(frames: 50001)
+        let second = try await rig.noise(frames: 30011)
+        rig.engine.play(first.track(1), from: .zero, paused: false)
         rig.engine.setNext(second.track(2))
         try await rig.wait(for: .ended(token: 2))
         #expect(rig.events == [.opened(token: 1), .advanced(from: 1, to: 2), .opened(token: 2), .ended(token: 2)])
@@ -26,7 +27,7 @@ import Testing
     @Test func highResolutionStaysExact() async throws {
         let rig = try await playingRig(rate: 96000, bits: 32)
         let song = try await rig.noise(frames: 40000, rate: 96000, bits: 24)
-        rig.engine.play(song.track(1), from: 0, paused: false)
+        rig.engine.play(song.track(1), from: .zero, paused: false)
         try await rig.wait(for: .ended(token: 1))
         expectSame(try await rig.recording(), song.samples.map { $0 << 8 })
     }
@@ -35,7 +36,7 @@ import Testing
         let rig = try await playingRig()
         let song = try await rig.noise(frames: 44100)
         rig.engine.play(
-            song.track(1, range: TimeRange(start: .milliseconds(500), end: .milliseconds(600))), from: 0.02,
+            song.track(1, range: TimeRange(start: .milliseconds(500), end: .milliseconds(600))), from: .seconds(0.02),
             paused: false)
         try await rig.wait(for: .ended(token: 1))
         expectSame(try await rig.recording(), song.samples[2 * 22932..<2 * 26460])
@@ -44,7 +45,7 @@ import Testing
     @Test func aPauseLosesNothing() async throws {
         let rig = try await playingRig()
         let song = try await rig.noise(frames: 88200)
-        rig.engine.play(song.track(1), from: 0, paused: false)
+        rig.engine.play(song.track(1), from: .zero, paused: false)
         try await until("sound") { rig.elapsed > 0.3 }
         rig.engine.setPaused(true)
         let position = rig.elapsed
@@ -59,10 +60,10 @@ import Testing
     @Test func aSeekCutsTheSoundAndLandsOnTheSample() async throws {
         let rig = try await playingRig()
         let song = try await rig.noise(frames: 4 * 44100)
-        rig.engine.play(song.track(1), from: 0, paused: false)
+        rig.engine.play(song.track(1), from: .zero, paused: false)
         try await until("sound") { rig.elapsed > 0.2 }
         let position = rig.elapsed
-        rig.engine.play(song.track(2), from: 3.5, paused: false)
+        rig.engine.play(song.track(2), from: .seconds(3.5), paused: false)
         #expect(rig.elapsed >= 3.5)
         try await rig.wait(for: .ended(token: 2))
         let heard = try await rig.recording().filter { $0 != 0 }
@@ -75,7 +76,7 @@ import Testing
     @Test func playbackResumesInPlaceWhenAKilledServerReturns() async throws {
         let rig = try await playingRig()
         let song = try await rig.noise(frames: 88200)
-        rig.engine.play(song.track(1), from: 0, paused: false)
+        rig.engine.play(song.track(1), from: .zero, paused: false)
         try await until("sound") { rig.elapsed > 0.5 }
         rig.killPrograms()
         try await until("the loss") { rig.hasLostOutputs }
@@ -93,7 +94,7 @@ import Testing
     @Test func aServerThatStartsLateIsFound() async throws {
         let rig = try Rig()
         rig.engine.setOutputs([try rig.pulse()])
-        rig.engine.play(try await rig.noise(frames: 4410).track(1), from: 0, paused: false)
+        rig.engine.play(try await rig.noise(frames: 4410).track(1), from: .zero, paused: false)
         try await rig.wait(for: .outputsLost(message: "Failed to play on \"test\" (pulse): Connection refused"))
         #expect(rig.elapsed == 0)
         try await rig.startPulse()
@@ -104,12 +105,13 @@ import Testing
     @Test func theStreamCarriesVolumeAndTitle() async throws {
         let rig = try Rig()
         try await rig.startPulse()
-        let (speakers, changes) = (try rig.pulse(), Locked(0))
+        let speakers = try rig.pulse()
+        let changes = Locked(0)
         speakers.onOutsideVolumeChange { changes.withLock { $0 += 1 } }
         speakers.setVolume(40)
         rig.engine.setOutputs([speakers])
         let tags = Tags([(.artist, "Björk"), (.title, "Jóga")])
-        rig.engine.play(try await rig.noise(frames: 3 * 44100).track(1, tags: tags), from: 0, paused: false)
+        rig.engine.play(try await rig.noise(frames: 3 * 44100).track(1, tags: tags), from: .zero, paused: false)
         try await until("sound") { rig.elapsed > 0 }
         rig.engine.setPaused(true)
         try await rig.wait(for: "pactl list sink-inputs") { $0.contains(" 40%") && $0.contains("Björk - Jóga") }

@@ -5,12 +5,17 @@ import Testing
 
 @testable import Sound
 
-struct TimedOut: Error { let waitingFor: String }
+/// What a test waited for did not happen.
+struct TimedOut: Error {
+    static let limit: TimeSpan = .seconds(30)
+
+    let waitingFor: String
+}
 
 func until(_ what: String, _ condition: () throws -> Bool) async throws {
-    let deadline = Time.monotonic + 30
+    let deadline = Instant.now + TimedOut.limit
     while try !condition() {
-        guard Time.monotonic < deadline else { throw TimedOut(waitingFor: what) }
+        guard Instant.now < deadline else { throw TimedOut(waitingFor: what) }
         try await Task.sleep(for: .milliseconds(10))
     }
 }
@@ -50,7 +55,7 @@ final class Rig {
     }
 
     var events: [Engine.Event] { log.value }
-    var elapsed: Double { engine.progress?.elapsed ?? -1 }
+    var elapsed: Double { engine.progress?.elapsed.seconds ?? -1 }
 
     var hasLostOutputs: Bool { events.contains { if case .outputsLost = $0 { true } else { false } } }
     var failedToken: TrackToken? { if case .failed(let token, _) = events.last { token } else { nil } }
@@ -58,7 +63,8 @@ final class Rig {
     func wait(for event: Engine.Event) async throws { try await until("\(event)") { events.contains(event) } }
 
     func noise(frames: Int, rate: Int = 44100, bits: Int = 16) async throws -> Noise {
-        var (samples, raw) = ([Int32](), [UInt8]())
+        var samples: [Int32] = []
+        var raw: [UInt8] = []
         for _ in 0..<2 * frames {
             seed = seed &* 6_364_136_223_846_793_005 &+ 1_442_695_040_888_963_407
             let value = Int32(truncatingIfNeeded: seed >> 32) >> (32 - bits)
@@ -104,9 +110,9 @@ final class Rig {
     }
 
     func wait(for command: String, toPrint matches: (String) -> Bool) async throws {
-        let deadline = Time.monotonic + 30
+        let deadline = Instant.now + TimedOut.limit
         while try await run(command).map(matches) != true {
-            guard Time.monotonic < deadline else { throw TimedOut(waitingFor: command) }
+            guard Instant.now < deadline else { throw TimedOut(waitingFor: command) }
         }
     }
 
@@ -141,7 +147,8 @@ final class Rig {
 
     /// Waits until the sound has stopped, and returns it without the silence around it.
     func recording() async throws -> [Int32] {
-        let (mark, silence) = (recorded.count, Bytes([UInt8](repeating: 0, count: 40000)))
+        let mark = recorded.count
+        let silence = Bytes([UInt8](repeating: 0, count: 40000))
         try await until("silence") { recorded.part(from: mark).hasSuffix(silence) }
         let samples = recorded.array.withUnsafeBytes { raw in
             sinkBits == 16 ? raw.bindMemory(to: Int16.self).map(Int32.init) : Array(raw.bindMemory(to: Int32.self))
@@ -156,7 +163,9 @@ final class Rig {
 func expectSame(
     _ heard: some Collection<Int32>, _ wanted: some Collection<Int32>, at place: SourceLocation = #_sourceLocation
 ) {
-    let (heardCount, wantedCount, matching) = (heard.count, wanted.count, zip(heard, wanted).prefix { $0 == $1 }.count)
+    let heardCount = heard.count
+    let wantedCount = wanted.count
+    let matching = zip(heard, wanted).prefix { $0 == $1 }.count
     #expect(heardCount == wantedCount, sourceLocation: place)
     #expect(matching == wantedCount, sourceLocation: place)
 }

@@ -5,6 +5,7 @@ import math
 import socket
 import threading
 from array import array
+from pathlib import Path
 
 import pytest
 from rig import free_port, make_song, output, run, samples, wait_for
@@ -227,3 +228,52 @@ def test_a_taken_port_is_reported_and_used_once_it_is_free(server, songs, radio)
         assert "Address already in use" in wait_for(lambda: client.status().get("error"))
     wait_for(lambda: "error" not in client.status())
     radio.listen().wait_for_more(10_000)
+
+
+def test_a_unix_socket_serves_the_stream(server):
+    song, path = samples(make_song(server.music / "a.flac")), server.home / "radio"
+    client = server.start(audio_output=output("httpd", bind_to_address=path, encoder="wave"))
+    client("add", "")
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.settimeout(30)
+        listener.connect(str(path))
+        listener.sendall(REQUEST)
+        with listener.makefile("rb") as stream:
+            assert stream.readline() == b"HTTP/1.1 200 OK\r\n"
+            client("play")
+            assert song in stream.read()
+
+
+def test_a_listener_that_leaves_while_nothing_plays_frees_its_place(radio):
+    radio.start(max_clients=1)
+    listener = radio.listen()
+    assert radio.listen().status == 503
+    listener.close()
+    wait_for(lambda: radio.listen().status == 200, "a free place")
+
+
+def test_a_head_request_is_answered_after_the_client_has_closed_its_side(radio):
+    radio.start()
+    with socket.create_connection(("127.0.0.1", radio.port), timeout=30) as caller:
+        caller.sendall(b"HEAD / HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        caller.shutdown(socket.SHUT_WR)
+        with caller.makefile("rb") as stream:
+            reply = stream.read()
+    assert reply.startswith(b"HTTP/1.1 200 OK") and reply.endswith(b"\r\n\r\n") and b"chunked" not in reply
+
+
+def test_serving_costs_threads_only_while_someone_is_connected(server, radio):
+    def serving_threads():
+        names = []
+        for task in Path("/proc", str(server.process.pid), "task").iterdir():
+            with contextlib.suppress(OSError):
+                names.append((task / "comm").read_text())
+        return [name for name in names if name.startswith(("MHD", "encoder"))]
+
+    client = radio.start(encoder="wave", always_on="yes")
+    assert not serving_threads()
+    for leave in (lambda: radio.listeners[-1].close(), lambda: client("disableoutput", 0)):
+        radio.listen().wait_for_more(10_000)
+        assert len(serving_threads()) == 2
+        leave()
+        wait_for(lambda: not serving_threads(), "the threads to end")

@@ -1,36 +1,11 @@
 import Model
 import Platform
 
-/// Names a track in the engine's events.
-public struct TrackToken: Hashable, ExpressibleByIntegerLiteral, Sendable {
-    private let number: Int
-
-    public init(integerLiteral number: Int) { self.number = number }
-
-    public var next: TrackToken { TrackToken(integerLiteral: number + 1) }
-}
-
-/// A song, or a part of one, to be played.
-public struct Track: Sendable {
-    let token: TrackToken
-    let range: TimeRange
-    let tags: Tags
-    let isRemote: Bool
-    let locate: @Sendable () throws -> AudioLocation
-
-    /// `token` names the track in events. `locate` gives its path, and may block.
-    public init(
-        token: TrackToken, range: TimeRange, tags: Tags, isRemote: Bool = false,
-        locate: @escaping @Sendable () throws -> AudioLocation
-    ) {
-        (self.token, self.range, self.tags, self.isRemote, self.locate) = (token, range, tags, isRemote, locate)
-    }
-}
-
 /// Plays one track, and then the next without a gap, to any number of outputs. No call blocks.
 ///
-/// Each track has a `Decoding` thread and each output a `Playout` thread. They meet only in the `Timeline`.
+/// Each track has a `DecoderThread` and each output an `OutputThread`. They meet only in the `Timeline`.
 public final class Engine: Sendable {
+    /// What the engine tells the player.
     public enum Event: Equatable, Sendable {
         /// The format and duration of the current track are known.
         case opened(token: TrackToken)
@@ -47,52 +22,56 @@ public final class Engine: Sendable {
         case outputsRestored
     }
 
+    /// The track that is being heard, and how far it has come.
     public struct Progress: Sendable {
-        public let token: TrackToken
-        /// The seconds heard, from the start of the track's range.
-        public let elapsed: Double
-        public let duration: Double?
+        let token: TrackToken
+        /// The time heard, from the start of the track's range.
+        public internal(set) var elapsed: TimeSpan
+        public let duration: TimeSpan?
         public let format: AudioFormat?
         /// In kbit/s.
         public let bitrate: Int
     }
+
+    /// A later start is past the end of any song, and is cut to this so that no count of frames overflows.
+    private static let latestStart: TimeSpan = .seconds(100_000_000)
 
     private let settings: SoundSettings
     private let timeline: SharedTimeline
 
     /// `report` is called from any thread, in order and never twice at once. It must not block.
     public init(settings: SoundSettings = SoundSettings(), report: @escaping @Sendable (Event) -> Void) {
-        (self.settings, timeline) = (settings, SharedTimeline(Timeline(settings: settings), report: report))
+        self.settings = settings
+        timeline = SharedTimeline(Timeline(settings: settings), report: report)
     }
 
     deinit { shutDown() }
 
+    /// Nil while stopped.
     public var progress: Progress? { timeline.progress }
 
-    /// The seconds into a track that have been heard, also of one that has just come to its end.
-    public func position(inTrack token: TrackToken) -> Double? { timeline.position(inTrack: token) }
+    /// How far into a track the listener has come, also for one that has just ended.
+    public func position(inTrack token: TrackToken) -> TimeSpan? { timeline.position(inTrack: token) }
 
     public func setOutputs(_ enabled: [Output]) {
-        for seat in timeline.change({ $0.setOutputs(enabled.filter(\.playsSound)) }) {
-            let (id, output, bell) = (seat.id, seat.output, seat.bell)
-            let hasStarted = Thread.start(named: "output") { [settings, timeline] in
-                Playout(seat: id, output: output, settings: settings, bell: bell, timeline: timeline).run()
-            }
-            if !hasStarted { timeline.change { $0.fail(id, because: "no thread is left for \"\(output.name)\"") } }
-        }
+        let newCursors = timeline.change { $0.setOutputs(enabled.filter(\.playsSound)) }
+        for cursor in newCursors { startOutputThread(for: cursor) }
     }
 
     /// Takes the options for ReplayGain, crossfade and MixRamp.
     public func setOptions(_ options: PlaybackOptions) { timeline.change { $0.setOptions(options) } }
 
-    /// Cuts what is sounding and forgets the next track. This is also the way to seek.
-    public func play(_ track: Track, from seconds: Double, paused: Bool) {
-        let start = seconds.isNaN ? 0 : seconds.clamped(to: 0...1e8)
-        decode(timeline.change { $0.play(track, from: start, paused: paused) })
+    /// Cuts what is sounding, forgets the next track, and starts at the sample nearest to `start`.
+    /// This is also the way to seek.
+    public func play(_ track: Track, from start: TimeSpan, paused: Bool) {
+        let startSeconds = start.clamped(to: .zero...Self.latestStart).seconds
+        let buffer = timeline.change { $0.play(track, from: startSeconds, paused: paused) }
+        startDecoderThread(for: buffer)
     }
 
     public func setNext(_ track: Track?) {
-        if let feed = timeline.change({ $0.setNext(track) }) { decode(feed) }
+        let buffer = timeline.change { $0.setNext(track) }
+        if let buffer { startDecoderThread(for: buffer) }
     }
 
     public func setPaused(_ paused: Bool) { timeline.change { $0.setPaused(paused) } }
@@ -105,9 +84,17 @@ public final class Engine: Sendable {
         setOutputs([])
     }
 
-    private func decode(_ feed: Feed) {
-        let decoding = Decoding(
-            feed: feed.id, track: feed.track, start: feed.start, bell: feed.bell, timeline: timeline)
-        if !Thread.start(named: "decoder", decoding.run) { decoding.finish(failure: "no thread is left to decode it") }
+    private func startOutputThread(for cursor: OutputCursor) {
+        let hasStarted = Thread.start(named: "output") { [settings, timeline] in
+            OutputThread(cursor: cursor, settings: settings, timeline: timeline).run()
+        }
+        guard !hasStarted else { return }
+        timeline.change { $0.fail(cursor.id, because: "no thread is left for \"\(cursor.output.name)\"") }
+    }
+
+    private func startDecoderThread(for buffer: TrackBuffer) {
+        let decoder = DecoderThread(filling: buffer, in: timeline)
+        let hasStarted = Thread.start(named: "decoder", decoder.run)
+        if !hasStarted { decoder.finish(failure: "no thread is left to decode it") }
     }
 }

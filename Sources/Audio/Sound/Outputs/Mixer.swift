@@ -1,30 +1,49 @@
 import Model
 import Platform
 
-/// An output's volume. It is set here without waiting, and the output's thread passes it on.
+/// An output's volume. It is set here without waiting, and another thread passes it on to the hardware: the output's
+/// own thread for a sound server's stream, or an `ALSAMixer` for a card's control.
 final class Mixer: Sendable {
+    /// The `mixer_type` option.
     enum Kind: String, Sendable {
-        case hardware, software, null
+        case hardware, software
+        /// A volume that has no effect.
+        case null
         case absent = "none"
 
-        init(named name: Bytes?, hasHardware: Bool) throws(Failure) {
-            guard let kind = name.map({ $0 == "disabled" ? .absent : Kind(rawValue: $0.text) }) ?? .hardware else {
-                throw Failure(.argument, "mixer_type must be hardware, software, null or none, not \"\(name ?? "")\"")
+        init(named option: Bytes?, hasHardware: Bool) throws(Failure) {
+            let name = option ?? "hardware"
+            guard let kind = name == "disabled" ? .absent : Kind(rawValue: name.text) else {
+                throw Failure(.argument, "mixer_type must be hardware, software, null or none, not \"\(name)\"")
             }
-            self = kind == .hardware && !hasHardware ? .absent : kind
+            let lacksHardware = kind == .hardware && !hasHardware
+            self = lacksHardware ? .absent : kind
         }
     }
 
+    typealias Callback = @Sendable () -> Void
+
+    /// What the lock guards.
     private struct State {
         /// Nil until someone chooses, so that a device keeps the volume that it remembers.
         var percent: Int?
+        /// Whether `percent` has yet to be passed on to the hardware.
         var isRequested: Bool = false
-        var bell: WakeSignal?
+        var outputThread: WakeSignal?
         /// Wakes the thread that serves a card's control in place of the output's thread.
-        var wakeControl: (@Sendable () -> Void)?
-        var handler: (@Sendable () -> Void)?
+        var wakeCardThread: Callback?
+        var onOutsideChange: Callback?
 
-        var volume: Int? { percent ?? (wakeControl == nil ? 100 : nil) }
+        var isCardVolume: Bool { wakeCardThread != nil }
+
+        /// A card's volume is unknown until it has been read. Any other starts full.
+        var volume: Int? { isCardVolume ? percent : percent ?? 100 }
+
+        mutating func takeRequest() -> Int? {
+            guard isRequested else { return nil }
+            isRequested = false
+            return percent
+        }
     }
 
     let kind: Kind
@@ -37,54 +56,64 @@ final class Mixer: Sendable {
     /// The volume to open a device with.
     var hardwareVolume: Int? { kind == .hardware ? state.withLock { $0.percent } : nil }
 
-    /// Cubic, like PulseAudio's, so that equal steps sound about equal. Exactly 1 at full volume.
+    /// The factor for the samples. It is cubic, like PulseAudio's, so that equal steps sound about equal, and
+    /// exactly 1 at full volume.
     var softwareGain: Double {
         guard kind == .software, let volume else { return 1 }
-        return Double(volume * volume * volume) / 1e6
+        return Double(volume * volume * volume) / (100 * 100 * 100)
     }
 
-    func attach(_ bell: WakeSignal) { state.withLock { $0.bell = bell } }
+    // MARK: The player's side
 
-    func onOutsideChange(_ handler: @escaping @Sendable () -> Void) { state.withLock { $0.handler = handler } }
+    func onOutsideChange(_ handler: @escaping Callback) { state.withLock { $0.onOutsideChange = handler } }
 
     func setVolume(_ percent: Int) {
         state.withLock { state in
-            (state.percent, state.isRequested) = (percent, kind == .hardware)
-            if state.isRequested { (state.wakeControl ?? state.bell?.ring)?() }
+            state.percent = percent
+            state.isRequested = kind == .hardware
+            guard state.isRequested else { return }
+            if let wakeCardThread = state.wakeCardThread { wakeCardThread() } else { state.outputThread?.ring() }
         }
     }
 
-    /// A card keeps its own volume, which others share, so a saved one is forgotten. There is none until it is read.
-    func handOver(to wake: @escaping @Sendable () -> Void) {
-        state.withLock { ($0.wakeControl, $0.percent, $0.isRequested) = (wake, nil, false) }
+    // MARK: The hardware's side
+
+    /// Names the signal that wakes the output's thread for a request.
+    func attach(_ wakeSignal: WakeSignal) { state.withLock { $0.outputThread = wakeSignal } }
+
+    /// Sends requests to a card's thread from now on. A card keeps its own volume, which others share, so a saved one
+    /// is forgotten.
+    func handOverToCard(wake: @escaping Callback) {
+        state.withLock { state in
+            state.wakeCardThread = wake
+            state.percent = nil
+            state.isRequested = false
+        }
     }
 
-    func takeHardwareRequest() -> Int? { takeRequest(isHandedOver: false) }
+    /// The volume that the output's thread must give its device, if a new one is wanted.
+    func takeStreamRequest() -> Int? { state.withLock { $0.isCardVolume ? nil : $0.takeRequest() } }
 
-    func takeHandedOverRequest() -> Int? { takeRequest(isHandedOver: true) }
+    /// The volume that a card's thread must set, if a new one is wanted.
+    func takeCardRequest() -> Int? { state.withLock { $0.isCardVolume ? $0.takeRequest() : nil } }
 
-    func noteHardwareLoss() {
-        let handler = state.withLock { state in
-            state.isRequested = false
-            return state.percent.take() == nil ? nil : state.handler
+    /// Notes the volume that the hardware reports. A request that is still on its way there wins.
+    func noteHardwareVolume(_ percent: Int) {
+        let handler = state.withLock { state -> Callback? in
+            guard !state.isRequested, percent != state.volume else { return nil }
+            state.percent = percent
+            return state.onOutsideChange
         }
         handler?()
     }
 
-    private func takeRequest(isHandedOver: Bool) -> Int? {
-        state.withLock { state in
-            guard isHandedOver == (state.wakeControl != nil) else { return nil }
-            defer { state.isRequested = false }
-            return state.isRequested ? state.percent : nil
-        }
-    }
-
-    /// A request that is still on its way to the device wins.
-    func noteHardwareVolume(_ percent: Int) {
-        let handler = state.withLock { state -> (@Sendable () -> Void)? in
-            guard !state.isRequested, percent != state.volume else { return nil }
-            state.percent = percent
-            return state.handler
+    /// Notes that a card's control has gone.
+    func noteHardwareLoss() {
+        let handler = state.withLock { state -> Callback? in
+            let hadVolume = state.percent != nil
+            state.percent = nil
+            state.isRequested = false
+            return hadVolume ? state.onOutsideChange : nil
         }
         handler?()
     }

@@ -9,27 +9,32 @@ struct NullDriver: Driver {
 
     init(name: Bytes, options: inout OutputOptions) throws { isPaced = try options.flag("sync") ?? true }
 
-    func open(_ format: AudioFormat, mixer: Mixer, bell: WakeSignal) -> any Device {
+    func open(_ format: AudioFormat, mixer: Mixer, wakeSignal: WakeSignal) -> any Device {
         NullDevice(format: format, isPaced: isPaced)
     }
 }
 
+/// Takes sound and forgets it.
 private final class NullDevice: Device {
     let format: AudioFormat
-    private var pacer: Pacer?
+    /// Nil if it takes all that it is given at once.
+    private var clock: VirtualDeviceClock?
 
-    init(format: AudioFormat, isPaced: Bool) { (self.format, pacer) = (format, isPaced ? Pacer(format: format) : nil) }
+    init(format: AudioFormat, isPaced: Bool) {
+        self.format = format
+        clock = isPaced ? VirtualDeviceClock(format: format) : nil
+    }
 
-    var queuedFrames: Int { pacer?.queuedFrames ?? 0 }
-    var isRunning: Bool { pacer?.isRunning ?? false }
-    var retryInterval: Double? { pacer?.retryInterval }
+    var queuedFrames: Int { clock?.queuedFrames ?? 0 }
+    var isRunning: Bool { clock?.isRunning ?? false }
+    var retryInterval: TimeSpan? { clock?.retryInterval }
 
     func write(_ bytes: ArraySlice<UInt8>) -> Int {
         let frames = bytes.count / format.frameBytes
-        return (pacer?.admit(frames) ?? frames) * format.frameBytes
+        return (clock?.admit(frames) ?? frames) * format.frameBytes
     }
 
     func drain() -> Bool { queuedFrames == 0 }
-    func discard() { pacer?.discard() }
-    func setPaused(_ paused: Bool) { pacer?.setPaused(paused) }
+    func discard() { clock?.discard() }
+    func setPaused(_ paused: Bool) { clock?.setPaused(paused) }
 }

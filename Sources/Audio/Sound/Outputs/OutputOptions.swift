@@ -1,13 +1,13 @@
 import Model
 import Platform
 
-/// The options of an `audio_output` block that nobody has taken yet.
+/// The options of an `audio_output` block that nobody has taken yet. Reading an option takes it.
 struct OutputOptions {
-    private(set) var rest: [Bytes: Bytes]
+    private(set) var untaken: [Bytes: Bytes]
 
-    init(_ options: [Bytes: Bytes]) { rest = options }
+    init(_ options: [Bytes: Bytes]) { untaken = options }
 
-    mutating func text(_ name: Bytes) -> Bytes? { rest.removeValue(forKey: name) }
+    mutating func text(_ name: Bytes) -> Bytes? { untaken.removeValue(forKey: name) }
 
     mutating func required(_ name: Bytes) throws(Failure) -> Bytes {
         guard let value = text(name), !value.isEmpty else { throw Failure(.argument, "\(name) is missing") }
@@ -16,7 +16,8 @@ struct OutputOptions {
 
     /// Takes the option only if it is one of `words`.
     mutating func word(_ name: Bytes, among words: [Bytes]) -> Bytes? {
-        rest[name].map(words.contains) == true ? text(name) : nil
+        guard let value = untaken[name], words.contains(value) else { return nil }
+        return text(name)
     }
 
     mutating func integer(_ name: Bytes, in limits: ClosedRange<Int>) throws(Failure) -> Int? {
@@ -26,6 +27,12 @@ struct OutputOptions {
             throw Failure(.argument, "\(name) must be a whole number from \(range), not \"\(value)\"")
         }
         return number
+    }
+
+    /// Like `integer`, for an option where zero means the same as leaving it out.
+    mutating func nonzeroInteger(_ name: Bytes, upTo limit: Int) throws(Failure) -> Int? {
+        let number = try integer(name, in: 0...limit)
+        return number == 0 ? nil : number
     }
 
     mutating func flag(_ name: Bytes) throws(Failure) -> Bool? {

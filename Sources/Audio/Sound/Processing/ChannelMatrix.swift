@@ -1,36 +1,3 @@
-enum Speaker: Sendable {
-    case mono, left, right, center, bass, rearLeft, rearRight, rearCenter, sideLeft, sideRight
-
-    /// The order of FLAC and WAV, which every decoder delivers.
-    static func layout(channels: Int) -> [Speaker] {
-        switch channels {
-        case 1: [.mono]
-        case 2: [.left, .right]
-        case 3: [.left, .right, .center]
-        case 4: [.left, .right, .rearLeft, .rearRight]
-        case 5: [.left, .right, .center, .rearLeft, .rearRight]
-        case 6: [.left, .right, .center, .bass, .rearLeft, .rearRight]
-        case 7: [.left, .right, .center, .bass, .rearCenter, .sideLeft, .sideRight]
-        default: [.left, .right, .center, .bass, .rearLeft, .rearRight, .sideLeft, .sideRight]
-        }
-    }
-
-    /// How much of this speaker's sound `target` plays. One that `layout` lacks goes to the front, 3 dB down.
-    fileprivate func share(of target: Speaker, in layout: [Speaker]) -> Double {
-        if layout.contains(self) { return self == target ? 1 : 0 }
-        if target == .mono {
-            return (share(of: .left, in: [.left, .right]) + share(of: .right, in: [.left, .right])) / 2
-        }
-        let lowered = 0.5.squareRoot()
-        switch (self, target) {
-        case (.mono, .left), (.mono, .right): return 1
-        case (.center, .left), (.center, .right), (.rearCenter, .left), (.rearCenter, .right): return lowered
-        case (.rearLeft, .left), (.sideLeft, .left), (.rearRight, .right), (.sideRight, .right): return lowered
-        default: return 0
-        }
-    }
-}
-
 /// Turns one number of channels into another, and never clips.
 struct ChannelMatrix {
     private let inputs: Int
@@ -38,14 +5,16 @@ struct ChannelMatrix {
     private let rows: [[Double]]
 
     init(from inputs: Int, to outputs: Int) {
-        let (sources, targets) = (Speaker.layout(channels: inputs), Speaker.layout(channels: outputs))
+        let sources = Speaker.layout(channels: inputs)
+        let targets = Speaker.layout(channels: outputs)
         let shares = targets.map { target in sources.map { $0.share(of: target, in: targets) } }
-        let loudest = shares.reduce(1) { max($0, $1.reduce(0, +)) }
-        (self.inputs, rows) = (inputs, shares.map { $0.map { $0 / loudest } })
+        let largestSum = shares.reduce(1) { largest, row in max(largest, row.reduce(0, +)) }
+        self.inputs = inputs
+        rows = shares.map { row in row.map { $0 / largestSum } }
     }
 
     /// Whether every sample is only copied.
-    var isExact: Bool { rows.allSatisfy { $0.allSatisfy { $0 == 0 || $0 == 1 } } }
+    var isExact: Bool { rows.allSatisfy { row in row.allSatisfy { $0 == 0 || $0 == 1 } } }
 
     func apply(to samples: ArraySlice<Double>, into mixed: inout [Double]) {
         mixed.removeAll(keepingCapacity: true)

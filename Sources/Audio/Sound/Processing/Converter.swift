@@ -1,11 +1,12 @@
 import Model
 
-/// Turns decoded samples into a device's bytes. Sound that already fits arrives bit for bit.
+/// Turns decoded samples into a device's bytes, and adds up the two songs of a crossfade.
+/// Sound that already fits arrives bit for bit.
 struct Converter {
-    /// Two songs are added up in the device's format, so their own formats may differ. Resamplers hold back
-    /// different amounts, which is why each side waits here for the other.
+    /// Two songs that sound together. They are added up in the device's format, so their own formats may differ.
+    /// Resamplers hold back different amounts, which is why each side waits here for the other.
     private struct Overlap {
-        var shaper: Shaper
+        var outgoingConverter: FormatConverter
         var outgoing: [Double] = []
         var incoming: [Double] = []
     }
@@ -14,58 +15,76 @@ struct Converter {
     var volume: Double = 1
 
     private let channels: Int
-    private var shaper: Shaper
+    /// Converts the current song.
+    private var formatConverter: FormatConverter
     private var overlap: Overlap?
-    private var packer: Packer
+    private var quantizer: Quantizer
 
     init(to target: AudioFormat, quality: SoundSettings.ResamplerQuality) {
-        (channels, packer) = (target.channels, Packer(format: target.sample))
-        shaper = Shaper(to: target, quality: quality)
+        channels = target.channels
+        formatConverter = FormatConverter(to: target, quality: quality)
+        quantizer = Quantizer(format: target.sample)
     }
 
-    var heldFrames: Int { shaper.heldFrames + (overlap?.incoming.count ?? 0) / channels }
+    /// The frames that went in and have not come out yet.
+    var heldFrames: Int { formatConverter.heldFrames + (overlap?.incoming.count ?? 0) / channels }
 
-    /// `outgoing` is the same stretch of time from the song before.
-    mutating func convert(_ layer: Layer, over outgoing: Layer? = nil, into bytes: inout [UInt8]) throws {
-        if outgoing != nil || overlap != nil { return try mix(layer, over: outgoing, into: &bytes) }
-        packer.pack(try shaper.tail(before: layer.format), gain: volume, isExact: false, into: &bytes)
-        let samples = try shaper.shape(layer)
-        packer.pack(samples, gain: volume, isExact: shaper.isExact, into: &bytes)
+    /// Appends the bytes for some sound. `outgoing` is the same stretch of time from the song before.
+    mutating func convert(
+        _ sound: ScaledSamples, over outgoing: ScaledSamples? = nil, into bytes: inout [UInt8]
+    ) throws {
+        let isCrossfading = outgoing != nil || overlap != nil
+        if isCrossfading { return try mix(sound, over: outgoing, into: &bytes) }
+        let tail = try formatConverter.takeTail(before: sound.format)
+        quantizer.append(tail, gain: volume, isExact: false, into: &bytes)
+        let samples = try formatConverter.convert(sound)
+        quantizer.append(samples, gain: volume, isExact: formatConverter.isExact, into: &bytes)
     }
 
-    /// Adds all that is held back.
+    /// Appends all that is held back.
     mutating func flush(into bytes: inout [UInt8]) throws {
-        overlap?.incoming += try shaper.tail(before: nil)
+        overlap?.incoming += try formatConverter.takeTail(before: nil)
         try endOverlap(into: &bytes)
-        packer.pack(try shaper.tail(before: nil), gain: volume, isExact: false, into: &bytes)
+        quantizer.append(try formatConverter.takeTail(before: nil), gain: volume, isExact: false, into: &bytes)
     }
 
-    mutating func discard() { (shaper, overlap) = (shaper.fresh, nil) }
+    mutating func discard() {
+        formatConverter = formatConverter.fresh
+        overlap = nil
+    }
 
+    /// Appends what is left of a crossfade, if there is one.
     mutating func endOverlap(into bytes: inout [UInt8]) throws {
         guard var overlap = overlap.take() else { return }
-        overlap.outgoing += try overlap.shaper.tail(before: nil)
-        pack(overlap.incoming.count, of: &overlap, into: &bytes)
+        overlap.outgoing += try overlap.outgoingConverter.takeTail(before: nil)
+        appendSum(of: &overlap, count: overlap.incoming.count, into: &bytes)
     }
 
-    private mutating func mix(_ layer: Layer, over outgoing: Layer?, into bytes: inout [UInt8]) throws {
-        // The outgoing song keeps its resampler, so that it goes on without a click.
-        let begins = overlap == nil
-        var overlap = overlap.take() ?? Overlap(shaper: shaper)
-        if begins { shaper = shaper.fresh }
-        overlap.outgoing += try overlap.shaper.tail(before: outgoing?.format)
-        if let outgoing { overlap.outgoing += try overlap.shaper.shape(outgoing) }
-        overlap.incoming += try shaper.tail(before: layer.format)
-        overlap.incoming += try shaper.shape(layer)
-        pack(min(overlap.incoming.count, outgoing == nil ? .max : overlap.outgoing.count), of: &overlap, into: &bytes)
-        if outgoing != nil || !overlap.outgoing.isEmpty { self.overlap = overlap }
+    private mutating func mix(_ sound: ScaledSamples, over outgoing: ScaledSamples?, into bytes: inout [UInt8]) throws {
+        var overlap = overlap.take() ?? beginOverlap()
+        overlap.outgoing += try overlap.outgoingConverter.takeTail(before: outgoing?.format)
+        if let outgoing { overlap.outgoing += try overlap.outgoingConverter.convert(outgoing) }
+        overlap.incoming += try formatConverter.takeTail(before: sound.format)
+        overlap.incoming += try formatConverter.convert(sound)
+
+        let outgoingGoesOn = outgoing != nil
+        let readyCount = outgoingGoesOn ? min(overlap.incoming.count, overlap.outgoing.count) : overlap.incoming.count
+        appendSum(of: &overlap, count: readyCount, into: &bytes)
+        if outgoingGoesOn || !overlap.outgoing.isEmpty { self.overlap = overlap }
     }
 
-    private mutating func pack(_ count: Int, of overlap: inout Overlap, into bytes: inout [UInt8]) {
-        let shared = min(count, overlap.outgoing.count)
-        for index in 0..<shared { overlap.incoming[index] += overlap.outgoing[index] }
-        packer.pack(overlap.incoming[..<count], gain: volume, isExact: false, into: &bytes)
+    /// The outgoing song keeps its resampler, so that it goes on without a click.
+    private mutating func beginOverlap() -> Overlap {
+        let overlap = Overlap(outgoingConverter: formatConverter)
+        formatConverter = formatConverter.fresh
+        return overlap
+    }
+
+    private mutating func appendSum(of overlap: inout Overlap, count: Int, into bytes: inout [UInt8]) {
+        let sharedCount = min(count, overlap.outgoing.count)
+        for index in 0..<sharedCount { overlap.incoming[index] += overlap.outgoing[index] }
+        quantizer.append(overlap.incoming[..<count], gain: volume, isExact: false, into: &bytes)
         overlap.incoming.removeFirst(count)
-        overlap.outgoing.removeFirst(shared)
+        overlap.outgoing.removeFirst(sharedCount)
     }
 }

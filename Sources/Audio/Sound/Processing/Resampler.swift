@@ -2,14 +2,21 @@ import CSoxr
 import Model
 import Platform
 
-/// libsoxr. It holds back a few frames, which come out with later ones or at the end.
+/// Changes the sample rate with libsoxr. It holds back a few frames, which come out with later ones or at the end.
 final class Resampler {
-    private static let chunkFrames: Int = 4096
+    /// How many frames one call of the library read and wrote.
+    private struct Step {
+        var used: Int = 0
+        var made: Int = 0
+    }
+
+    /// The most frames that one call of the library writes.
+    private static let scratchFrames: Int = 4096
 
     let inputRate: Int
     private let channels: Int
     private let handle: soxr_t
-    private var chunk: [Double]
+    private var scratch: [Double]
 
     init(from inputRate: Int, to format: AudioFormat, quality: SoundSettings.ResamplerQuality) throws {
         let recipe =
@@ -22,44 +29,52 @@ final class Resampler {
             }
         var layout = soxr_io_spec(SOXR_FLOAT64_I, SOXR_FLOAT64_I)
         var quality = soxr_quality_spec(UInt(recipe), 0)
-        var runtime = soxr_runtime_spec(1)
-        let (from, to) = (Double(inputRate), Double(format.rate))
-        guard let handle = soxr_create(from, to, UInt32(format.channels), nil, &layout, &quality, &runtime) else {
+        let threadCount: UInt32 = 1
+        var runtime = soxr_runtime_spec(threadCount)
+        let handle = soxr_create(
+            Double(inputRate), Double(format.rate), UInt32(format.channels), nil, &layout, &quality, &runtime)
+        guard let handle else {
             throw Failure(.system, "cannot resample from \(inputRate) to \(format.rate) Hz")
         }
-        (self.inputRate, channels, self.handle) = (inputRate, format.channels, handle)
-        chunk = [Double](repeating: 0, count: Self.chunkFrames * channels)
+        self.inputRate = inputRate
+        self.handle = handle
+        channels = format.channels
+        scratch = [Double](repeating: 0, count: Self.scratchFrames * channels)
     }
 
     deinit { soxr_delete(handle) }
 
     var heldFrames: Int { Int(saturating: soxr_delay(handle)) }
 
-    /// Nil for `samples` means the end, after which the resampler is spent.
-    func process(_ samples: ArraySlice<Double>?, into result: inout [Double]) throws {
+    /// Replaces `result` with the frames that are ready.
+    func process(_ samples: ArraySlice<Double>, into result: inout [Double]) throws {
         result.removeAll(keepingCapacity: true)
-        guard let samples else {
-            while try step(nil, frames: 0, into: &result).made > 0 {}
-            return
-        }
         try samples.withUnsafeBufferPointer { input in
             guard let base = input.baseAddress else { return }
-            var (offset, made) = (0, 0)
-            while offset < input.count || made == Self.chunkFrames {
+            var offset = 0
+            var mayHaveMore = false
+            while offset < input.count || mayHaveMore {
                 let done = try step(base + offset, frames: (input.count - offset) / channels, into: &result)
-                (offset, made) = (offset + done.used * channels, done.made)
+                offset += done.used * channels
+                mayHaveMore = done.made == Self.scratchFrames
             }
         }
     }
 
-    private func step(_ input: UnsafeRawPointer?, frames: Int, into result: inout [Double]) throws -> (
-        used: Int, made: Int
-    ) {
-        var (used, made) = (0, 0)
-        if let error = soxr_process(handle, input, frames, &used, &chunk, Self.chunkFrames, &made) {
-            throw Failure(.system, "cannot resample: \(String(cString: error))")
+    /// Replaces `result` with the frames that were held back. The resampler is spent afterwards.
+    func finish(into result: inout [Double]) throws {
+        result.removeAll(keepingCapacity: true)
+        while true {
+            let done = try step(nil, frames: 0, into: &result)
+            if done.made == 0 { return }
         }
-        result += chunk[..<(made * channels)]
-        return (used, made)
+    }
+
+    private func step(_ input: UnsafeRawPointer?, frames: Int, into result: inout [Double]) throws -> Step {
+        var step = Step()
+        let error = soxr_process(handle, input, frames, &step.used, &scratch, Self.scratchFrames, &step.made)
+        if let error { throw Failure(.system, "cannot resample: \(String(cString: error))") }
+        result += scratch[..<(step.made * channels)]
+        return step
     }
 }

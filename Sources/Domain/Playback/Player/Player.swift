@@ -63,8 +63,8 @@ public struct SongAccess: Sendable {
         guard let song = state.playing?.song else { return nil }
         let decoded = engine.progress
         return PlayerStatus.Progress(
-            elapsed: .seconds(decoded?.elapsed ?? 0),
-            duration: song.duration ?? decoded?.duration.map(TimeSpan.seconds),
+            elapsed: decoded?.elapsed ?? .zero,
+            duration: song.duration ?? decoded?.duration,
             format: decoded?.format ?? song.format, bitrate: decoded?.bitrate ?? 0)
     }
 
@@ -85,7 +85,7 @@ public struct SongAccess: Sendable {
         guard let track = state.playing else { return }
         let isOpenStream = track.song.isRemote && engine.progress?.format != nil
         let isEndless = isOpenStream && progress?.duration == nil
-        state.observe(position: engine.position(inTrack: track.token).map(TimeSpan.seconds), isEndless: isEndless)
+        state.observe(position: engine.position(inTrack: track.token), isEndless: isEndless)
     }
 
     private func followState() {
@@ -108,7 +108,7 @@ public struct SongAccess: Sendable {
     private func run(_ command: EngineCommand) {
         switch command {
         case .play(let loaded, let time, let isPaused):
-            engine.play(track(for: loaded), from: time.seconds, paused: isPaused)
+            engine.play(track(for: loaded), from: time, paused: isPaused)
         case .setNext(let loaded): engine.setNext(loaded.map(track))
         case .setPaused(let isPaused): engine.setPaused(isPaused)
         case .stop: engine.stop()

@@ -1,59 +1,81 @@
 import Model
 import Platform
 
-/// A pause empties the card, so that it can be closed; what was not heard is kept here and written again.
+/// An open sound card. A pause empties it, so that it can be closed; what was not heard is kept here and
+/// written again.
 final class ALSADevice: Device {
     /// How much a sound server behind ALSA may hold beyond the buffer.
     private static let extraDelaySeconds: Double = 0.5
+    private static let retryIntervals: ClosedRange<TimeSpan> = TimeSpan.milliseconds(1)...TimeSpan.milliseconds(250)
+    /// How many periods of silence push the last sound out.
+    private static let drainPeriods: Int = 2
 
     let format: AudioFormat
 
-    private let settings: PCM.Settings
+    private let settings: ALSAHandle.Settings
     private let closesOnPause: Bool
-    private var pcm: PCM?
-    private var agreement: PCM.Agreement
+    /// Nil while it is closed for a pause.
+    private var handle: ALSAHandle?
+    private var negotiated: ALSAHandle.NegotiatedFormat
     /// The latest sound that the card took.
     private var recent: [UInt8] = []
+    /// What a pause took out of the card.
     private var unheard: ArraySlice<UInt8> = []
     /// The frames of silence that follow the sound in the card, while it drains.
-    private var padding: Int = 0
+    private var paddingFrames: Int = 0
 
-    init(_ settings: PCM.Settings, near wanted: AudioFormat, closes: Bool) throws {
-        let pcm = try PCM(settings)
-        agreement = try pcm.configure(near: wanted)
-        (self.settings, self.pcm, closesOnPause, format) = (settings, pcm, closes, agreement.format)
+    init(_ settings: ALSAHandle.Settings, near wanted: AudioFormat, closesOnPause: Bool) throws {
+        let handle = try ALSAHandle(settings)
+        negotiated = try handle.configure(near: wanted)
+        self.settings = settings
+        self.handle = handle
+        self.closesOnPause = closesOnPause
+        format = negotiated.format
     }
 
-    private var framesInCard: Int { max(0, (pcm?.delay ?? 0) - padding) }
+    private var framesInCard: Int { max(0, (handle?.delayFrames ?? 0) - paddingFrames) }
 
     var queuedFrames: Int { framesInCard + unheard.count / format.frameBytes }
-    var isRunning: Bool { pcm?.isRunning ?? false }
+    var isRunning: Bool { handle?.isRunning ?? false }
 
-    var retryInterval: Double? {
-        // After an underrun, a card may refuse more while it holds much less than its buffer.
-        let beforeRunningLow = min(agreement.bufferFrames * 2 / 5, max(framesInCard / 2, agreement.periodFrames / 8))
-        let frames = padding > 0 ? min(framesInCard, agreement.periodFrames) : beforeRunningLow
-        return format.seconds(frames: frames).clamped(to: 0.001...0.25)
+    var retryInterval: TimeSpan? {
+        let isDraining = paddingFrames > 0
+        let frames = isDraining ? min(framesInCard, negotiated.periodFrames) : framesUntilRefill
+        return TimeSpan.seconds(format.seconds(frames: frames)).clamped(to: Self.retryIntervals)
     }
 
-    func write(_ bytes: ArraySlice<UInt8>) throws -> Int { try catchUp() ? try play(bytes) : 0 }
+    /// How much the card may play before it is filled again. That depends on what it holds, because after an underrun
+    /// a card may refuse more while it holds much less than its buffer.
+    private var framesUntilRefill: Int {
+        let most = negotiated.bufferFrames * 2 / 5
+        let least = negotiated.periodFrames / 8
+        return min(most, max(framesInCard / 2, least))
+    }
+
+    func write(_ bytes: ArraySlice<UInt8>) throws -> Int {
+        try restoreAfterPause()
+        return unheard.isEmpty ? try play(bytes) : 0
+    }
 
     /// ALSA's own drain either blocks or cannot be called off, so silence pushes the last period out.
     func drain() throws -> Bool {
-        guard try catchUp() else { return false }
+        try restoreAfterPause()
+        guard unheard.isEmpty else { return false }
         if framesInCard == 0 {
             discard()
             return true
         }
-        let missing = max(0, 2 * agreement.periodFrames - padding)
-        padding += try send([UInt8](repeating: 0, count: missing * format.frameBytes)[...])
-        pcm?.start()
+        let missing = max(0, Self.drainPeriods * negotiated.periodFrames - paddingFrames)
+        paddingFrames += try send([UInt8](repeating: 0, count: missing * format.frameBytes)[...])
+        handle?.start()
         return false
     }
 
     func discard() {
-        pcm?.drop()
-        (recent, unheard, padding) = ([], [], 0)
+        handle?.drop()
+        recent = []
+        unheard = []
+        paddingFrames = 0
     }
 
     func setPaused(_ paused: Bool) {
@@ -61,37 +83,43 @@ final class ALSADevice: Device {
         let kept = recent.suffix(framesInCard * format.frameBytes) + unheard
         discard()
         unheard = kept
-        if closesOnPause { pcm = nil }
+        if closesOnPause { handle = nil }
     }
 
-    /// Returns whether all that a pause took out is back in the card.
-    private func catchUp() throws -> Bool {
-        if pcm == nil {
-            let pcm = try PCM(settings)
-            agreement = try pcm.configure(near: format)
-            guard agreement.format == format else { throw Failure(.system, "the card no longer plays \(format)") }
-            self.pcm = pcm
+    /// Opens the card if a pause closed it, and gives it as much of `unheard` as it takes.
+    private func restoreAfterPause() throws {
+        if handle == nil {
+            let handle = try ALSAHandle(settings)
+            negotiated = try handle.configure(near: format)
+            guard negotiated.format == format else { throw Failure(.system, "the card no longer plays \(format)") }
+            self.handle = handle
         }
         if !unheard.isEmpty { unheard = unheard.dropFirst(try play(unheard)) }
-        return unheard.isEmpty
     }
 
+    /// Writes sound and keeps a copy for a pause. Returns the number of bytes taken.
     private func play(_ bytes: ArraySlice<UInt8>) throws -> Int {
         let count = try send(bytes) * format.frameBytes
         guard count > 0 else { return 0 }
-        recent += repeatElement(0, count: padding * format.frameBytes)
+        recent += repeatElement(0, count: paddingFrames * format.frameBytes)
         recent += bytes.prefix(count)
-        padding = 0
-        let limit = (agreement.bufferFrames + format.frames(seconds: Self.extraDelaySeconds)) * format.frameBytes
-        if recent.count > limit * 3 / 2 { recent.removeFirst(recent.count - limit) }
+        paddingFrames = 0
+        trimRecent()
         return count
+    }
+
+    /// Forgets what the card cannot hold any more. It lets half as much again gather first, to move bytes seldom.
+    private func trimRecent() {
+        let limit = (negotiated.bufferFrames + format.frames(seconds: Self.extraDelaySeconds)) * format.frameBytes
+        if recent.count > limit * 3 / 2 { recent.removeFirst(recent.count - limit) }
     }
 
     /// Returns the number of frames taken.
     private func send(_ bytes: ArraySlice<UInt8>) throws -> Int {
-        guard let pcm else { return 0 }
-        let frames = min(bytes.count / format.frameBytes, try pcm.room())
-        let layout = agreement.layout
-        return try pcm.write(layout.apply(to: bytes.prefix(frames * format.frameBytes)), frameBytes: layout.frameBytes)
+        guard let handle else { return 0 }
+        let frames = min(bytes.count / format.frameBytes, try handle.freeFrames())
+        let layout = negotiated.layout
+        return try handle.write(
+            layout.apply(to: bytes.prefix(frames * format.frameBytes)), frameBytes: layout.frameBytes)
     }
 }

@@ -5,39 +5,47 @@ import Platform
 /// Plays through libasound.
 struct ALSADriver: Driver {
     static let hasMixer: Bool = true
+    /// The limits of `buffer_time`, in microseconds. `period_time` has the same upper one.
+    private static let bufferTimes: ClosedRange<Int> = 1000...10_000_000
 
-    private let settings: PCM.Settings
+    private let settings: ALSAHandle.Settings
     private let closesOnPause: Bool
-    private let control: ALSAMixer
+    private let cardMixer: ALSAMixer
     private let allowedFormats: Locked<AllowedFormats>
 
     init(name: Bytes, options: inout OutputOptions) throws {
-        var settings = PCM.Settings()
+        var settings = ALSAHandle.Settings()
         settings.device = options.text("device") ?? settings.device
-        settings.bufferTime = try options.integer("buffer_time", in: 1000...10_000_000) ?? settings.bufferTime
-        settings.periodTime = try options.integer("period_time", in: 0...10_000_000).flatMap { $0 > 0 ? $0 : nil }
-        if try options.flag("auto_resample") == false { settings.mode |= SND_PCM_NO_AUTO_RESAMPLE }
-        if try options.flag("auto_channels") == false { settings.mode |= SND_PCM_NO_AUTO_CHANNELS }
-        if try options.flag("auto_format") == false { settings.mode |= SND_PCM_NO_AUTO_FORMAT }
+        let bufferTime = try options.integer("buffer_time", in: Self.bufferTimes)
+        let periodTime = try options.nonzeroInteger("period_time", upTo: Self.bufferTimes.upperBound)
+        settings.bufferTime = bufferTime.map(TimeSpan.microseconds) ?? settings.bufferTime
+        settings.periodTime = periodTime.map(TimeSpan.microseconds)
+        let convertsRate = try options.flag("auto_resample") ?? true
+        let convertsChannels = try options.flag("auto_channels") ?? true
+        let convertsFormat = try options.flag("auto_format") ?? true
+        if !convertsRate { settings.mode |= SND_PCM_NO_AUTO_RESAMPLE }
+        if !convertsChannels { settings.mode |= SND_PCM_NO_AUTO_CHANNELS }
+        if !convertsFormat { settings.mode |= SND_PCM_NO_AUTO_FORMAT }
         self.settings = settings
         closesOnPause = try options.flag("close_on_pause") ?? true
         allowedFormats = Locked(try AllowedFormats(parsing: options.text("allowed_formats") ?? ""))
-        control = try ALSAMixer(output: name, options: &options)
+        cardMixer = try ALSAMixer(output: name, options: &options)
     }
 
     /// Whether there is a default device. A plugin may wait on a server, so another thread tries it.
-    static func probe(seconds: Double) -> Bool {
-        let (bell, isPresent) = (WakeSignal(), Locked(false))
+    static func probe(waitingUpTo limit: TimeSpan) -> Bool {
+        let wakeSignal = WakeSignal()
+        let isPresent = Locked(false)
         Thread.start(named: "alsa probe") {
             do throws(ALSAError) {
-                _ = try PCM(PCM.Settings())
+                _ = try ALSAHandle(ALSAHandle.Settings())
                 isPresent.value = true
             } catch {
                 isPresent.value = error.code == -EBUSY
             }
-            bell.ring()
+            wakeSignal.ring()
         }
-        bell.wait(seconds: seconds)
+        wakeSignal.wait(upTo: limit)
         return isPresent.value
     }
 
@@ -50,24 +58,14 @@ struct ALSADriver: Driver {
     }
 
     @Loop func setEnabled(_ isEnabled: Bool, mixer: Mixer) throws {
-        if isEnabled, mixer.kind == .hardware { try control.start(serving: mixer) }
+        if isEnabled, mixer.kind == .hardware { try cardMixer.start(serving: mixer) }
     }
 
-    func open(_ format: AudioFormat, mixer: Mixer, bell: WakeSignal) throws -> any Device {
-        let device = try ALSADevice(settings, near: allowedFormats.value.choose(for: format), closes: closesOnPause)
+    func open(_ format: AudioFormat, mixer: Mixer, wakeSignal: WakeSignal) throws -> any Device {
+        let allowed = allowedFormats.value.choose(for: format)
+        let device = try ALSADevice(settings, near: allowed, closesOnPause: closesOnPause)
         // The card may have been plugged in since its mixer was last looked for.
-        control.wake()
+        cardMixer.wake()
         return device
-    }
-}
-
-struct ALSAError: Error, CustomStringConvertible {
-    let code: Int32
-    let action: String
-
-    var description: String { "cannot \(action): \(String(cString: snd_strerror(code)))" }
-
-    static func check(_ action: @autoclosure () -> String, _ status: Int32) throws(ALSAError) {
-        if status < 0 { throw ALSAError(code: status, action: action()) }
     }
 }

@@ -16,13 +16,21 @@ struct AllowedFormats: Sendable {
 
     /// The first entry that matches, or else the one that loses least.
     func choose(for format: AudioFormat) -> AudioFormat {
-        func cost(_ other: AudioFormat) -> [Int] {
-            [
-                max(0, format.channels - other.channels), other.rate < format.rate ? 1 : 0,
-                abs(other.rate - format.rate), other.sample.holds(format.sample) ? 0 : 64 - (other.sample.bits ?? 24),
-                other == format ? 0 : 1,
-            ]
+        let candidates = masks.map { $0.applied(to: format) }
+        let best = candidates.min { left, right in
+            Self.costs(of: left, for: format).lexicographicallyPrecedes(Self.costs(of: right, for: format))
         }
-        return masks.map { $0.applied(to: format) }.min { cost($0).lexicographicallyPrecedes(cost($1)) } ?? format
+        return best ?? format
+    }
+
+    /// What speaks against a candidate, the gravest first.
+    private static func costs(of candidate: AudioFormat, for format: AudioFormat) -> [Int] {
+        let lostChannels = max(0, format.channels - candidate.channels)
+        let lowersRate = candidate.rate < format.rate ? 1 : 0
+        let rateDistance = abs(candidate.rate - format.rate)
+        // Of the depths that lose something, the widest costs least.
+        let lostDepth = candidate.sample.holds(format.sample) ? 0 : Int64.bitWidth - candidate.sample.exactBits
+        let differs = candidate == format ? 0 : 1
+        return [lostChannels, lowersRate, rateDistance, lostDepth, differs]
     }
 }

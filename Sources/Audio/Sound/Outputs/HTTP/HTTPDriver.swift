@@ -3,74 +3,89 @@ import Platform
 
 /// Serves what is playing as an internet radio station.
 ///
-/// The output's thread meters sound into a `Broadcast`, whose thread encodes it for the `Station` on the loop.
+/// The output's thread meters sound into a `StreamSource`. An `EncoderThread` encodes that for the `StreamServer`,
+/// which runs on the loop and gives each `StreamClient` its copy.
 struct HTTPDriver: Driver {
     static let hasMixer: Bool = false
+    private static let defaultPort: Int = 8000
+    private static let mostClients: Int = 1_000_000
 
-    private let broadcast: Broadcast
-    private let station: Station
+    private let source: StreamSource
+    private let server: StreamServer
 
     init(name: Bytes, options: inout OutputOptions) throws {
         let encoding = try StreamEncoding(options: &options)
-        let mask = try options.rest["format"].map(AudioFormatMask.init(parsing:)) ?? .any
-        let idleFormat =
-            try options.flag("always_on") == true ? AudioFormat(rate: 44100, sample: .int16, channels: 2) : nil
-        broadcast = Broadcast(name: name, encoding: encoding, idleFormat: idleFormat.map(mask.applied))
-        let headers: [(Bytes, Bytes?)] = [
-            ("Content-Type", encoding.mediaType), ("icy-name", name), ("icy-genre", options.text("genre")),
-            ("icy-url", options.text("website")),
+        source = StreamSource(name: name, encoding: encoding, idleFormat: try Self.idleFormat(&options))
+        let headers: [String: Bytes?] = [
+            "Content-Type": encoding.mediaType, "icy-name": name, "icy-genre": options.text("genre"),
+            "icy-url": options.text("website"),
         ]
-        station = Station(
-            endpoints: try Self.endpoints(&options), broadcast: broadcast,
-            headers: headers.compactMap { key, value in value.map { "\(key): \(ICY.printable($0))\r\n" } }.joined(
-                by: ""),
-            capacity: try options.integer("max_clients", in: 0...1_000_000).flatMap { $0 > 0 ? $0 : nil } ?? .max)
+        server = StreamServer(
+            endpoints: try Self.endpoints(&options), source: source,
+            headers: headers.compactMapValues { $0.map(ICY.printable) },
+            listenerLimit: try options.nonzeroInteger("max_clients", upTo: Self.mostClients) ?? .max)
+    }
+
+    /// The format of the silence before the first song. Nil without `always_on`.
+    private static func idleFormat(_ options: inout OutputOptions) throws -> AudioFormat? {
+        // `Output` takes this option afterwards.
+        let mask = try options.untaken["format"].map(AudioFormatMask.init(parsing:)) ?? .any
+        let isAlwaysOn = try options.flag("always_on") ?? false
+        return isAlwaysOn ? AudioFormat(rate: 44100, sample: .int16, channels: 2).map(mask.applied) : nil
     }
 
     private static func endpoints(_ options: inout OutputOptions) throws -> [Endpoint] {
-        let port = UInt16(try options.integer("port", in: 1...65535) ?? 8000)
+        let port = UInt16(try options.integer("port", in: 1...Int(UInt16.max)) ?? defaultPort)
         let host = options.text("bind_to_address") ?? "any"
-        if host.hasPrefix("/") || host.hasPrefix("@") { return [.unix(FilePath(host))] }
+        let isUnixSocket = host.hasPrefix("/") || host.hasPrefix("@")
+        if isUnixSocket { return [.unix(FilePath(host))] }
         let addresses = host == "any" ? [.anyIPv4, .anyIPv6] : IPAddress.resolve(host)
         guard !addresses.isEmpty else { throw Failure(.argument, "bind_to_address \"\(host)\" is not an address") }
         return addresses.map { .tcp($0, port: port) }
     }
 
-    @Loop func setEnabled(_ isEnabled: Bool, mixer: Mixer) throws { try station.setOpen(isEnabled) }
+    @Loop func setEnabled(_ isEnabled: Bool, mixer: Mixer) throws { try server.setEnabled(isEnabled) }
 
-    func open(_ format: AudioFormat, mixer: Mixer, bell: WakeSignal) throws -> any Device {
-        if let failure = station.failure.value {
-            Loop.spawn { try? station.listen() }
+    func open(_ format: AudioFormat, mixer: Mixer, wakeSignal: WakeSignal) throws -> any Device {
+        if let failure = server.bindFailure.value {
+            // The output is tried every second, and the port may be free by the next time.
+            Loop.spawn { try? server.bind() }
             throw failure
         }
-        return HTTPDevice(format: broadcast.beginSound(near: format), broadcast: broadcast)
+        return HTTPDevice(format: source.deviceDidOpen(near: format), source: source)
     }
 }
 
+/// Passes sound to a `StreamSource` in real time.
 private final class HTTPDevice: Device {
-    let format: AudioFormat
-    private let broadcast: Broadcast
-    private var metronome: Metronome
+    private static let writeInterval: TimeSpan = .milliseconds(100)
+    private static let lead: TimeSpan = .milliseconds(300)
 
-    init(format: AudioFormat, broadcast: Broadcast) {
-        (self.format, self.broadcast, metronome) = (format, broadcast, Metronome(format: format, lead: 0.3, beat: 0.1))
+    let format: AudioFormat
+    private let source: StreamSource
+    private var limiter: RateLimiter
+
+    init(format: AudioFormat, source: StreamSource) {
+        self.format = format
+        self.source = source
+        limiter = RateLimiter(format: format, lead: Self.lead, interval: Self.writeInterval)
     }
 
-    deinit { broadcast.endSound() }
+    deinit { source.deviceDidClose() }
 
-    var queuedFrames: Int { metronome.queuedFrames }
+    var queuedFrames: Int { limiter.queuedFrames }
     var isRunning: Bool { queuedFrames > 0 }
-    var retryInterval: Double? { min(metronome.beat, metronome.secondsAhead) }
+    var retryInterval: TimeSpan? { min(Self.writeInterval, .seconds(limiter.secondsAhead)) }
 
     func write(_ bytes: ArraySlice<UInt8>) -> Int {
-        let due = metronome.due(of: bytes)
-        broadcast.add(due, in: format)
-        metronome.noteSent(bytes: due.count)
+        let due = limiter.due(of: bytes)
+        source.add(due, in: format)
+        limiter.noteSent(bytes: due.count)
         return due.count
     }
 
     func drain() -> Bool { queuedFrames == 0 }
-    func discard() { metronome.cut() }
+    func discard() { limiter.discard() }
     func setPaused(_ paused: Bool) {}
-    func setTags(_ tags: Tags) { broadcast.setTitle(ICY.block(for: tags)) }
+    func setTags(_ tags: Tags) { source.setTitle(ICY.block(for: tags)) }
 }

@@ -5,56 +5,70 @@ import Platform
 struct FIFODriver: Driver {
     static let hasMixer: Bool = false
 
-    private let path: Bytes
-    /// Stays open between songs, so that a reader never sees the end of the file.
-    private let held: Locked<Descriptor?> = Locked(nil)
+    private let path: FilePath
+    /// The pipe stays open between songs, so that a reader never sees the end of the file.
+    private let heldPipe: Locked<Descriptor?> = Locked(nil)
 
-    init(name: Bytes, options: inout OutputOptions) throws { path = try options.required("path") }
+    init(name: Bytes, options: inout OutputOptions) throws { path = FilePath(try options.required("path")) }
 
-    /// Readers look for the FIFO when they start, and some switch the output on themselves.
-    @Loop func setEnabled(_ isEnabled: Bool, mixer: Mixer) throws { _ = try connect() }
+    /// Creates the FIFO even if the output is off: readers look for it when they start, and some switch it on.
+    @Loop func setEnabled(_ isEnabled: Bool, mixer: Mixer) throws { _ = try openPipe() }
 
-    func open(_ format: AudioFormat, mixer: Mixer, bell: WakeSignal) throws -> any Device {
-        FIFODevice(format: format, pipe: try connect())
+    func open(_ format: AudioFormat, mixer: Mixer, wakeSignal: WakeSignal) throws -> any Device {
+        FIFODevice(format: format, pipe: try openPipe())
     }
 
-    private func connect() throws -> Descriptor {
-        do { try Files.makeFIFO(FilePath(path)) } catch { if !error.isExistingFile { throw error } }
-        guard Files.kind(FilePath(path)) == .fifo else { throw Failure(.system, "\(path) is not a FIFO") }
-        let pipe = try Descriptor(path: FilePath(path), mode: .readWrite)
-        held.value = pipe
+    private func openPipe() throws -> Descriptor {
+        do { try Files.makeFIFO(path) } catch { if !error.isExistingFile { throw error } }
+        guard Files.kind(path) == .fifo else { throw Failure(.system, "\(path) is not a FIFO") }
+        let pipe = try Descriptor(path: path, mode: .readWrite)
+        heldPipe.value = pipe
         return pipe
     }
 }
 
+/// An open FIFO. When it is full, the oldest sound makes way.
 private final class FIFODevice: Device {
+    /// A visualiser draws what has just arrived, so it needs many small writes.
+    private static let writeInterval: TimeSpan = .milliseconds(20)
+    private static let lead: TimeSpan = .milliseconds(120)
+    /// How much is dropped from a full pipe: three quarters of what it holds.
+    private static let dropBytes: Int = 48 << 10
+
     let format: AudioFormat
     private let pipe: Descriptor
-    private var metronome: Metronome
+    private var limiter: RateLimiter
 
     init(format: AudioFormat, pipe: Descriptor) {
-        // A visualiser draws what has just arrived, so it needs many small writes.
-        (self.format, self.pipe, metronome) = (format, pipe, Metronome(format: format, lead: 0.12, beat: 0.02))
+        self.format = format
+        self.pipe = pipe
+        limiter = RateLimiter(format: format, lead: Self.lead, interval: Self.writeInterval)
     }
 
-    var queuedFrames: Int { metronome.queuedFrames }
+    var queuedFrames: Int { limiter.queuedFrames }
     var isRunning: Bool { queuedFrames > 0 }
-    var retryInterval: Double? { metronome.beat }
+    var retryInterval: TimeSpan? { Self.writeInterval }
 
     func write(_ bytes: ArraySlice<UInt8>) throws -> Int {
-        let due = metronome.due(of: bytes)
+        let due = limiter.due(of: bytes)
         var sent = try pipe.offer(frames: due, in: format)
-        // A reader has until the sound is about to be late. Taking whole frames keeps its place within a frame.
-        if sent < due.count, metronome.secondsAhead < 2 * metronome.beat {
-            var stale = Bytes()
-            _ = try pipe.receive(into: &stale, limit: (48 << 10) / format.frameBytes * format.frameBytes)
+        // A reader has until the sound is about to be late.
+        let isAboutToBeLate = limiter.secondsAhead < 2 * Self.writeInterval.seconds
+        if sent < due.count, isAboutToBeLate {
+            try dropOldestSound()
             sent += try pipe.offer(frames: due.dropFirst(sent), in: format)
         }
-        metronome.noteSent(bytes: sent)
+        limiter.noteSent(bytes: sent)
         return sent
     }
 
+    /// Drops whole frames, which keeps a reader's place within a frame.
+    private func dropOldestSound() throws {
+        var dropped = Bytes()
+        _ = try pipe.receive(into: &dropped, limit: Self.dropBytes / format.frameBytes * format.frameBytes)
+    }
+
     func drain() -> Bool { queuedFrames == 0 }
-    func discard() { metronome.cut() }
+    func discard() { limiter.discard() }
     func setPaused(_ paused: Bool) {}
 }

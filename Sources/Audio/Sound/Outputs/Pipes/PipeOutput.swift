@@ -9,32 +9,42 @@ struct PipeDriver: Driver {
 
     init(name: Bytes, options: inout OutputOptions) throws { command = try options.required("command") }
 
-    func open(_ format: AudioFormat, mixer: Mixer, bell: WakeSignal) throws -> any Device {
+    func open(_ format: AudioFormat, mixer: Mixer, wakeSignal: WakeSignal) throws -> any Device {
         PipeDevice(format: format, command: try ShellCommand(command))
     }
 }
 
+/// A running command.
 private final class PipeDevice: Device {
+    /// What a pipe holds on Linux.
     private static let pipeBytes: Int = 64 << 10
-    private static let patienceSeconds: Double = 5
+    private static let longestRetryInterval: TimeSpan = .milliseconds(100)
+    /// A command that reads nothing for this long is killed.
+    private static let readTimeout: TimeSpan = .seconds(5)
 
     let format: AudioFormat
     let queuedFrames: Int = 0
     let isRunning: Bool = false
 
     private let command: ShellCommand
-    private var fullSince: Double?
+    /// Since when the pipe has taken nothing.
+    private var fullSince: Instant?
 
-    init(format: AudioFormat, command: ShellCommand) { (self.format, self.command) = (format, command) }
+    init(format: AudioFormat, command: ShellCommand) {
+        self.format = format
+        self.command = command
+    }
 
-    var retryInterval: Double? { min(0.1, format.seconds(frames: Self.pipeBytes / 4 / format.frameBytes)) }
+    var retryInterval: TimeSpan? {
+        let quarterOfPipe = format.seconds(frames: Self.pipeBytes / 4 / format.frameBytes)
+        return min(.seconds(quarterOfPipe), Self.longestRetryInterval)
+    }
 
     func write(_ bytes: ArraySlice<UInt8>) throws -> Int {
-        guard let sent = try? command.input?.offer(frames: bytes, in: format) else {
-            throw Failure(.system, "the command has ended")
-        }
-        fullSince = sent > 0 ? nil : fullSince ?? Time.monotonic
-        if let fullSince, Time.monotonic - fullSince > Self.patienceSeconds {
+        let sent = try? command.input?.offer(frames: bytes, in: format)
+        guard let sent else { throw Failure(.system, "the command has ended") }
+        fullSince = sent > 0 ? nil : fullSince ?? .now
+        if let fullSince, Instant.now - fullSince > Self.readTimeout {
             // It would not see the end of its input either, and each new try would leave one more behind.
             command.kill()
             throw Failure(.system, "the command has stopped reading")

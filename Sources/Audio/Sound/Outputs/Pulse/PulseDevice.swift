@@ -3,7 +3,14 @@ import Model
 import Platform
 
 /// One playback stream. Its state is shared with libpulse's thread, under the connection's lock.
-final class PulseDevice: Device {
+final class PulseDevice: Device, PulseCallbackTarget {
+    /// How far the stream had played at some moment.
+    private struct Timing {
+        var heardFrames: Int = 0
+        var isRunning: Bool = false
+        let moment: Instant = .now
+    }
+
     /// The server asks for this much at a time, which sets how often we wake. It holds two such periods besides
     /// the sink's own buffer, and a change of software volume is heard only after those.
     private static let periodSeconds: Double = 0.4
@@ -11,36 +18,43 @@ final class PulseDevice: Device {
     private static let sinkSeconds: Double = 0.1
     /// A stream starts once the server has this much.
     private static let startSeconds: Double = 0.2
+    /// How long a running stream's position is estimated before the server is asked again.
+    private static let timingLifetime: TimeSpan = .seconds(5)
 
     let format: AudioFormat
-    let retryInterval: Double? = nil
+    let retryInterval: TimeSpan? = nil
 
     private let driver: PulseDriver
     private let mixer: Mixer
-    private let bell: WakeSignal
+    private let wakeSignal: WakeSignal
     private let connection: PulseConnection
     private let volume: PulseVolume
     private var stream: OpaquePointer?
+    /// Whether the stream has ever been ready.
     private var isOpen: Bool = false
     private var isPaused: Bool = false
-    private var draining: OpaquePointer?
+    private var drainRequest: OpaquePointer?
 
-    /// Both count frames since the last discard.
-    private var written: Int = 0
-    private var measured: (heard: Int, time: Double, isRunning: Bool) = (0, 0, false)
-    private var measuring: OpaquePointer?
+    /// The frames written since the last discard. `timing` counts from there too.
+    private var writtenFrames: Int = 0
+    private var timing: Timing = Timing()
+    private var timingRequest: OpaquePointer?
 
-    init(_ driver: PulseDriver, format: AudioFormat, mixer: Mixer, bell: WakeSignal) throws {
-        (self.driver, self.format, self.mixer, self.bell) = (driver, format.forPulse, mixer, bell)
-        connection = try driver.spare.take(for: bell) ?? PulseConnection(server: driver.server, bell: bell)
+    init(_ driver: PulseDriver, format: AudioFormat, mixer: Mixer, wakeSignal: WakeSignal) throws {
+        self.driver = driver
+        self.format = format.forPulse
+        self.mixer = mixer
+        self.wakeSignal = wakeSignal
+        connection =
+            try driver.spare.take(for: wakeSignal) ?? PulseConnection(server: driver.server, wakeSignal: wakeSignal)
         volume = PulseVolume(
             context: connection.context, mixer: mixer, channels: format.channels, scale: driver.volumeScale)
     }
 
     deinit {
         connection.withLock {
-            Self.cancel(&draining)
-            Self.cancel(&measuring)
+            PulseOperation.cancel(drainRequest.take())
+            PulseOperation.cancel(timingRequest.take())
             volume.stopFollowing()
             guard let stream else { return }
             pa_stream_set_state_callback(stream, nil, nil)
@@ -53,22 +67,11 @@ final class PulseDevice: Device {
         if isOpen { driver.spare.keep(connection) }
     }
 
-    private var handle: UnsafeMutableRawPointer { Unmanaged.passUnretained(self).toOpaque() }
-
-    private static func from(_ handle: UnsafeMutableRawPointer?) -> PulseDevice? {
-        handle.map { Unmanaged.fromOpaque($0).takeUnretainedValue() }
-    }
-
-    private static func cancel(_ operation: inout OpaquePointer?) {
-        guard let operation = operation.take() else { return }
-        if pa_operation_get_state(operation) == PA_OPERATION_RUNNING { pa_operation_cancel(operation) }
-        pa_operation_unref(operation)
-    }
-
     // MARK: Opening
 
     func isReady() throws -> Bool { try connection.withLock { try readyStream() != nil } }
 
+    /// Takes the next step in opening. Nil until the stream can be written to.
     private func readyStream() throws -> OpaquePointer? {
         guard try connection.isReady() else { return nil }
         let stream = try stream ?? connectStream()
@@ -86,49 +89,61 @@ final class PulseDevice: Device {
     }
 
     private func connectStream() throws -> OpaquePointer {
-        var (specification, map) = (format.pulseSpecification, format.pulseChannelMap)
+        var specification = format.pulseSpecification
+        var map = format.pulseChannelMap
         let properties = PulseProperties(driver, tags: Tags())
-        guard let stream = pa_stream_new_with_proplist(connection.context, nil, &specification, &map, properties.list)
-        else { throw connection.lastError }
+        let stream = pa_stream_new_with_proplist(connection.context, nil, &specification, &map, properties.list)
+        guard let stream else { throw connection.lastError }
         self.stream = stream
-        let bell = Unmanaged.passUnretained(bell).toOpaque()
-        pa_stream_set_state_callback(stream, { _, bell in ring(bell) }, bell)
-        pa_stream_set_write_callback(stream, { _, _, bell in ring(bell) }, bell)
-        pa_stream_set_started_callback(stream, { _, handle in PulseDevice.from(handle)?.measure() }, handle)
-        pa_stream_set_suspended_callback(stream, { _, handle in PulseDevice.from(handle)?.measure() }, handle)
+        setCallbacks(of: stream)
 
-        let period = mixer.kind == .software ? Self.softwareVolumePeriodSeconds : Self.periodSeconds
-        var buffer = pa_buffer_attr(
-            maxlength: .max, tlength: format.pulseBytes(seconds: 2 * period + Self.sinkSeconds),
-            prebuf: format.pulseBytes(seconds: Self.startSeconds), minreq: format.pulseBytes(seconds: period),
-            fragsize: .max)
+        var attributes = bufferAttributes
         let levels = mixer.hardwareVolume.map { [volume.levels(percent: $0)] }
-        try connection.check(
-            withOptionalCString(driver.sink) {
-                pa_stream_connect_playback(stream, $0, &buffer, PA_STREAM_NOFLAGS, levels, nil)
-            })
+        let status = withOptionalCString(driver.sink) { sink in
+            pa_stream_connect_playback(stream, sink, &attributes, PA_STREAM_NOFLAGS, levels, nil)
+        }
+        try connection.check(status)
         return stream
+    }
+
+    private func setCallbacks(of stream: OpaquePointer) {
+        let onState: pa_stream_notify_cb_t = { _, userData in WakeSignal.from(userData)?.ring() }
+        let onRoom: pa_stream_request_cb_t = { _, _, userData in WakeSignal.from(userData)?.ring() }
+        let onStartOrHalt: pa_stream_notify_cb_t = { _, userData in PulseDevice.from(userData)?.requestTiming() }
+        pa_stream_set_state_callback(stream, onState, wakeSignal.userData)
+        pa_stream_set_write_callback(stream, onRoom, wakeSignal.userData)
+        pa_stream_set_started_callback(stream, onStartOrHalt, userData)
+        pa_stream_set_suspended_callback(stream, onStartOrHalt, userData)
+    }
+
+    private var bufferAttributes: pa_buffer_attr {
+        let period = mixer.kind == .software ? Self.softwareVolumePeriodSeconds : Self.periodSeconds
+        let serverDefault = UInt32.max
+        return pa_buffer_attr(
+            maxlength: serverDefault, tlength: format.pulseBytes(seconds: 2 * period + Self.sinkSeconds),
+            prebuf: format.pulseBytes(seconds: Self.startSeconds), minreq: format.pulseBytes(seconds: period),
+            fragsize: serverDefault)
     }
 
     // MARK: Playing
 
     var batchBytes: Int {
-        connection.withLock { isOpen ? max(0, stream.map(pa_stream_writable_size) ?? 0) : 0 }
+        connection.withLock {
+            guard isOpen, let stream else { return 0 }
+            return max(0, pa_stream_writable_size(stream))
+        }
     }
 
     func write(_ bytes: ArraySlice<UInt8>) throws -> Int {
         try connection.withLock {
             guard let stream = try readyStream() else { return 0 }
-            Self.cancel(&draining)
+            PulseOperation.cancel(drainRequest.take())
             let frames = min(bytes.count, pa_stream_writable_size(stream)) / format.frameBytes
             guard frames > 0 else { return 0 }
             let count = frames * format.frameBytes
             try connection.check(
                 bytes.withUnsafeBytes { pa_stream_write(stream, $0.baseAddress, count, nil, 0, PA_SEEK_RELATIVE) })
-            // A stream that ran dry stands still until the server says that it has started again.
-            if measured.isRunning, heardFrames == written { measured = (written, 0, false) }
-            written += frames
-            if measuring == nil, !measured.isRunning || Time.monotonic - measured.time > 5 { measure() }
+            noteWritten(frames: frames)
             return count
         }
     }
@@ -136,19 +151,20 @@ final class PulseDevice: Device {
     func drain() throws -> Bool {
         try connection.withLock {
             guard let stream = try readyStream() else { return true }
-            let bell = Unmanaged.passUnretained(bell).toOpaque()
-            draining = draining ?? pa_stream_drain(stream, { _, _, bell in ring(bell) }, bell)
-            guard let draining else { throw connection.lastError }
-            return pa_operation_get_state(draining) != PA_OPERATION_RUNNING
+            let onDone: pa_stream_success_cb_t = { _, _, userData in WakeSignal.from(userData)?.ring() }
+            if drainRequest == nil { drainRequest = pa_stream_drain(stream, onDone, wakeSignal.userData) }
+            guard let drainRequest else { throw connection.lastError }
+            return !PulseOperation.isRunning(drainRequest)
         }
     }
 
     func discard() {
         withOpenStream { stream in
-            Self.cancel(&draining)
-            Self.cancel(&measuring)
-            detach(operation: pa_stream_flush(stream, nil, nil))
-            (written, measured) = (0, (0, Time.monotonic, false))
+            PulseOperation.cancel(drainRequest.take())
+            PulseOperation.cancel(timingRequest.take())
+            PulseOperation.release(pa_stream_flush(stream, nil, nil))
+            writtenFrames = 0
+            timing = Timing()
         }
     }
 
@@ -156,9 +172,9 @@ final class PulseDevice: Device {
         withOpenStream { stream in
             guard paused != isPaused else { return }
             isPaused = paused
-            measured = (heardFrames, Time.monotonic, false)
-            detach(operation: pa_stream_cork(stream, paused ? 1 : 0, nil, nil))
-            measure()
+            timing = Timing(heardFrames: heardFrames)
+            PulseOperation.release(pa_stream_cork(stream, paused ? 1 : 0, nil, nil))
+            requestTiming()
         }
     }
 
@@ -167,7 +183,7 @@ final class PulseDevice: Device {
     func setTags(_ tags: Tags) {
         withOpenStream { stream in
             let properties = PulseProperties(driver, tags: tags)
-            detach(operation: pa_stream_proplist_update(stream, PA_UPDATE_REPLACE, properties.list, nil, nil))
+            PulseOperation.release(pa_stream_proplist_update(stream, PA_UPDATE_REPLACE, properties.list, nil, nil))
         }
     }
 
@@ -177,30 +193,40 @@ final class PulseDevice: Device {
 
     // MARK: Timing, which libpulse could keep only with a timer that also runs while paused
 
-    var queuedFrames: Int { connection.withLock { written - heardFrames } }
-    var isRunning: Bool { connection.withLock { measured.isRunning } }
+    var queuedFrames: Int { connection.withLock { writtenFrames - heardFrames } }
+    var isRunning: Bool { connection.withLock { timing.isRunning } }
 
     private var heardFrames: Int {
-        let since = measured.isRunning ? format.frames(seconds: Time.monotonic - measured.time) : 0
-        return (measured.heard + since).clamped(to: 0...written)
+        let framesSince = timing.isRunning ? format.frames(seconds: (Instant.now - timing.moment).seconds) : 0
+        return (timing.heardFrames + framesSince).clamped(to: 0...writtenFrames)
     }
 
-    private func measure() {
-        Self.cancel(&measuring)
+    private func noteWritten(frames: Int) {
+        // A stream that ran dry stands still until the server says that it has started again.
+        let hasRunDry = timing.isRunning && heardFrames == writtenFrames
+        if hasRunDry { timing = Timing(heardFrames: writtenFrames) }
+        writtenFrames += frames
+        let isTimingStale = !timing.isRunning || Instant.now - timing.moment > Self.timingLifetime
+        if isTimingStale, timingRequest == nil { requestTiming() }
+    }
+
+    private func requestTiming() {
+        PulseOperation.cancel(timingRequest.take())
         guard let stream else { return }
-        measuring = pa_stream_update_timing_info(
-            stream, { _, _, handle in PulseDevice.from(handle)?.noteTiming() }, handle)
+        let onAnswer: pa_stream_success_cb_t = { _, _, userData in PulseDevice.from(userData)?.noteTiming() }
+        timingRequest = pa_stream_update_timing_info(stream, onAnswer, userData)
     }
 
     private func noteTiming() {
-        detach(operation: measuring.take())
-        guard let timing = pa_stream_get_timing_info(stream)?.pointee, timing.read_index_corrupt == 0,
-            timing.write_index_corrupt == 0
-        else { return }
-        let isRunning = timing.playing != 0 && !isPaused
-        let buffered = Int(clamping: max(0, timing.write_index &- timing.read_index)) / format.frameBytes
-        let inSink = isRunning ? format.frames(seconds: Double(timing.sink_usec) / 1e6) : 0
-        measured = (written - buffered - inSink, Time.monotonic, isRunning)
-        bell.ring()
+        PulseOperation.release(timingRequest.take())
+        guard let report = pa_stream_get_timing_info(stream)?.pointee else { return }
+        let isValid = report.read_index_corrupt == 0 && report.write_index_corrupt == 0
+        guard isValid else { return }
+        let isRunning = report.playing != 0 && !isPaused
+        let framesInServer = Int(clamping: max(0, report.write_index &- report.read_index)) / format.frameBytes
+        let sinkDelay = TimeSpan.microseconds(Int(clamping: report.sink_usec))
+        let framesInSink = isRunning ? format.frames(seconds: sinkDelay.seconds) : 0
+        timing = Timing(heardFrames: writtenFrames - framesInServer - framesInSink, isRunning: isRunning)
+        wakeSignal.ring()
     }
 }

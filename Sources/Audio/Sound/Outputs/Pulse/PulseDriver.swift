@@ -4,6 +4,8 @@ import Platform
 /// Plays through PulseAudio, or through PipeWire's server for it.
 struct PulseDriver: Driver {
     static let hasMixer: Bool = true
+    /// How long the check at the start waits for the server.
+    fileprivate static let checkTime: TimeSpan = .seconds(3)
 
     let name: Bytes
     let spare: SpareConnection = SpareConnection()
@@ -17,13 +19,14 @@ struct PulseDriver: Driver {
 
     init(name: Bytes, options: inout OutputOptions) throws {
         self.name = name
-        (server, sink) = (options.text("server"), options.text("sink"))
+        server = options.text("server")
+        sink = options.text("sink")
         role = options.text("media_role") ?? role
         volumeScale = try options.number("scale_volume", in: 0.5...5) ?? volumeScale
     }
 
-    func open(_ format: AudioFormat, mixer: Mixer, bell: WakeSignal) throws -> any Device {
-        try PulseDevice(self, format: format, mixer: mixer, bell: bell)
+    func open(_ format: AudioFormat, mixer: Mixer, wakeSignal: WakeSignal) throws -> any Device {
+        try PulseDevice(self, format: format, mixer: mixer, wakeSignal: wakeSignal)
     }
 }
 
@@ -33,7 +36,7 @@ extension Output {
         guard let driver = driver as? PulseDriver else { return }
         Thread.start(named: "probe") { [name] in
             do {
-                try PulseConnection.probe(server: driver.server, seconds: 3)
+                try PulseConnection.probe(server: driver.server, waitingUpTo: PulseDriver.checkTime)
             } catch {
                 Log.warning("no sound server answers (\(error)); the output \"\(name)\" will play once one does")
             }

@@ -1,12 +1,13 @@
 import CPulse
 import Model
-import Platform
 
 extension AudioFormat {
+    private static let highestPulseRate: Int = 384_000
+
     /// The nearest format that every server takes.
     var forPulse: AudioFormat {
         var format = self
-        while format.rate > 384_000 { format.rate /= 2 }
+        while format.rate > Self.highestPulseRate { format.rate /= 2 }
         if sample == .int8 { format.sample = .int16 }
         return format
     }
@@ -46,21 +47,4 @@ extension Speaker {
         case .sideRight: "side-right"
         }
     }
-}
-
-/// What a desktop's mixer shows about a stream.
-struct PulseProperties: ~Copyable {
-    let list: OpaquePointer? = pa_proplist_new()
-
-    init(_ driver: PulseDriver, tags: Tags) {
-        let (artist, title) = (tags[.artist], tags[.title] ?? tags[.name])
-        let label = title.map { [artist, $0].compactMap { $0 }.joined(by: " - ") } ?? driver.name
-        let values: [String: Bytes?] = [
-            "media.name": label, "media.artist": artist, "media.title": title, "media.role": driver.role,
-        ]
-        // libpulse refuses invalid UTF-8, which `text` repairs.
-        for (key, value) in values { pa_proplist_sets(list, key, value?.text ?? "") }
-    }
-
-    deinit { pa_proplist_free(list) }
 }

@@ -2,26 +2,26 @@ import CPulse
 import Platform
 
 /// Keeps a stream's volume and a mixer in step. Every call needs the connection's lock.
-final class PulseVolume {
+final class PulseVolume: PulseCallbackTarget {
+    /// PulseAudio's `PA_VOLUME_NORM`, the volume that leaves samples as they are.
+    private static let normalVolume: Double = 0x10000
+
     private let context: OpaquePointer
     private let mixer: Mixer
     private let channels: UInt32
     private let unitsPerPercent: Double
+    /// The server's index of the stream. Nil unless it is being followed.
     private var stream: UInt32?
-    /// While a change of ours is under way, the server's reports are out of date.
+    /// How many of our changes the server has yet to confirm. Until it has, its reports are out of date.
     private var changesUnderWay: Int = 0
     /// Requests whose answers come back to this object.
     private var requests: [OpaquePointer] = []
 
     init(context: OpaquePointer, mixer: Mixer, channels: Int, scale: Double) {
-        (self.context, self.mixer, self.channels) = (context, mixer, UInt32(clamping: channels))
-        unitsPerPercent = 0x10000 * scale / 100
-    }
-
-    private var handle: UnsafeMutableRawPointer { Unmanaged.passUnretained(self).toOpaque() }
-
-    private static func from(_ handle: UnsafeMutableRawPointer?) -> PulseVolume? {
-        handle.map { Unmanaged.fromOpaque($0).takeUnretainedValue() }
+        self.context = context
+        self.mixer = mixer
+        self.channels = UInt32(clamping: channels)
+        unitsPerPercent = Self.normalVolume * scale / 100
     }
 
     func levels(percent: Int) -> pa_cvolume {
@@ -30,50 +30,50 @@ final class PulseVolume {
         return levels
     }
 
+    /// Gives a new stream the mixer's volume, if that has one, and watches it for changes.
     func follow(stream index: UInt32) {
         stream = index
-        pa_context_set_subscribe_callback(
-            context,
-            { _, _, index, handle in
-                if let volume = PulseVolume.from(handle), volume.stream == index { volume.ask() }
-            }, handle)
-        detach(operation: pa_context_subscribe(context, PA_SUBSCRIPTION_MASK_SINK_INPUT, nil, nil))
-        if let percent = mixer.hardwareVolume { set(percent) } else { ask() }
+        let onChange: pa_context_subscribe_cb_t = { _, _, index, userData in
+            if let volume = PulseVolume.from(userData), volume.stream == index { volume.askServer() }
+        }
+        pa_context_set_subscribe_callback(context, onChange, userData)
+        PulseOperation.release(pa_context_subscribe(context, PA_SUBSCRIPTION_MASK_SINK_INPUT, nil, nil))
+        if let percent = mixer.hardwareVolume { set(percent) } else { askServer() }
     }
 
     /// No callback reaches this object afterwards.
     func stopFollowing() {
-        guard stream.take() != nil else { return }
+        guard stream != nil else { return }
+        stream = nil
         pa_context_set_subscribe_callback(context, nil, nil)
-        detach(operation: pa_context_subscribe(context, PA_SUBSCRIPTION_MASK_NULL, nil, nil))
-        for request in requests where pa_operation_get_state(request) == PA_OPERATION_RUNNING {
-            pa_operation_cancel(request)
-        }
-        track(nil)
+        PulseOperation.release(pa_context_subscribe(context, PA_SUBSCRIPTION_MASK_NULL, nil, nil))
+        for request in requests { PulseOperation.cancel(request) }
+        requests = []
     }
 
     func set(_ percent: Int) {
         guard let stream else { return }
         var levels = levels(percent: percent)
-        let done: pa_context_success_cb_t = { _, _, handle in PulseVolume.from(handle)?.changesUnderWay -= 1 }
-        if track(pa_context_set_sink_input_volume(context, stream, &levels, done, handle)) {
-            changesUnderWay += 1
-        }
+        let onDone: pa_context_success_cb_t = { _, _, userData in PulseVolume.from(userData)?.changesUnderWay -= 1 }
+        let request = pa_context_set_sink_input_volume(context, stream, &levels, onDone, userData)
+        if request != nil { changesUnderWay += 1 }
+        keep(request)
     }
 
-    private func ask() {
+    private func askServer() {
         guard let stream else { return }
-        let answer: pa_sink_input_info_cb_t = { _, info, _, handle in
-            if let info, info.pointee.has_volume != 0 { PulseVolume.from(handle)?.note(info.pointee.volume) }
+        let onAnswer: pa_sink_input_info_cb_t = { _, info, _, userData in
+            if let info, info.pointee.has_volume != 0 { PulseVolume.from(userData)?.note(info.pointee.volume) }
         }
-        track(pa_context_get_sink_input_info(context, stream, answer, handle))
+        keep(pa_context_get_sink_input_info(context, stream, onAnswer, userData))
     }
 
-    @discardableResult
-    private func track(_ request: OpaquePointer?) -> Bool {
-        requests.removeAll { pa_operation_get_state($0) != PA_OPERATION_RUNNING && detach(operation: $0) }
+    /// Keeps a request so that it can be cancelled, and releases those that have been answered.
+    private func keep(_ request: OpaquePointer?) {
+        let running = requests.filter(PulseOperation.isRunning)
+        for old in requests where !running.contains(old) { PulseOperation.release(old) }
+        requests = running
         if let request { requests.append(request) }
-        return request != nil
     }
 
     private func note(_ levels: pa_cvolume) {

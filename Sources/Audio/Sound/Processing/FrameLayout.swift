@@ -9,7 +9,8 @@ struct FrameLayout {
 
     /// `order` gives, for each of the receiver's channels, ours.
     init(_ format: AudioFormat, packs24Bits: Bool, order: [Int]? = nil) {
-        let width = packs24Bits && format.sample == .int24 ? 3 : format.sample.byteCount
+        let dropsHighByte = packs24Bits && format.sample == .int24
+        let width = dropsHighByte ? 3 : format.sample.byteCount
         origins = (order ?? Array(0..<format.channels)).flatMap { channel in
             (0..<width).map { channel * format.sample.byteCount + $0 }
         }

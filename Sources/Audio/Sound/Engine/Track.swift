@@ -1,0 +1,31 @@
+import Model
+
+/// Names a track in the engine's events.
+public struct TrackToken: Hashable, ExpressibleByIntegerLiteral, Sendable {
+    private let number: Int
+
+    public init(integerLiteral number: Int) { self.number = number }
+
+    public var next: TrackToken { TrackToken(integerLiteral: number + 1) }
+}
+
+/// A song, or a part of one, to be played.
+public struct Track: Sendable {
+    let token: TrackToken
+    let range: TimeRange
+    let tags: Tags
+    let isRemote: Bool
+    let locate: @Sendable () throws -> AudioLocation
+
+    /// `token` names the track in events. `locate` gives its path, and may block.
+    public init(
+        token: TrackToken, range: TimeRange, tags: Tags, isRemote: Bool = false,
+        locate: @escaping @Sendable () throws -> AudioLocation
+    ) {
+        self.token = token
+        self.range = range
+        self.tags = tags
+        self.isRemote = isRemote
+        self.locate = locate
+    }
+}

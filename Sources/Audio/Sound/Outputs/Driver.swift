@@ -1,0 +1,28 @@
+import Model
+import Platform
+
+/// A type of output, with its options read.
+protocol Driver: Sendable {
+    /// Whether the device has a volume of its own.
+    static var hasMixer: Bool { get }
+
+    /// Takes the options that it knows, and opens nothing.
+    init(name: Bytes, options: inout OutputOptions) throws
+
+    /// Starts to open a device, as near to `format` as it can be. The device rings `wakeSignal` when it has news.
+    func open(_ format: AudioFormat, mixer: Mixer, wakeSignal: WakeSignal) throws -> any Device
+
+    /// Starts or ends what a driver keeps up even while nothing plays. It is called at the start and at each change.
+    @Loop func setEnabled(_ isEnabled: Bool, mixer: Mixer) throws
+
+    /// What `outputset` can change.
+    var attributes: [(name: Bytes, value: Bytes)] { get }
+    /// Returns false if there is no such attribute.
+    func setAttribute(_ name: Bytes, to value: Bytes) throws -> Bool
+}
+
+extension Driver {
+    @Loop func setEnabled(_ isEnabled: Bool, mixer: Mixer) {}
+    var attributes: [(name: Bytes, value: Bytes)] { [] }
+    func setAttribute(_ name: Bytes, to value: Bytes) -> Bool { false }
+}
