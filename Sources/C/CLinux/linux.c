@@ -10,6 +10,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+/// The limit on open descriptors that Linux gives a process by default.
+enum { usual_descriptor_limit = 1024 };
+
 int linux_accept(int listener, struct sockaddr_storage *peer) {
     socklen_t size = sizeof *peer;
     return accept4(listener, (struct sockaddr *)peer, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
@@ -32,7 +35,7 @@ int linux_terminal_columns(int descriptor) {
 
 long linux_raise_descriptor_limit(void) {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return 1024;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return usual_descriptor_limit;
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &limit);
     getrlimit(RLIMIT_NOFILE, &limit);

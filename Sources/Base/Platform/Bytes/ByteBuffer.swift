@@ -8,6 +8,8 @@ public struct ByteBuffer: ~Copyable {
     @usableFromInline var used: Int = 0
 
     private static let restingCapacity: Int = 512
+    /// A buffer that has grown beyond this shrinks when it is released.
+    private static let largestKeptCapacity: Int = 32 * restingCapacity
 
     public init() {
         capacity = Self.restingCapacity
@@ -20,10 +22,11 @@ public struct ByteBuffer: ~Copyable {
     public var bytes: Bytes { Bytes(Array(UnsafeRawBufferPointer(start: storage, count: used))) }
 
     @usableFromInline mutating func reallocate(capacity wanted: Int) {
-        let larger = UnsafeMutableRawPointer.allocate(byteCount: wanted, alignment: 1)
-        larger.copyMemory(from: storage, byteCount: used)
+        let newStorage = UnsafeMutableRawPointer.allocate(byteCount: wanted, alignment: 1)
+        newStorage.copyMemory(from: storage, byteCount: used)
         storage.deallocate()
-        (storage, capacity) = (larger, wanted)
+        storage = newStorage
+        capacity = wanted
     }
 
     @inlinable @inline(__always) mutating func append(_ source: UnsafeRawPointer?, count: Int) {
@@ -51,27 +54,38 @@ public struct ByteBuffer: ~Copyable {
         used += 1
     }
 
-    /// Pads with zeros up to `width` digits.
+    /// Appends a number, padded with zeros up to `width` digits.
     @inlinable public mutating func append(decimal number: Int, width: Int = 1) {
-        if width == 1, (0...9).contains(number) { return append(ascii: Unicode.Scalar(0x30 + UInt8(number))) }
+        let isOneDigit = width == 1 && (0...9).contains(number)
+        if isOneDigit { return append(ascii: Unicode.Scalar(UInt8(digit: number.magnitude))) }
         if number < 0 { append(ascii: "-") }
-        var (rest, digits) = (number.magnitude, 1)
-        while rest >= 10 { (rest, digits) = (rest / 10, digits + 1) }
-        digits = max(digits, width)
+        let digits = max(Self.digitCount(of: number.magnitude), width)
         if used + digits > capacity { reallocate(capacity: capacity * 2 + digits) }
-        rest = number.magnitude
+        var rest = number.magnitude
         for offset in (used..<used + digits).reversed() {
-            storage.storeBytes(of: 0x30 &+ UInt8(truncatingIfNeeded: rest % 10), toByteOffset: offset, as: UInt8.self)
+            storage.storeBytes(of: UInt8(digit: rest % 10), toByteOffset: offset, as: UInt8.self)
             rest /= 10
         }
         used += digits
     }
 
-    /// Two digits and a separator, of which a timestamp is made.
+    @inlinable @inline(__always) static func digitCount(of number: UInt) -> Int {
+        var count = 1
+        var rest = number
+        while rest >= 10 {
+            rest /= 10
+            count += 1
+        }
+        return count
+    }
+
+    /// Appends a number's last two digits and a separator, in one store. A timestamp is made of these.
     @inlinable @inline(__always) mutating func append(twoDigits number: Int, then separator: Unicode.Scalar?) {
-        if used + 4 > capacity { reallocate(capacity: capacity * 2) }
+        if used + MemoryLayout<UInt32>.size > capacity { reallocate(capacity: capacity * 2) }
         let digits = UInt32(truncatingIfNeeded: number) % 100
-        let packed = (0x30 &+ digits / 10) | (0x30 &+ digits % 10) << 8 | (separator?.value ?? 0) << 16
+        let tens = UInt32(UInt8(digit: UInt(digits / 10)))
+        let ones = UInt32(UInt8(digit: UInt(digits % 10)))
+        let packed = tens | ones << 8 | (separator?.value ?? 0) << 16
         storage.storeBytes(of: packed.littleEndian, toByteOffset: used, as: UInt32.self)
         used += separator == nil ? 2 : 3
     }
@@ -81,7 +95,7 @@ public struct ByteBuffer: ~Copyable {
     /// Empties the buffer and gives back what a large reply made it grow to.
     public mutating func release() {
         used = 0
-        if capacity > 32 * Self.restingCapacity { reallocate(capacity: Self.restingCapacity) }
+        if capacity > Self.largestKeptCapacity { reallocate(capacity: Self.restingCapacity) }
     }
 
     /// Writes what the socket takes from `offset` on. Nil means that it is full.

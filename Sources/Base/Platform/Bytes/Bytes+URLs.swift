@@ -1,3 +1,4 @@
+/// What can be read from the text of a URL.
 extension Bytes {
     /// The lower-case scheme of `scheme://rest`.
     public var urlScheme: Bytes? {
@@ -7,21 +8,29 @@ extension Bytes {
         return isValid ? scheme.lowercasedASCII : nil
     }
 
+    /// The text with each `%XX` turned into its byte. Any other `%` stays.
     public var percentDecoded: Bytes {
         var decoded = Bytes()
         var index = 0
         while index < count {
-            if self[index] == "%", index + 2 < count, self[index + 1] >= 0x30,
-                let byte = UInt8(part(from: index + 1, count: 2).text, radix: 16)
-            {
+            if let byte = escapedByte(at: index) {
                 decoded.append(byte)
-                index += 3
+                index += "%XX".utf8.count
             } else {
                 decoded.append(self[index])
                 index += 1
             }
         }
         return decoded
+    }
+
+    /// The byte that a `%XX` at this index stands for.
+    private func escapedByte(at index: Int) -> UInt8? {
+        guard self[index] == "%", index + 2 < count else { return nil }
+        let digits = part(from: index + 1, count: 2)
+        // The standard parser would take a sign.
+        guard digits[0] != "+", digits[0] != "-" else { return nil }
+        return UInt8(digits.text, radix: 16)
     }
 
     /// Encodes all but slashes and the characters that no URL reserves.
@@ -31,7 +40,8 @@ extension Bytes {
             if byte.isLetter || byte.isDigit || plain.contains(byte) {
                 encoded.append(byte)
             } else {
-                encoded += "%\(byte < 16 ? "0" : "")\(String(byte, radix: 16, uppercase: true))"
+                let digits = String(byte, radix: 16, uppercase: true)
+                encoded += digits.count == 1 ? "%0\(digits)" : "%\(digits)"
             }
         }
     }
@@ -40,11 +50,14 @@ extension Bytes {
     public var withoutCredentials: Bytes {
         var kept = Bytes()
         var start = 0
-        while let host = offset(of: "://", from: start).map({ $0 + "://".count }) {
-            kept += part(from: start, count: host - start)
-            let authority = array[host...].prefix { $0 != "/" }
-            start = authority.lastIndex(of: UInt8(ascii: "@")).map { $0 + 1 } ?? host
+        while let schemeEnd = offset(of: "://", from: start) {
+            let authorityStart = schemeEnd + "://".count
+            kept += part(from: start, count: authorityStart - start)
+            let authority = array[authorityStart...].prefix { $0 != "/" }
+            let credentialsEnd = authority.lastIndex(of: UInt8(ascii: "@"))
+            start = credentialsEnd.map { $0 + 1 } ?? authorityStart
         }
-        return start == 0 ? self : kept + part(from: start)
+        let hasURL = start > 0
+        return hasURL ? kept + part(from: start) : self
     }
 }

@@ -29,14 +29,19 @@ public struct Bytes: Sendable, RandomAccessCollection, MutableCollection {
         set { array[index] = newValue }
     }
 
-    /// For messages only: invalid UTF-8 becomes U+FFFD.
+    /// The bytes as a string, for messages only: invalid UTF-8 becomes U+FFFD.
     public var text: String { String(decoding: array, as: UTF8.self) }
 
     @inlinable public mutating func append(_ byte: UInt8) { array.append(byte) }
+
+    @inlinable public mutating func append(_ span: Span<UInt8>) {
+        span.withUnsafeBufferPointer { array.append(contentsOf: $0) }
+    }
+
     @inlinable public static func += (left: inout Bytes, right: Bytes) { left.array += right.array }
     @inlinable public static func + (left: Bytes, right: Bytes) -> Bytes { Bytes(left.array + right.array) }
 
-    /// The part of `range` that exists, so lengths read from a file cannot trap.
+    /// Those of the requested bytes that exist, so lengths read from a file cannot trap.
     @inlinable public func part(from start: Int, count length: Int = .max) -> Bytes {
         guard start >= 0, start < count, length > 0 else { return Bytes() }
         return Bytes(array[start..<start + Swift.min(length, count - start)])
@@ -45,6 +50,7 @@ public struct Bytes: Sendable, RandomAccessCollection, MutableCollection {
     @inlinable public func first(_ length: Int) -> Bytes { part(from: 0, count: length) }
     @inlinable public func droppingLast(_ length: Int) -> Bytes { first(count - length) }
 
+    /// Whether `other` stands at this offset.
     public func matches(_ other: Bytes, at offset: Int) -> Bool {
         guard offset >= 0, offset <= count - other.count else { return false }
         return array.withUnsafeBytes { bytes in
@@ -56,8 +62,10 @@ public struct Bytes: Sendable, RandomAccessCollection, MutableCollection {
     public func hasSuffix(_ other: Bytes) -> Bool { matches(other, at: count - other.count) }
     public func includes(_ other: Bytes) -> Bool { offset(of: other) != nil }
 
+    /// What follows the prefix. Nil if the bytes do not start with it.
     public func removing(prefix: Bytes) -> Bytes? { hasPrefix(prefix) ? part(from: prefix.count) : nil }
 
+    /// Where `needle` first stands, from `start` on.
     public func offset(of needle: Bytes, from start: Int = 0) -> Int? {
         guard start >= 0, start <= count - needle.count else { return nil }
         guard !needle.isEmpty else { return start }
@@ -81,14 +89,16 @@ public struct Bytes: Sendable, RandomAccessCollection, MutableCollection {
         Bytes(array.map { $0 == old ? UInt8(ascii: new) : $0 })
     }
 
+    /// The text without spaces and control characters at its ends.
     public var trimmed: Bytes {
-        guard let start = array.firstIndex(where: { $0 > 0x20 }), let end = array.lastIndex(where: { $0 > 0x20 })
+        guard let start = array.firstIndex(where: { !$0.isSpaceOrControl }),
+            let end = array.lastIndex(where: { !$0.isSpaceOrControl })
         else { return Bytes() }
         return Bytes(array[start...end])
     }
 
-    @inlinable public var isASCII: Bool { array.reduce(0, |) < 0x80 }
-    @inlinable public var lowercasedASCII: Bytes { Bytes(array.map { $0 &- 0x41 < 26 ? $0 | 0x20 : $0 }) }
+    @inlinable public var isASCII: Bool { array.reduce(0, |).isASCII }
+    @inlinable public var lowercasedASCII: Bytes { Bytes(array.map { $0.lowercasedASCII }) }
     public var hasLineBreak: Bool { array.contains { $0 == "\n" || $0 == "\r" } }
 
     public func withCString<Result>(_ body: (UnsafePointer<CChar>) throws -> Result) rethrows -> Result {
@@ -110,11 +120,13 @@ extension Bytes: Hashable, Comparable {
 
     public func hash(into hasher: inout Hasher) {
         array.withUnsafeBytes { hasher.combine(bytes: $0) }
+        // An end mark keeps "ab", "c" apart from "a", "bc" in a value that holds several.
         hasher.combine(0xFF as UInt8)
     }
 }
 
 extension Bytes: ExpressibleByStringInterpolation, CustomStringConvertible {
+    /// Builds an interpolated literal without passing bytes and paths through `String`.
     public struct StringInterpolation: StringInterpolationProtocol {
         var bytes: Bytes = Bytes()
 
@@ -139,18 +151,5 @@ extension [Bytes] {
             result += piece
         }
         return result
-    }
-}
-
-extension UInt8 {
-    @inlinable public static func == (byte: UInt8, scalar: Unicode.Scalar) -> Bool { byte == scalar.value }
-    @inlinable public static func != (byte: UInt8, scalar: Unicode.Scalar) -> Bool { byte != scalar.value }
-    @inlinable public var isDigit: Bool { self &- 0x30 < 10 }
-    @inlinable public var isLetter: Bool { (self | 0x20) &- 0x61 < 26 }
-}
-
-extension Bytes {
-    @inlinable public mutating func append(_ span: Span<UInt8>) {
-        span.withUnsafeBufferPointer { array.append(contentsOf: $0) }
     }
 }

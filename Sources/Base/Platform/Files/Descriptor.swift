@@ -2,8 +2,9 @@ import Glibc
 
 /// Owns a file descriptor and closes it exactly once.
 public final class Descriptor: Sendable {
+    /// What a file is opened for.
     public enum Mode: Sendable {
-        /// Never blocks on a FIFO that poses as a file.
+        /// Reading, which never blocks on a FIFO that poses as a file.
         case read
         case append
         case replace
@@ -27,12 +28,13 @@ public final class Descriptor: Sendable {
 
     public convenience init(path: FilePath, mode: Mode) throws(SystemError) {
         let flags = mode.flags | O_CLOEXEC | O_NOCTTY
-        self.init(owning: try SystemError.check("open \(path)") { path.withCString { open($0, flags, 0o666) } })
+        let number = try SystemError.check("open \(path)") { path.withCString { open($0, flags, Files.openToAll) } }
+        self.init(owning: number)
     }
 
     deinit { close(number) }
 
-    /// The caller must close the copy.
+    /// Copies a descriptor. The caller must close the copy.
     public static func duplicate(_ number: Int32) throws(SystemError) -> Int32 {
         try SystemError.check("copy a descriptor") { fcntl(number, F_DUPFD_CLOEXEC, 0) }
     }
@@ -43,7 +45,7 @@ public final class Descriptor: Sendable {
         return FileStatus(status)
     }
 
-    /// Fewer bytes come back only at the end of the file.
+    /// Reads a part of a file. Fewer bytes come back only at the end of the file.
     public func read(at offset: Int, count: Int) throws -> Bytes {
         guard count > 0, offset >= 0 else { return Bytes() }
         let array = try [UInt8](unsafeUninitializedCapacity: count) { buffer, filled in
@@ -67,10 +69,21 @@ public final class Descriptor: Sendable {
         }
     }
 
-    /// Writes what the descriptor takes without blocking.
+    /// Takes all that a non-blocking descriptor has ready. An error only ends the reading.
+    public func drain(inPiecesOf pieceSize: Int) -> Bytes {
+        var bytes = Bytes()
+        while true {
+            let count = try? receive(into: &bytes, limit: pieceSize)
+            guard let count, count > 0 else { return bytes }
+        }
+    }
+
+    /// Writes what the descriptor takes without blocking, and returns how many bytes that was.
     public func offer(_ bytes: ArraySlice<UInt8>) throws(SystemError) -> Int {
-        try SystemError.unlessBlocked("write") { bytes.withUnsafeBytes { write(number, $0.baseAddress, $0.count) } }
-            ?? 0
+        let written = try SystemError.unlessBlocked("write") {
+            bytes.withUnsafeBytes { write(number, $0.baseAddress, $0.count) }
+        }
+        return written ?? 0
     }
 
     public func writeAll(_ bytes: Bytes) throws(SystemError) {
@@ -87,8 +100,12 @@ public final class Descriptor: Sendable {
 
     public func synchronize() throws(SystemError) { try SystemError.check("write to disk") { fsync(number) } }
 
-    /// Returns false if another process holds the lock. It lasts until this descriptor closes.
-    public func lockExclusively() -> Bool { flock(number, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK }
+    /// Locks the file until this descriptor closes. Returns false only if another process holds the lock.
+    public func lockExclusively() -> Bool {
+        let status = flock(number, LOCK_EX | LOCK_NB)
+        let isHeldByAnother = status != 0 && errno == EWOULDBLOCK
+        return !isHeldByAnother
+    }
 
     public func setNonBlocking() { _ = fcntl(number, F_SETFL, fcntl(number, F_GETFL) | O_NONBLOCK) }
 }

@@ -78,8 +78,9 @@ extension SlashPath {
 extension Bytes {
     /// The suffix of a file's name in lower case, without the dot.
     public var fileSuffix: Bytes {
-        guard let last = array.lastIndex(where: { $0 == "." || $0 == "/" }), self[last] == "." else { return Bytes() }
-        return part(from: last + 1).lowercasedASCII
+        let lastMark = array.lastIndex { $0 == "." || $0 == "/" }
+        guard let lastMark, self[lastMark] == "." else { return Bytes() }
+        return part(from: lastMark + 1).lowercasedASCII
     }
 
     /// A file's name without its suffix.

@@ -2,46 +2,65 @@ import Glibc
 
 /// An IPv6 address, or an IPv4 address in its IPv6-mapped form.
 public struct IPAddress: Hashable, Sendable, CustomStringConvertible {
+    private static let ipv4Size: Int = 4
+    private static let ipv6Size: Int = 16
+    /// What precedes an IPv4 address in its mapped form.
     private static let mappedPrefix: Bytes = Bytes([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xFF, 0xFF])
+    private static let ipv4LoopbackNetwork: UInt8 = 127
+    private static let ipv6Loopback: Bytes = Bytes([UInt8](repeating: 0, count: ipv6Size - 1) + [1])
 
+    /// The sixteen bytes of the IPv6 form.
     let bytes: Bytes
 
     public static let anyIPv4: IPAddress = IPAddress(bytes: mappedPrefix + Bytes([0, 0, 0, 0]))
-    public static let anyIPv6: IPAddress = IPAddress(bytes: Bytes([UInt8](repeating: 0, count: 16)))
+    public static let anyIPv6: IPAddress = IPAddress(bytes: Bytes([UInt8](repeating: 0, count: ipv6Size)))
 
     private init(bytes: Bytes) { self.bytes = bytes }
 
     public init?(parsing text: Bytes) {
-        var parsed = [UInt8](repeating: 0, count: 16)
-        if text.withCString({ inet_pton(AF_INET, $0, &parsed) }) == 1 {
-            bytes = Self.mappedPrefix + Bytes(parsed[..<4])
-        } else if text.withCString({ inet_pton(AF_INET6, $0, &parsed) }) == 1 {
-            bytes = Bytes(parsed)
+        if let ipv4 = Self.parse(text, family: AF_INET, size: Self.ipv4Size) {
+            bytes = Self.mappedPrefix + ipv4
+        } else if let ipv6 = Self.parse(text, family: AF_INET6, size: Self.ipv6Size) {
+            bytes = ipv6
         } else {
             return nil
         }
     }
 
-    /// From a `sockaddr`; nil for other families.
+    /// Reads a `sockaddr`. Nil if it is neither IPv4 nor IPv6.
     public init?(socketAddress address: UnsafeRawPointer) {
         switch Int32(address.loadUnaligned(as: sa_family_t.self)) {
-        case AF_INET: bytes = Self.mappedPrefix + Bytes(Array(UnsafeRawBufferPointer(start: address + 4, count: 4)))
-        case AF_INET6: bytes = Bytes(Array(UnsafeRawBufferPointer(start: address + 8, count: 16)))
+        case AF_INET:
+            let field = address.loadUnaligned(as: sockaddr_in.self).sin_addr
+            bytes = Self.mappedPrefix + withUnsafeBytes(of: field) { Bytes(Array($0)) }
+        case AF_INET6:
+            let field = address.loadUnaligned(as: sockaddr_in6.self).sin6_addr
+            bytes = withUnsafeBytes(of: field) { Bytes(Array($0)) }
         default: return nil
         }
     }
 
+    private static func parse(_ text: Bytes, family: Int32, size: Int) -> Bytes? {
+        var parsed = [UInt8](repeating: 0, count: size)
+        let status = text.withCString { inet_pton(family, $0, &parsed) }
+        return status == 1 ? Bytes(parsed) : nil
+    }
+
     public var isIPv4: Bool { bytes.hasPrefix(Self.mappedPrefix) }
     public var isWildcard: Bool { self == .anyIPv4 || self == .anyIPv6 }
-    public var isLoopback: Bool { isIPv4 ? bytes[12] == 127 : bytes == Self.anyIPv6.bytes.first(15) + Bytes([1]) }
+    public var isLoopback: Bool { isIPv4 ? nativeBytes[0] == Self.ipv4LoopbackNetwork : bytes == Self.ipv6Loopback }
+
+    var family: Int32 { isIPv4 ? AF_INET : AF_INET6 }
+    /// The address as its own family writes it: four bytes for IPv4, and sixteen for IPv6.
+    var nativeBytes: Bytes { bytes.removing(prefix: Self.mappedPrefix) ?? bytes }
 
     public var description: String {
-        var text = [CChar](repeating: 0, count: 64)
-        inet_ntop(isIPv4 ? AF_INET : AF_INET6, bytes.part(from: isIPv4 ? 12 : 0).array, &text, 64)
+        var text = [CChar](repeating: 0, count: Int(INET6_ADDRSTRLEN))
+        inet_ntop(family, nativeBytes.array, &text, socklen_t(text.count))
         return Bytes(cString: text).text
     }
 
-    /// May ask the name service, and so may block.
+    /// The addresses of a host, each once. It may ask the name service, and so may block.
     public static func resolve(_ host: Bytes) -> [IPAddress] {
         if let address = IPAddress(parsing: host) { return [address] }
         var hints = addrinfo()
@@ -49,50 +68,11 @@ public struct IPAddress: Hashable, Sendable, CustomStringConvertible {
         var list: UnsafeMutablePointer<addrinfo>?
         guard host.withCString({ getaddrinfo($0, nil, &hints, &list) }) == 0, let list else { return [] }
         defer { freeaddrinfo(list) }
-        return sequence(first: list, next: \.pointee.ai_next).reduce(into: []) { found, entry in
-            if let address = IPAddress(socketAddress: entry.pointee.ai_addr), !found.contains(address) {
-                found.append(address)
-            }
+        var addresses: [IPAddress] = []
+        for entry in sequence(first: list, next: \.pointee.ai_next) {
+            guard let address = IPAddress(socketAddress: entry.pointee.ai_addr) else { continue }
+            if !addresses.contains(address) { addresses.append(address) }
         }
-    }
-}
-
-public struct Subnet: Sendable {
-    public let address: IPAddress
-    /// Counted in the IPv6 form.
-    private let prefixLength: Int
-
-    /// From `192.168.1.0/24`, `fe80::/10` or a bare address.
-    public init?(parsing text: Bytes) {
-        let parts = text.cut(at: "/")
-        guard let address = IPAddress(parsing: parts?.before ?? text) else { return nil }
-        let width = address.isIPv4 ? 32 : 128
-        guard let length = parts == nil ? width : parts?.after.integer, (0...width).contains(length) else { return nil }
-        self.init(address, prefixLength: 128 - width + length)
-    }
-
-    public init(_ address: IPAddress, prefixLength: Int = 128) {
-        (self.address, self.prefixLength) = (address, prefixLength)
-    }
-
-    public func contains(_ other: IPAddress) -> Bool {
-        (0..<16).allSatisfy { index in
-            let mask = UInt8(truncatingIfNeeded: 0xFF00 >> (prefixLength - 8 * index).clamped(to: 0...8))
-            return (address.bytes[index] ^ other.bytes[index]) & mask == 0
-        }
-    }
-
-    /// This machine's addresses, each with the subnet that it is attached to.
-    public static var attached: [Subnet] {
-        var list: UnsafeMutablePointer<ifaddrs>?
-        guard getifaddrs(&list) == 0, let list else { return [] }
-        defer { freeifaddrs(list) }
-        return sequence(first: list, next: \.pointee.ifa_next).compactMap { entry in
-            guard let address = entry.pointee.ifa_addr.flatMap({ IPAddress(socketAddress: $0) }),
-                let mask = entry.pointee.ifa_netmask.flatMap({ IPAddress(socketAddress: $0) })
-            else { return nil }
-            let ones = mask.bytes.part(from: address.isIPv4 ? 12 : 0).reduce(0) { $0 + $1.nonzeroBitCount }
-            return Subnet(address, prefixLength: ones + (address.isIPv4 ? 96 : 0))
-        }
+        return addresses
     }
 }

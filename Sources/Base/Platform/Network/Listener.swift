@@ -1,76 +1,28 @@
 import CLinux
 import Glibc
 
-public enum Endpoint: Hashable, Sendable, CustomStringConvertible {
-    case tcp(IPAddress, port: UInt16)
-    /// A leading `@` names an abstract socket.
-    case unix(FilePath)
-
-    public var description: String {
-        switch self {
-        case .tcp(let address, let port): address.isIPv4 ? "\(address):\(port)" : "[\(address)]:\(port)"
-        case .unix(let path): path.description
-        }
-    }
-
-    public var port: UInt16? {
-        if case .tcp(_, let port) = self { port } else { nil }
-    }
-
-    private var family: Int32 {
-        guard case .tcp(let address, _) = self else { return AF_UNIX }
-        return address.isIPv4 ? AF_INET : AF_INET6
-    }
-
-    /// The bytes of the matching `sockaddr`.
-    fileprivate var socketAddress: Bytes {
-        var bytes = Bytes(packing: [sa_family_t(family)])
-        switch self {
-        case .tcp(let address, let port):
-            bytes += Bytes(packing: [port.bigEndian])
-            let zero = Bytes(packing: [0 as UInt32])
-            bytes += address.isIPv4 ? address.bytes.part(from: 12) + zero + zero : zero + address.bytes + zero
-        case .unix(let path):
-            bytes += path.bytes.removing(prefix: "@").map { Bytes([0]) + $0 } ?? path.bytes + Bytes([0])
-        }
-        return bytes
-    }
-
-    fileprivate func makeSocket(_ type: __socket_type) throws(SystemError) -> Descriptor {
-        let type = Int32(type.rawValue | SOCK_CLOEXEC.rawValue | SOCK_NONBLOCK.rawValue)
-        return Descriptor(owning: try SystemError.check("listen on \(self)") { socket(family, type, 0) })
-    }
-
-    fileprivate func call(_ function: (UnsafePointer<sockaddr>?, socklen_t) -> Int32) -> Int32 {
-        socketAddress.array.withUnsafeBytes { bytes in
-            function(bytes.baseAddress?.assumingMemoryBound(to: sockaddr.self), socklen_t(bytes.count))
-        }
-    }
-}
-
 /// A listening stream socket.
 public struct Listener: Sendable {
+    /// How long to wait before accepting again, after an error such as a lack of descriptors.
+    private static let retryDelay: TimeSpan = .milliseconds(250)
+
     public let socket: Descriptor
     public let endpoint: Endpoint
 
     public init(binding endpoint: Endpoint) throws(SystemError) {
-        let socket = try endpoint.makeSocket(SOCK_STREAM)
+        let socket = try Self.makeSocket(for: endpoint)
         switch endpoint {
         case .tcp(let address, _):
             socket.enable(SO_REUSEADDR, level: SOL_SOCKET)
             if !address.isIPv4 { socket.enable(IPV6_V6ONLY, level: Int32(IPPROTO_IPV6)) }
         case .unix(let path):
-            // A socket file that nobody answers on was left by a crash.
-            let probe = try endpoint.makeSocket(SOCK_STREAM)
-            if Files.kind(path) == .socket, endpoint.call({ connect(probe.number, $0, $1) }) != 0, errno == ECONNREFUSED
-            {
-                try Files.remove(path)
-            }
+            if try Self.isLeftByCrash(path) { try Files.remove(path) }
         }
-        try SystemError.check("listen on \(endpoint)") { endpoint.call { bind(socket.number, $0, $1) } }
-        try SystemError.check("listen on \(endpoint)") { listen(socket.number, SOMAXCONN) }
+        let action = "listen on \(endpoint)"
+        try SystemError.check(action) { endpoint.withSocketAddress { bind(socket.number, $0, $1) } }
+        try SystemError.check(action) { listen(socket.number, SOMAXCONN) }
         // As with MPD, the folder's permissions decide who may connect.
-        if case .unix(let path) = endpoint, path.isAbsolute { _ = path.withCString { chmod($0, 0o666) } }
+        if case .unix(let path) = endpoint, path.isAbsolute { _ = path.withCString { chmod($0, Files.openToAll) } }
         self.init(socket: socket)
     }
 
@@ -79,31 +31,38 @@ public struct Listener: Sendable {
         self.socket = socket
         socket.setNonBlocking()
         _ = fcntl(socket.number, F_SETFD, FD_CLOEXEC)
-        var storage = sockaddr_storage()
-        var size = socklen_t(MemoryLayout<sockaddr_storage>.size)
-        endpoint = withUnsafeMutableBytes(of: &storage) { raw in
-            getsockname(socket.number, raw.baseAddress?.assumingMemoryBound(to: sockaddr.self), &size)
-            let bytes = Bytes(Array(raw.prefix(Int(size))))
-            if let address = raw.baseAddress.flatMap({ IPAddress(socketAddress: $0) }) {
-                return .tcp(address, port: UInt16(bytes.bigEndian(at: 2, width: 2)))
-            }
-            let isAbstract = bytes.byte(at: 2) == 0
-            return .unix(FilePath(isAbstract ? "@" + bytes.part(from: 3) : bytes.part(from: 2).droppingLast(1)))
-        }
+        endpoint = Endpoint(of: socket)
     }
 
+    private static func makeSocket(for endpoint: Endpoint) throws(SystemError) -> Descriptor {
+        let type = Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue | SOCK_NONBLOCK.rawValue)
+        let number = try SystemError.check("listen on \(endpoint)") { Glibc.socket(endpoint.family, type, 0) }
+        return Descriptor(owning: number)
+    }
+
+    /// Whether the path is a socket file that nobody answers on.
+    private static func isLeftByCrash(_ path: FilePath) throws(SystemError) -> Bool {
+        guard Files.kind(path) == .socket else { return false }
+        let endpoint = Endpoint.unix(path)
+        let probe = try makeSocket(for: endpoint)
+        let status = endpoint.withSocketAddress { connect(probe.number, $0, $1) }
+        return status != 0 && errno == ECONNREFUSED
+    }
+
+    /// Whether this is an IPv6 wildcard that takes IPv4 clients too.
     public var servesBothFamilies: Bool {
         guard case .tcp(.anyIPv6, _) = endpoint else { return false }
-        var (isOnlyIPv6, size): (Int32, socklen_t) = (1, socklen_t(MemoryLayout<Int32>.size))
+        var isOnlyIPv6: Int32 = 1
+        var size = socklen_t(MemoryLayout<Int32>.size)
         getsockopt(socket.number, Int32(IPPROTO_IPV6), IPV6_V6ONLY, &isOnlyIPv6, &size)
         return isOnlyIPv6 == 0
     }
 
-    /// Nil when nobody is waiting. A peer on a Unix socket has no address.
+    /// Takes the next client. Nil when nobody is waiting. A peer on a Unix socket has no address.
     public func accept() throws(SystemError) -> (socket: Descriptor, peer: IPAddress?)? {
         var storage = sockaddr_storage()
-        guard let number = try SystemError.unlessBlocked("accept a client", { linux_accept(socket.number, &storage) })
-        else { return nil }
+        let number = try SystemError.unlessBlocked("accept a client") { linux_accept(socket.number, &storage) }
+        guard let number else { return nil }
         let client = Descriptor(owning: number)
         let peer = withUnsafePointer(to: storage) { IPAddress(socketAddress: $0) }
         if peer != nil {
@@ -123,7 +82,7 @@ public struct Listener: Sendable {
                 while let (client, peer) = try accept() { handler(client, peer) }
             } catch {
                 Log.warnOnce("\(error)")
-                retry = Loop.after(.milliseconds(250), acceptAll)
+                retry = Loop.after(Self.retryDelay, acceptAll)
             }
         }
         try Loop.watch(socket) { _ in acceptAll() }
@@ -131,6 +90,7 @@ public struct Listener: Sendable {
 }
 
 extension Descriptor {
+    /// Turns a socket option on.
     fileprivate func enable(_ option: Int32, level: Int32) {
         var on: Int32 = 1
         setsockopt(number, level, option, &on, socklen_t(MemoryLayout<Int32>.size))

@@ -1,14 +1,17 @@
 import CLinux
 import Glibc
 
-/// One line per message on stderr or in a file. On a terminal, a progress line stays below the messages.
+/// The server's log: one line per message, on stderr or in a file.
+/// On a terminal, a progress line stays below the messages.
 public enum Log {
+    /// How much a message matters.
     public enum Level: Int, Comparable, Sendable {
         case debug, info, warning, error
 
         public static func < (left: Level, right: Level) -> Bool { left.rawValue < right.rawValue }
     }
 
+    /// Where the log goes, and what it has shown there.
     private struct Sink {
         var threshold: Level = .info
         var file: Descriptor?
@@ -22,6 +25,8 @@ public enum Log {
 
     private static let sink: Locked<Sink> = Locked(Sink())
     private static let clearLine: String = "\r\u{1B}[K"
+    /// The width of a terminal that does not tell its own.
+    private static let standardColumns: Int = 80
 
     public static func setThreshold(_ level: Level) { sink.withLock { $0.threshold = level } }
 
@@ -35,7 +40,7 @@ public enum Log {
     public static var terminalColumns: Int? {
         guard sink.withLock({ $0.file == nil }), isatty(STDERR_FILENO) == 1 else { return nil }
         let columns = Int(linux_terminal_columns(STDERR_FILENO))
-        return columns > 0 ? columns : 80
+        return columns > 0 ? columns : standardColumns
     }
 
     /// Replaces the terminal's progress line; an empty text removes it.
@@ -52,15 +57,23 @@ public enum Log {
     public static func warning(_ message: @autoclosure () -> String) { write(.warning, message) }
     public static func error(_ message: @autoclosure () -> String) { write(.error, message) }
 
+    /// Warns, unless the very same text has been given here before.
     public static func warnOnce(_ message: String) {
-        if sink.withLock({ $0.saidOnce.insert(message).inserted }) { warning(message) }
+        let isNew = sink.withLock { $0.saidOnce.insert(message).inserted }
+        if isNew { warning(message) }
+    }
+
+    /// The text with spaces for its control characters.
+    /// File names and client text must not add a line or steer a terminal.
+    private static func withoutControls(_ text: String) -> String {
+        func isControl(_ scalar: Unicode.Scalar) -> Bool { scalar < " " || ("\u{7F}"..."\u{9F}").contains(scalar) }
+        return String(String.UnicodeScalarView(text.unicodeScalars.map { isControl($0) ? " " : $0 }))
     }
 
     private static func write(_ level: Level, _ message: () -> String) {
         guard level >= sink.withLock({ $0.threshold }) else { return }
-        // File names and client text must not add a line or steer a terminal.
-        let scalars = message().unicodeScalars.map { $0.value < 0x20 || (0x7F...0x9F).contains($0.value) ? " " : $0 }
-        let line = (level >= .warning ? "\(level): " : "") + String(String.UnicodeScalarView(scalars)) + "\n"
+        let label = level >= .warning ? "\(level): " : ""
+        let line = label + withoutControls(message()) + "\n"
         sink.withLock { sink in
             if sink.file != nil {
                 sink.write("\(Bytes(timestamp: Time.now)) \(line)")

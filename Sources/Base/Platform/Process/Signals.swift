@@ -3,11 +3,12 @@ import Glibc
 
 /// Delivers signals as ordinary events on the loop.
 public struct Signals: Sendable {
+    /// What a signal asks for. SIGTERM and SIGINT both ask to terminate.
     public enum Signal: Sendable { case terminate, hangUp }
 
     private let descriptor: Descriptor
 
-    /// Must run before any thread starts, because threads inherit the mask.
+    /// Takes the signals over. It must run before any thread starts, because threads inherit the mask.
     public init() throws(SystemError) {
         signal(SIGPIPE, SIG_IGN)
         signal(SIGXFSZ, SIG_IGN)

@@ -2,7 +2,9 @@ import Glibc
 
 /// A failed system call, with what was being attempted.
 public struct SystemError: Error, CustomStringConvertible, Sendable {
+    /// The value of `errno`.
     public let code: Int32
+    /// The words that follow "cannot" in the message.
     public let action: String
 
     public init(code: Int32, action: String) {

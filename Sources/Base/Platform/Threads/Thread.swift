@@ -1,20 +1,27 @@
 import CLinux
 import Glibc
 
+/// Starts the system's threads.
 public enum Thread {
-    /// The lower ones let playback and clients go first when the processors are busy. Each is a niceness.
+    /// A thread's niceness. The lower priorities let playback and clients go first when the processors are busy.
     public enum Priority: Int32, Sendable {
         case normal = 0
         case low = 5
         case lowest = 15
     }
 
+    /// What a new thread is handed.
     private final class Start {
         let name: String
         let body: @Sendable () -> Void
 
-        init(name: String, body: @escaping @Sendable () -> Void) { (self.name, self.body) = (name, body) }
+        init(name: String, body: @escaping @Sendable () -> Void) {
+            self.name = name
+            self.body = body
+        }
     }
+
+    private static let stackSize: Int = 2 << 20
 
     /// Starts a detached thread. Returns false if the system has none left to give.
     @discardableResult
@@ -30,10 +37,11 @@ public enum Thread {
         var attributes = pthread_attr_t()
         pthread_attr_init(&attributes)
         defer { pthread_attr_destroy(&attributes) }
-        pthread_attr_setstacksize(&attributes, 2 << 20)
+        pthread_attr_setstacksize(&attributes, stackSize)
         pthread_attr_setdetachstate(&attributes, Int32(PTHREAD_CREATE_DETACHED))
         var thread = pthread_t()
-        guard pthread_create(&thread, &attributes, entry, start.toOpaque()) == 0 else {
+        let status = pthread_create(&thread, &attributes, entry, start.toOpaque())
+        guard status == 0 else {
             start.release()
             Log.error("cannot start the \(name) thread")
             return false
@@ -41,80 +49,8 @@ public enum Thread {
         return true
     }
 
+    /// Gives the calling thread this priority.
     static func adopt(_ priority: Priority) {
         if priority != .normal { linux_lower_thread_priority(priority.rawValue) }
-    }
-}
-
-/// State behind a pthread mutex, which ThreadSanitizer understands and `Synchronization.Mutex` is not.
-/// Sendable because the state is reached only while the mutex is held.
-public final class Locked<State>: @unchecked Sendable {
-    @usableFromInline let mutex: UnsafeMutablePointer<pthread_mutex_t> = .allocate(capacity: 1)
-    @usableFromInline var state: State
-
-    public init(_ state: State) {
-        self.state = state
-        pthread_mutex_init(mutex, nil)
-    }
-
-    deinit {
-        pthread_mutex_destroy(mutex)
-        mutex.deallocate()
-    }
-
-    @inlinable public func withLock<Result, Failure>(
-        _ body: (inout State) throws(Failure) -> Result
-    ) throws(Failure) -> Result {
-        pthread_mutex_lock(mutex)
-        defer { pthread_mutex_unlock(mutex) }
-        return try body(&state)
-    }
-
-    public var value: State {
-        get { withLock { $0 } }
-        set { withLock { $0 = newValue } }
-    }
-}
-
-/// Wakes one sleeping thread. A ring that comes first is kept, so none is lost.
-/// Sendable because the condition variable is used only with the flag's mutex.
-public final class WakeSignal: @unchecked Sendable {
-    private let hasRung: Locked<Bool> = Locked(false)
-    private let condition: UnsafeMutablePointer<pthread_cond_t> = .allocate(capacity: 1)
-
-    public init() {
-        var attributes = pthread_condattr_t()
-        pthread_condattr_init(&attributes)
-        pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC)
-        pthread_cond_init(condition, &attributes)
-    }
-
-    deinit {
-        pthread_cond_destroy(condition)
-        condition.deallocate()
-    }
-
-    public func ring() {
-        hasRung.value = true
-        pthread_cond_signal(condition)
-    }
-
-    /// Returns false if the time ran out first.
-    @discardableResult
-    public func wait(upTo limit: TimeSpan) -> Bool { wait(seconds: limit.seconds) }
-
-    @discardableResult
-    public func wait(seconds: Double? = nil) -> Bool {
-        pthread_mutex_lock(hasRung.mutex)
-        defer { pthread_mutex_unlock(hasRung.mutex) }
-        if let seconds {
-            let end = Time.monotonic + seconds.clamped(to: 0...1e8)
-            var deadline = timespec(tv_sec: Int(end), tv_nsec: Int((end - end.rounded(.down)) * 999_999_999))
-            while !hasRung.state, pthread_cond_timedwait(condition, hasRung.mutex, &deadline) == 0 {}
-        } else {
-            while !hasRung.state { pthread_cond_wait(condition, hasRung.mutex) }
-        }
-        defer { hasRung.state = false }
-        return hasRung.state
     }
 }

@@ -3,10 +3,40 @@
 public final class WorkerPool: SerialExecutor {
     private typealias Work = @Sendable () -> Void
 
+    /// Who is to take up new work.
+    private enum Taker {
+        case sleeper(WakeSignal)
+        case newThread
+        /// All threads are busy, and the first that is done takes it.
+        case nextFreeThread
+    }
+
+    /// What the threads share.
     private struct State {
         var waiting: ArraySlice<Work> = []
         var sleepers: [WakeSignal] = []
         var threads: Int = 0
+
+        mutating func add(_ work: @escaping Work, threadLimit: Int) -> Taker {
+            waiting.append(work)
+            if let sleeper = sleepers.popLast() { return .sleeper(sleeper) }
+            guard threads < threadLimit else { return .nextFreeThread }
+            threads += 1
+            return .newThread
+        }
+
+        /// Takes the oldest work. If there is none, the thread is noted as asleep on `signal`.
+        mutating func takeWork(orSleepOn signal: WakeSignal) -> Work? {
+            guard let work = waiting.first else {
+                waiting = []
+                sleepers.append(signal)
+                return nil
+            }
+            // A slice keeps what it drops alive, and with it all that the work captured.
+            waiting[waiting.startIndex] = {}
+            waiting.removeFirst()
+            return work
+        }
     }
 
     private let name: String
@@ -14,11 +44,13 @@ public final class WorkerPool: SerialExecutor {
     private let priority: Thread.Priority
     private let state: Locked<State> = Locked(State())
 
-    /// For the file system. It is wide because a hung mount holds each thread that touches it.
+    /// The pool for the file system. It is wide because a hung mount holds each thread that touches it.
     public static let files: WorkerPool = WorkerPool(name: "files", limit: 256)
 
     public init(name: String, limit: Int = 1, priority: Thread.Priority = .normal) {
-        (self.name, self.limit, self.priority) = (name, limit, priority)
+        self.name = name
+        self.limit = limit
+        self.priority = priority
     }
 
     /// Runs `work` on one of the threads. If the calling task is cancelled first, the work never starts.
@@ -26,7 +58,7 @@ public final class WorkerPool: SerialExecutor {
         try await run { (_: CancellationToken) in try work() }
     }
 
-    /// For long work, whose token is cancelled along with the calling task.
+    /// Runs long work, whose token is cancelled along with the calling task.
     /// This returns only when the work has, so the caller may lend it what it owns.
     public func run<Result: Sendable>(_ work: @escaping @Sendable (CancellationToken) throws -> Result) async throws
         -> Result
@@ -51,34 +83,26 @@ public final class WorkerPool: SerialExecutor {
         submit { job.runSynchronously(on: self.asUnownedSerialExecutor()) }
     }
 
+    /// Hands `work` to one of the threads, and returns at once.
     public func submit(_ work: @escaping @Sendable () -> Void) {
-        let (sleeper, needsThread): (WakeSignal?, Bool) = state.withLock { state in
-            state.waiting.append(work)
-            if let sleeper = state.sleepers.popLast() { return (sleeper, false) }
-            guard state.threads < limit else { return (nil, false) }
-            state.threads += 1
-            return (nil, true)
+        let taker = state.withLock { $0.add(work, threadLimit: limit) }
+        switch taker {
+        case .sleeper(let signal):
+            signal.ring()
+        case .newThread:
+            let hasStarted = Thread.start(named: name, serve)
+            if !hasStarted { state.withLock { $0.threads -= 1 } }
+        case .nextFreeThread:
+            break
         }
-        sleeper?.ring()
-        if needsThread, !Thread.start(named: name, serve) { state.withLock { $0.threads -= 1 } }
     }
 
     @Sendable private func serve() {
         Thread.adopt(priority)
-        let doorbell = WakeSignal()
+        let signal = WakeSignal()
         while true {
-            let work: Work? = state.withLock { state in
-                guard let work = state.waiting.first else {
-                    state.waiting = []
-                    state.sleepers.append(doorbell)
-                    return nil
-                }
-                // A slice keeps what it drops alive, and with it all that the work captured.
-                state.waiting[state.waiting.startIndex] = {}
-                state.waiting.removeFirst()
-                return work
-            }
-            if let work { work() } else { doorbell.wait() }
+            let work = state.withLock { $0.takeWork(orSleepOn: signal) }
+            if let work { work() } else { signal.wait() }
         }
     }
 }

@@ -14,6 +14,11 @@ public struct Instant: Comparable, Sendable {
         return Instant(sinceStart: .microseconds(time.tv_sec * 1_000_000 + time.tv_nsec / 1000))
     }
 
+    /// This moment as a deadline for a call that waits on `CLOCK_MONOTONIC`.
+    var asTimespec: timespec {
+        timespec(tv_sec: sinceStart.wholeSeconds, tv_nsec: sinceStart.microseconds % 1_000_000 * 1000)
+    }
+
     public static func < (left: Instant, right: Instant) -> Bool { left.sinceStart < right.sinceStart }
     public static func + (moment: Instant, span: TimeSpan) -> Instant { Instant(sinceStart: moment.sinceStart + span) }
     public static func - (later: Instant, earlier: Instant) -> TimeSpan { later.sinceStart - earlier.sinceStart }

@@ -10,13 +10,16 @@ public struct TimeSpan: Hashable, Comparable, AdditiveArithmetic, Sendable, Cust
 
     @inlinable public static func microseconds(_ count: Int) -> TimeSpan { TimeSpan(microseconds: count) }
 
+    /// The whole counts that can be multiplied by a thousand, and then added, without overflow.
+    @inlinable static var safeCounts: ClosedRange<Int> { -(1 << 46)...1 << 46 }
+
     /// Never traps: more than a few thousand years count as that many.
     @inlinable public static func milliseconds(_ count: Int) -> TimeSpan {
-        TimeSpan(microseconds: count.clamped(to: -(1 << 46)...1 << 46) * 1000)
+        TimeSpan(microseconds: count.clamped(to: safeCounts) * 1000)
     }
 
     @inlinable public static func seconds(_ count: Int) -> TimeSpan {
-        milliseconds(count.clamped(to: -(1 << 46)...1 << 46) * 1000)
+        milliseconds(count.clamped(to: safeCounts) * 1000)
     }
 
     /// Never traps: NaN becomes zero, and more than thirty years count as that many.

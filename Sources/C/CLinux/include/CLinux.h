@@ -9,12 +9,19 @@
 #include <sys/socket.h>
 #include <sys/statvfs.h>
 
+/// Accepts a client as a socket that does not block and is closed on exec. Returns -1 and sets errno on failure.
 int linux_accept(int listener, struct sockaddr_storage *peer);
+/// Makes a pipe that is closed on exec. The reading end comes first.
 int linux_pipe(int ends[2]);
+/// Returns where the needle first stands in the haystack, or NULL.
 const void *linux_find_bytes(const void *haystack, size_t haystack_count, const void *needle, size_t needle_count);
+/// Names the calling thread. A name of more than 15 bytes is ignored.
 void linux_name_thread(const char *name);
+/// Sets the niceness of the calling thread alone.
 void linux_lower_thread_priority(int niceness);
+/// Returns the width of a terminal, or 0 if it is unknown.
 int linux_terminal_columns(int descriptor);
+/// Raises the limit on open descriptors as far as is allowed, and returns the new limit.
 long linux_raise_descriptor_limit(void);
 
 /// Starts `sh -c command` in a process group of its own, reading `input`. Returns its pid or a negated errno.

@@ -1,0 +1,40 @@
+import Glibc
+
+/// What `stat` says of a file.
+public struct FileStatus: Equatable, Sendable {
+    /// The type of a file.
+    public enum Kind: Sendable { case file, folder, link, fifo, socket, other }
+
+    public let kind: Kind
+    public let size: Int
+    /// When it was last changed, in seconds since 1970.
+    public let modified: Int
+    public let modifiedNanoseconds: Int
+    public let device: UInt
+    public let inode: UInt
+    let permissions: mode_t
+
+    init(_ status: stat) {
+        switch status.st_mode & S_IFMT {
+        case S_IFREG: kind = .file
+        case S_IFDIR: kind = .folder
+        case S_IFLNK: kind = .link
+        case S_IFIFO: kind = .fifo
+        case S_IFSOCK: kind = .socket
+        default: kind = .other
+        }
+        size = max(0, Int(status.st_size))
+        modified = status.st_mtim.tv_sec
+        modifiedNanoseconds = status.st_mtim.tv_nsec
+        device = UInt(status.st_dev)
+        inode = UInt(status.st_ino)
+        permissions = status.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO)
+    }
+
+    /// A hash of the size and the modification time, which is stored to tell later whether the file has changed.
+    public var stamp: Int {
+        var hash = StableHash()
+        for number in [size, modified, modifiedNanoseconds] { hash.add(number) }
+        return hash.value
+    }
+}
