@@ -13,6 +13,7 @@ public enum BusValue: Equatable, Sendable {
     case properties([Bytes: BusValue])
     indirect case variant(BusValue)
 
+    /// The type in D-Bus's notation.
     public var signature: String {
         switch self {
         case .flag: "b"
@@ -30,7 +31,8 @@ public enum BusValue: Equatable, Sendable {
     /// Reads a message's next argument. Nil at its end, and for containers.
     init?(readingFrom message: OpaquePointer) {
         var type: CChar = 0
-        guard sd_bus_message_peek_type(message, &type, nil) > 0 else { return nil }
+        let hasArgument = sd_bus_message_peek_type(message, &type, nil) > 0
+        guard hasArgument else { return nil }
         func read<Value: BitwiseCopyable>(_ empty: Value) -> Value {
             var value = empty
             withUnsafeMutableBytes(of: &value) { _ = sd_bus_message_read_basic(message, type, $0.baseAddress) }
@@ -48,41 +50,56 @@ public enum BusValue: Equatable, Sendable {
         }
     }
 
+    /// Adds this value to a message as its next argument.
     func append(to message: OpaquePointer) {
-        func write(_ value: some BitwiseCopyable) {
-            withUnsafeBytes(of: value) {
-                _ = sd_bus_message_append_basic(message, signature.utf8CString[0], $0.baseAddress)
-            }
+        func appendBasic(at address: UnsafeRawPointer?) {
+            sd_bus_message_append_basic(message, signature.utf8CString[0], address)
         }
-        func container(_ type: String, of contents: String, _ fill: () -> Void) {
-            sd_bus_message_open_container(message, type.utf8CString[0], contents)
-            fill()
-            sd_bus_message_close_container(message)
+        func appendNumber(_ number: some BitwiseCopyable) {
+            withUnsafeBytes(of: number) { appendBasic(at: $0.baseAddress) }
         }
         switch self {
-        case .flag(let flag): write(Int32(flag ? 1 : 0))
-        case .int32(let number): write(number)
-        case .int64(let number): write(Int64(number))
-        case .number(let number): write(number)
-        case .text(let text), .path(let text):
-            text.fitForBus.withCString { _ = sd_bus_message_append_basic(message, signature.utf8CString[0], $0) }
-        case .texts(let texts): container("a", of: "s") { for text in texts { Self.text(text).append(to: message) } }
-        case .variant(let inner): container("v", of: inner.signature) { inner.append(to: message) }
-        case .properties(let properties):
-            container("a", of: "{sv}") {
-                for (name, value) in properties.sorted(by: { $0.key < $1.key }) {
-                    container("e", of: "sv") {
-                        for part in [Self.text(name), .variant(value)] { part.append(to: message) }
-                    }
+        case .flag(let flag): appendNumber(Int32(flag ? 1 : 0))
+        case .int32(let number): appendNumber(number)
+        case .int64(let number): appendNumber(Int64(number))
+        case .number(let number): appendNumber(number)
+        case .text(let text), .path(let text): text.fitForBus.withCString { appendBasic(at: $0) }
+        case .texts(let texts):
+            Container.array.append(to: message, holding: "s") {
+                for text in texts { Self.text(text).append(to: message) }
+            }
+        case .variant(let inner):
+            Container.variant.append(to: message, holding: inner.signature) { inner.append(to: message) }
+        case .properties(let properties): Self.append(properties, to: message)
+        }
+    }
+
+    private static func append(_ properties: [Bytes: BusValue], to message: OpaquePointer) {
+        Container.array.append(to: message, holding: "{sv}") {
+            for (name, value) in properties.sorted(by: { $0.key < $1.key }) {
+                Container.dictionaryEntry.append(to: message, holding: "sv") {
+                    Self.text(name).append(to: message)
+                    Self.variant(value).append(to: message)
                 }
             }
         }
     }
 }
 
-extension Bytes {
-    /// sd-bus refuses broken UTF-8 and Unicode's noncharacters.
-    var fitForBus: String {
-        String(text.unicodeScalars.filter { $0.value & 0xFFFE != 0xFFFE && !(0xFDD0...0xFDEF).contains($0.value) })
+/// A value that holds others, with sd-bus's letter for it.
+private enum Container: String {
+    case array = "a"
+    case variant = "v"
+    case dictionaryEntry = "e"
+
+    func append(to message: OpaquePointer, holding signature: String, _ appendContents: () -> Void) {
+        sd_bus_message_open_container(message, rawValue.utf8CString[0], signature)
+        appendContents()
+        sd_bus_message_close_container(message)
     }
+}
+
+extension Bytes {
+    /// The text without what sd-bus refuses: broken UTF-8 and Unicode's noncharacters.
+    var fitForBus: String { String(text.unicodeScalars.filter { !$0.properties.isNoncharacterCodePoint }) }
 }

@@ -1,67 +1,54 @@
 import CSQLite
 import Platform
 
-public struct DatabaseError: Error, CustomStringConvertible, Sendable {
-    let code: Int32
-    public let path: FilePath
-    public let reason: String
-    public private(set) var description: String
-
-    init(code: Int32, path: FilePath, reason: String) {
-        (self.code, self.path, self.reason) = (code, path, reason)
-        description = path == ":memory:" ? reason : "\(path.fileName): \(reason)"
-    }
-
-    public var isDamage: Bool { code & 0xFF == SQLITE_CORRUPT || code & 0xFF == SQLITE_NOTADB }
-    /// The disk is too full for the file through which processes share a write-ahead log.
-    public var lacksRoomToShare: Bool { code == SQLITE_IOERR | 19 << 8 }
-
-    public func described(as text: String) -> DatabaseError {
-        var error = self
-        error.description = text
-        return error
-    }
-}
-
 /// One connection. It may move between threads, but only one may use it at a time.
 public final class Database {
-    /// Of a file that is read into memory whole.
+    /// The size of the largest file that is read into memory whole.
     public static let sizeLimit: Int = Int(Int32.max)
+    /// SQLite's name for a database that has no file.
+    static let inMemory: FilePath = ":memory:"
+    /// How long a statement waits for another connection's lock.
+    private static let busyTimeout: TimeSpan = .seconds(10)
 
     public let path: FilePath
     private var handle: OpaquePointer?
-    /// Keyed by the address of the SQL literal, so only fixed statements can ever be cached.
+    /// The prepared statements. The key is the address of the SQL literal, so only fixed ones can ever be cached.
     private var statements: [UnsafeRawPointer: OpaquePointer] = [:]
 
-    /// Memory statistics take a global lock around every allocation.
+    /// Turns memory statistics off, once. They take a global lock around every allocation.
     private static let configured: Void = { _ = nightjar_sqlite_drop_memory_statistics() }()
 
-    /// `isUnshared` locks other processes out, and needs no room on the disk for sharing.
+    /// Opens or creates a file. `isUnshared` locks other processes out, and needs no room on the disk for sharing.
     public init(path: FilePath, isReadOnly: Bool = false, isUnshared: Bool = false) throws {
         Self.configured
         self.path = path
         let access = isReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
         var handle: OpaquePointer?
-        let code = path.withCString {
-            sqlite3_open_v2($0, &handle, access | SQLITE_OPEN_NOMUTEX, isUnshared ? "unix-excl" : "unix")
-        }
+        let fileLayer = isUnshared ? "unix-excl" : "unix"
+        let code = path.withCString { sqlite3_open_v2($0, &handle, access | SQLITE_OPEN_NOMUTEX, fileLayer) }
         self.handle = handle
         try check(code)
-        sqlite3_busy_timeout(handle, 10_000)
+        sqlite3_busy_timeout(handle, Int32(Self.busyTimeout.milliseconds))
         // A file that was refused must stay as it is.
         nightjar_sqlite_write_nothing_on_close(handle)
     }
 
     /// A read-only database over a copy of a file's bytes.
     public convenience init(image: Bytes) throws {
-        try self.init(path: ":memory:")
+        try self.init(path: Self.inMemory)
         guard let copy = sqlite3_malloc64(UInt64(max(1, image.count)))?.assumingMemoryBound(to: UInt8.self) else {
             throw DatabaseError(code: SQLITE_NOMEM, path: path, reason: "out of memory")
         }
         copy.update(from: image.array, count: image.count)
-        // These two bytes announce a write-ahead log, which a database in memory cannot have.
-        for offset in 18...19 where image.byte(at: offset) == 2 { copy[offset] = 1 }
-        let (size, flags) = (Int64(image.count), SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_READONLY)
+        // A database in memory cannot have a write-ahead log, so the header must not announce one.
+        let formatVersionOffsets = 18...19
+        let versionWithLog: UInt8 = 2
+        let versionWithoutLog: UInt8 = 1
+        for offset in formatVersionOffsets where image.byte(at: offset) == versionWithLog {
+            copy[offset] = versionWithoutLog
+        }
+        let size = Int64(image.count)
+        let flags = SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_READONLY
         try check(sqlite3_deserialize(handle, "main", copy, size, size, UInt32(flags)))
         try execute(script: "PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON")
     }
@@ -74,6 +61,8 @@ public final class Database {
     public var changedRowCount: Int { Int(sqlite3_changes(handle)) }
     public var lastInsertedRow: Int { Int(sqlite3_last_insert_rowid(handle)) }
 
+    // MARK: Statements
+
     /// Runs any number of statements that take no arguments.
     public func execute(script: String) throws { try check(sqlite3_exec(handle, script, nil, nil, nil)) }
 
@@ -81,7 +70,7 @@ public final class Database {
         try forEachRow(sql, repeat each values) { _ in }
     }
 
-    /// `visit` must not run the same statement again.
+    /// Runs a statement, and lends each row to `visit`, which must not run the same statement again.
     @inlinable public func forEachRow<each Value: Bindable>(
         _ sql: StaticString, _ values: repeat each Value, visit: (borrowing Row) throws -> Void
     ) throws {
@@ -111,11 +100,14 @@ public final class Database {
         return result
     }
 
+    /// The first column of the first row. Nil if there is no row, or if the value is NULL.
     @inlinable public func integer<each Value: Bindable>(
         _ sql: StaticString, _ values: repeat each Value
     ) throws -> Int? {
         try firstRow(sql, repeat each values) { $0.optionalInteger(0) } ?? nil
     }
+
+    // MARK: Transactions
 
     /// Everything that `body` reads comes from one moment.
     public func reading<Result>(_ body: () throws -> Result) throws -> Result { try transaction("BEGIN", body) }
@@ -138,6 +130,8 @@ public final class Database {
         return try withExtendedLifetime(token, body)
     }
 
+    // MARK: Upkeep
+
     /// Forces the write-ahead log to disk and folds it into the main file, without making a writer wait.
     public func checkpoint() throws {
         let code = sqlite3_wal_checkpoint_v2(handle, nil, SQLITE_CHECKPOINT_PASSIVE, nil, nil)
@@ -151,13 +145,16 @@ public final class Database {
     public func checkIntegrity() throws { try expectOK(from: "PRAGMA integrity_check(1)") }
 
     private func expectOK(from pragma: StaticString) throws {
-        guard let verdict = try firstRow(pragma, as: { $0.bytes(0) }), verdict != "ok" else { return }
-        throw DatabaseError(
-            code: SQLITE_CORRUPT, path: path,
-            reason: (verdict.cut(at: "\n")?.after ?? verdict).replacing("\n", with: " ").text)
+        let report = try firstRow(pragma) { $0.bytes(0) }
+        guard let report, report != "ok" else { return }
+        // The first of several lines only names the database.
+        let findings = report.cut(at: "\n")?.after ?? report
+        throw DatabaseError(code: SQLITE_CORRUPT, path: path, reason: findings.replacing("\n", with: " ").text)
     }
 
     public func releaseCache() { sqlite3_db_release_memory(handle) }
+
+    // MARK: Steps
 
     private func transaction<Result>(_ begin: StaticString, _ body: () throws -> Result) throws -> Result {
         try run(begin)
@@ -166,7 +163,9 @@ public final class Database {
             try run("COMMIT")
             return result
         } catch {
-            if sqlite3_get_autocommit(handle) == 0 { try? run("ROLLBACK") }
+            // After some errors SQLite has rolled back by itself.
+            let isStillOpen = sqlite3_get_autocommit(handle) == 0
+            if isStillOpen { try? run("ROLLBACK") }
             throw error
         }
     }
@@ -181,6 +180,7 @@ public final class Database {
         return Row(statement: prepared)
     }
 
+    /// Goes to the next row. Returns false if there is none.
     @usableFromInline func step(_ row: borrowing Row) throws -> Bool {
         let code = sqlite3_step(row.statement)
         if code != SQLITE_ROW && code != SQLITE_DONE { try check(code) }
@@ -190,13 +190,6 @@ public final class Database {
     private func check(_ code: Int32) throws {
         guard code != SQLITE_OK else { return }
         guard code != SQLITE_INTERRUPT else { throw CancellationError() }
-        var message =
-            code & 0xFF == SQLITE_READONLY
-            ? "the file or its disk is read-only" : String(cString: sqlite3_errmsg(handle))
-        let (extended, systemCode) = (sqlite3_extended_errcode(handle), sqlite3_system_errno(handle))
-        if systemCode != 0, code & 0xFF == SQLITE_IOERR || code & 0xFF == SQLITE_CANTOPEN {
-            message += " (\(SystemError(code: systemCode, action: "").reason))"
-        }
-        throw DatabaseError(code: extended & 0xFF == code ? extended : code, path: path, reason: message)
+        throw DatabaseError(code: code, connection: handle, path: path)
     }
 }

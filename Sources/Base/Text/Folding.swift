@@ -1,7 +1,8 @@
 import CICU
 import Platform
 
-/// How much of the difference between two texts a comparison overlooks. Each level matches all that the one before does.
+/// How much of the difference between two texts a comparison overlooks.
+/// Each level matches all that the one before does.
 public enum Folding: Sendable {
     case exact
     /// MPD's `search`: Unicode case folding and compatibility forms, with punctuation made ASCII.
@@ -9,9 +10,13 @@ public enum Folding: Sendable {
     /// Accents are ignored too.
     case forgiving
 
+    /// Counts the changes to our own rules for folding and sorting.
+    private static let revision: Int = 2
+    /// The version of ICU's rules and ours.
     /// Folded text and sort keys that were stored under another version must be made again.
-    public static let version: Int = Int(U_ICU_VERSION_MAJOR_NUM) * 100 + 2
+    public static let version: Int = Int(U_ICU_VERSION_MAJOR_NUM) * 100 + revision
 
+    /// The form of a text in which the overlooked differences are gone.
     public func apply(to text: Bytes) -> Bytes {
         if self == .exact { return text }
         if text.isASCII { return text.lowercasedASCII }
@@ -33,6 +38,7 @@ public enum Folding: Sendable {
 
     private static func caseFolded(_ text: Bytes) -> String {
         let units = Array(text.text.utf16)
+        // This guess is mostly enough. If it is not, ICU says how much it needs.
         var capacity = units.count + 16
         while true {
             var folded = [UInt16](repeating: 0, count: capacity)
@@ -42,19 +48,31 @@ public enum Folding: Sendable {
         }
     }
 
-    /// Looks at one scalar alone, so a substring stays a substring. Only Latin and Greek letters lose their marks:
-    /// in kana, й, Hindi and Thai a mark makes another letter.
+    /// Appends a scalar without its accent. It looks at that scalar alone, so a substring stays a substring.
+    /// Only Latin and Greek letters, and ё, lose their marks: in kana, й, Hindi and Thai a mark makes another letter.
     private static func appendWithoutAccent(_ scalar: Unicode.Scalar, to folded: inout Bytes) {
+        let combiningMarks: ClosedRange<UInt32> = 0x300...0x36F
+        let latinAndGreek: ClosedRange<UInt32> = 0xC0...0x3FF
+        let extendedLatinAndGreek: ClosedRange<UInt32> = 0x1E00...0x1FFF
+        let cyrillicYo: UInt32 = 0x451
         switch scalar.value {
-        case 0x300...0x36F:
+        case combiningMarks:
             return
-        case 0xC0...0x3FF, 0x1E00...0x1FFF, 0x451:
-            var parts = [UInt16](repeating: 0, count: 8)
-            let base = icu_decompose(Int32(scalar.value), &parts, 8) > 0 ? Unicode.Scalar(parts[0]) ?? scalar : scalar
+        case latinAndGreek, extendedLatinAndGreek, cyrillicYo:
+            let base = baseLetter(of: scalar)
             folded.array += (strokedLetters[base] ?? String(base)).utf8
         default:
             folded.array += scalar.utf8
         }
+    }
+
+    /// The first scalar of a letter's decomposition, or the letter itself if it has none.
+    private static func baseLetter(of scalar: Unicode.Scalar) -> Unicode.Scalar {
+        let capacity: Int32 = 8
+        var parts = [UInt16](repeating: 0, count: Int(capacity))
+        let count = icu_decompose(Int32(scalar.value), &parts, capacity)
+        guard count > 0, let base = Unicode.Scalar(parts[0]) else { return scalar }
+        return base
     }
 
     /// Letters whose mark is part of the glyph, so that Unicode has no decomposition for them.

@@ -1,12 +1,17 @@
 import Platform
 
+/// Numbers within names.
 extension Bytes {
-    /// Text that collates as people count: 2 before 10.
+    private static let paddedDigits: Int = 10
+    private static let wordsForDisc: [Bytes] = ["cd", "disc", "disk"]
+
+    /// The text with zeros before its numbers, so that it collates as people count: 2 before 10.
     public var withPaddedNumbers: Bytes {
-        var (result, digits) = (Bytes(), Bytes())
+        var result = Bytes()
+        var digits = Bytes()
         func finishNumber() {
             guard !digits.isEmpty else { return }
-            result.array += repeatElement(UInt8(ascii: "0"), count: Swift.max(0, 10 - digits.count))
+            result.array += repeatElement(UInt8(ascii: "0"), count: Swift.max(0, Self.paddedDigits - digits.count))
             result += digits
             digits = Bytes()
         }
@@ -25,11 +30,15 @@ extension Bytes {
     /// Where the word starts in a name such as `CD1`, `disk_2` or `Live (Disc 10)`.
     public var offsetOfDiscNumbering: Int? {
         let name = lowercasedASCII
-        return name.array.indices.first { start in
-            guard name[start] == "c" || name[start] == "d", !name.byte(at: start - 1).isLetter,
-                let word = (["cd", "disc", "disk"] as [Bytes]).first(where: { name.matches($0, at: start) })
-            else { return false }
-            return name.array[(start + word.count)...].first { $0.isLetter || $0.isDigit }?.isDigit == true
-        }
+        return name.array.indices.first { name.hasDiscNumbering(at: $0) }
+    }
+
+    /// Whether a word for a disc starts here in a lower-case name, and a number is the next thing after it.
+    private func hasDiscNumbering(at start: Int) -> Bool {
+        let hasRightInitial = self[start] == "c" || self[start] == "d"
+        guard hasRightInitial, !byte(at: start - 1).isLetter else { return false }
+        guard let word = Self.wordsForDisc.first(where: { matches($0, at: start) }) else { return false }
+        let next = array[(start + word.count)...].first { $0.isLetter || $0.isDigit }
+        return next?.isDigit == true
     }
 }
