@@ -1,5 +1,6 @@
 /// A request that cannot be carried out, in words for the user. Each front door maps the kind to its own codes.
 public struct Failure: Error, Equatable, CustomStringConvertible, Sendable {
+    /// What sort of thing went wrong.
     public enum Kind: Sendable {
         /// The request itself is wrong.
         case argument

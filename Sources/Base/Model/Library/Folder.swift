@@ -33,14 +33,3 @@ public struct Folder: Equatable, Sendable {
 
     public var isCueSheet: Bool { digest == Self.cueSheetDigest }
 }
-
-/// A folder or file that a search of the sources' paths has found, whether or not it is imported.
-public struct PathMatch: Sendable {
-    public let uri: URI
-    public let isFolder: Bool
-
-    public init(uri: URI, isFolder: Bool) {
-        self.uri = uri
-        self.isFolder = isFolder
-    }
-}

@@ -33,9 +33,13 @@ public struct Source: Hashable, Sendable {
         self.path = path
     }
 
+    /// The most bytes in a source's name, as in a file's.
+    public static let nameLimit: Int = 255
+
+    /// Whether a source may have this name.
     public static func isValid(name: URI) -> Bool {
         let isOneVisibleName = !name.isRoot && !name.bytes.hasPrefix(".") && !name.bytes.includes("/")
-        return isOneVisibleName && name.bytes == name.bytes.printable(limit: 255)
+        return isOneVisibleName && name.bytes == name.bytes.printable(limit: nameLimit)
     }
 
     /// Where a file or folder of this source is on disk.

@@ -5,12 +5,15 @@ public struct PartitionName: Hashable, Sendable, CustomStringConvertible {
     /// The partition that always exists, and that every client starts in.
     public static let `default`: PartitionName = PartitionName("default")
 
+    private static let validLengths: ClosedRange<Int> = 1...255
+
     public let bytes: Bytes
 
     public init(_ bytes: Bytes) { self.bytes = bytes }
 
     public var isValid: Bool {
-        (1...255).contains(bytes.count) && bytes.allSatisfy { $0.isLetter || $0.isDigit || $0 == "-" || $0 == "_" }
+        let hasOnlyNameCharacters = bytes.allSatisfy { $0.isLetter || $0.isDigit || $0 == "-" || $0 == "_" }
+        return hasOnlyNameCharacters && Self.validLengths.contains(bytes.count)
     }
 
     public var description: String { bytes.text }

@@ -2,6 +2,7 @@ import Platform
 
 /// Something that has happened to a song in a player. Each `started` is followed by exactly one `ended`.
 public struct PlaybackEvent: Equatable, Sendable, CustomStringConvertible {
+    /// What has happened.
     public enum Kind: Equatable, Sendable {
         /// The song has become the one that plays, or that waits in pause.
         case started(at: TimeSpan)
@@ -10,6 +11,7 @@ public struct PlaybackEvent: Equatable, Sendable, CustomStringConvertible {
         case ended(heard: TimeSpan, reason: EndReason)
     }
 
+    /// Why a song is no longer the one that plays.
     public enum EndReason: Sendable {
         /// It played to its end.
         case finished

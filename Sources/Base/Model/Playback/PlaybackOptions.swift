@@ -1,6 +1,6 @@
 import Platform
 
-/// The raw values are stored.
+/// Whether a player plays. The raw values are stored.
 public enum PlaybackState: String, Sendable { case stop, play, pause }
 
 /// An option that is off, on, or on for one song only. The raw values are stored.
@@ -10,7 +10,7 @@ public enum OneShotMode: String, Sendable {
     case oneshot
 }
 
-/// The raw values are stored.
+/// Which of a song's ReplayGain values applies. The raw values are stored.
 public enum ReplayGainMode: String, Sendable { case off, track, album, auto }
 
 /// What clients can switch in a player.

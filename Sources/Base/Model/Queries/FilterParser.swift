@@ -3,32 +3,37 @@ import Text
 
 /// Reads filter expressions, and the `TAG VALUE` pairs that came before them.
 public struct FilterParser {
-    public static let depthLimit: Int = 32
-    public static let conditionLimit: Int = 256
+    /// What an operator such as `!=` or `contains_cs` asks for.
+    private struct TextOperator {
+        let comparison: TextPattern.Comparison
+        let isNegated: Bool
+        let folding: Folding
+    }
 
-    /// The command's own: exact for `find`, and the configured one for `search`.
+    private static let depthLimit: Int = 32
+    private static let conditionLimit: Int = 256
+
+    /// The command's own folding: exact for `find`, and the configured one for `search`.
     private let folding: Folding
-    private var text: Bytes = ""
-    private var index: Int = 0
-    private var conditions: Int = 0
+    private var scanner: FilterScanner = FilterScanner("")
+    private var conditionCount: Int = 0
 
-    /// All arguments must hold.
+    /// Reads a command's arguments as one filter, in which all of them must hold.
     public static func parse(_ arguments: some Collection<Bytes>, folding: Folding) throws(Failure) -> Filter {
         let miscounted = Failure(.argument, "Incorrect number of filter arguments")
         guard !arguments.isEmpty else { throw miscounted }
         var parser = FilterParser(folding: folding)
-        var (rest, filters): (ArraySlice<Bytes>, [Filter]) = (ArraySlice(arguments), [])
+        var rest = ArraySlice(arguments)
+        var filters: [Filter] = []
         while let first = rest.popFirst() {
-            if first.byte(at: 0) == "(" {
-                (parser.text, parser.index) = (first, 0)
-                filters.append(try parser.expression(depth: 0))
-                guard parser.index == first.count else { throw Failure(.argument, "Unparsed garbage after expression") }
+            if first.hasPrefix("(") {
+                filters.append(try parser.wholeExpression(first))
             } else {
                 guard let value = rest.popFirst() else { throw miscounted }
                 filters.append(try parser.pair(first, value))
             }
         }
-        return filters.count == 1 ? filters[0] : .all(filters)
+        return conjunction(of: filters)
     }
 
     private init(folding: Folding) { self.folding = folding }
@@ -36,76 +41,114 @@ public struct FilterParser {
     private mutating func pair(_ subject: Bytes, _ value: Bytes) throws(Failure) -> Filter {
         try countCondition()
         if subject.lowercasedASCII == "base", !URI(value).isConfined { throw Failure(.argument, "Bad URI") }
-        if let condition = try Self.bareCondition(subject) { return try condition(value) }
-        return try Self.textCondition(subject)(
-            pattern(folding == .exact ? .equals : .contains, value, folding: folding))
+        if let makeFilter = Self.conditionWithoutOperator(on: subject) { return try makeFilter(value) }
+        let makeFilter = try Self.textCondition(on: subject)
+        return makeFilter(try Self.pattern(folding == .exact ? .equals : .contains, value, folding: folding))
     }
 
+    // MARK: Expressions
+
+    private mutating func wholeExpression(_ text: Bytes) throws(Failure) -> Filter {
+        scanner = FilterScanner(text)
+        let filter = try expression(depth: 0)
+        guard scanner.isAtEnd else { throw Failure(.argument, "Unparsed garbage after expression") }
+        return filter
+    }
+
+    /// Reads `(CONDITION)`, `(!EXPRESSION)` or `(EXPRESSION AND ...)`.
     private mutating func expression(depth: Int) throws(Failure) -> Filter {
         guard depth < Self.depthLimit else {
             throw Failure(.argument, "Filter is nested more than \(Self.depthLimit) deep")
         }
-        try expect("(")
+        try scanner.expect("(")
         let filter: Filter
-        if text.byte(at: index) == "(" {
-            var parts = [try expression(depth: depth + 1)]
-            while text.byte(at: index) != ")" {
-                guard word() == "AND" else { throw Failure(.argument, "'AND' expected") }
-                parts.append(try expression(depth: depth + 1))
-            }
-            filter = parts.count == 1 ? parts[0] : .all(parts)
-        } else if skip("!") {
+        if scanner.isAt("(") {
+            filter = try joinedExpressions(depth: depth + 1)
+        } else if scanner.isAt("!") {
+            scanner.skip("!")
             filter = .not(try expression(depth: depth + 1))
         } else {
             filter = try condition()
         }
-        try expect(")")
+        try scanner.expect(")")
         return filter
+    }
+
+    private mutating func joinedExpressions(depth: Int) throws(Failure) -> Filter {
+        var parts = [try expression(depth: depth)]
+        while !scanner.isAt(")") {
+            let joiner = scanner.word()
+            guard joiner == "AND" else { throw Failure(.argument, "'AND' expected") }
+            parts.append(try expression(depth: depth))
+        }
+        return Self.conjunction(of: parts)
     }
 
     private mutating func condition() throws(Failure) -> Filter {
         try countCondition()
-        let subject = word()
-        if let condition = try Self.bareCondition(subject) { return try condition(quoted()) }
+        let subject = scanner.word()
+        if let makeFilter = Self.conditionWithoutOperator(on: subject) { return try makeFilter(scanner.quoted()) }
         switch subject.lowercasedASCII {
         case "prio":
-            try expect(">=")
-            return .minimumPriority(try word().asUnsigned(upTo: 255))
+            try scanner.expect(">=")
+            return .minimumPriority(try scanner.word().asUnsigned(upTo: Int(UInt8.max)))
         case "audioformat":
-            let isMask = skip("=~")
-            if !isMask { try expect("==") }
-            let mask = try AudioFormatMask(filter: quoted())
-            guard isMask || mask.isComplete else { throw Failure(.argument, "'*' needs the operator =~") }
-            return .format(mask)
-        case "any" where skip("matches"): return .ranked(try quoted())
+            return try formatCondition()
+        case "any" where scanner.isAt("matches"):
+            scanner.skip("matches")
+            return .ranked(try scanner.quoted())
         default:
-            let make = try Self.textCondition(subject)
-            let (comparison, isNegated, folding) = try comparison()
-            let filter = make(try pattern(comparison, quoted(), folding: folding))
-            return isNegated ? .not(filter) : filter
+            let makeFilter = try Self.textCondition(on: subject)
+            let test = try textOperator()
+            let filter = makeFilter(try Self.pattern(test.comparison, scanner.quoted(), folding: test.folding))
+            return test.isNegated ? .not(filter) : filter
         }
     }
 
-    private mutating func comparison() throws(Failure) -> (TextPattern.Comparison, isNegated: Bool, Folding) {
-        let symbols: [(Bytes, TextPattern.Comparison)] = [
-            ("==", .equals), ("!=", .equals), ("=~", .regularExpression), ("!~", .regularExpression),
-        ]
-        for (symbol, comparison) in symbols where skip(symbol) { return (comparison, symbol[0] == "!", folding) }
-        let isNegated = skip("!")
-        let spelled = word().lowercasedASCII
-        let names: [(Bytes, TextPattern.Comparison)] = [
-            ("contains", .contains), ("starts_with", .startsWith), ("eq", .equals),
-        ]
-        for (name, comparison) in names {
-            if spelled == name && comparison != .equals { return (comparison, isNegated, folding) }
-            if spelled == name + "_cs" { return (comparison, isNegated, .exact) }
-            if spelled == name + "_ci" { return (comparison, isNegated, folding == .exact ? .caseless : folding) }
-        }
-        throw Failure(.argument, "Unknown filter operator: \(spelled)")
+    private mutating func formatCondition() throws(Failure) -> Filter {
+        let allowsWildcards = scanner.skip("=~")
+        if !allowsWildcards { try scanner.expect("==") }
+        let mask = try AudioFormatMask(filter: scanner.quoted())
+        guard allowsWildcards || mask.isComplete else { throw Failure(.argument, "'*' needs the operator =~") }
+        return .format(mask)
     }
 
-    /// The conditions that take a value but no operator.
-    private static func bareCondition(_ subject: Bytes) throws(Failure) -> ((Bytes) throws(Failure) -> Filter)? {
+    private mutating func textOperator() throws(Failure) -> TextOperator {
+        let symbols: KeyValuePairs<Bytes, TextPattern.Comparison> = [
+            "==": .equals, "!=": .equals, "=~": .regularExpression, "!~": .regularExpression,
+        ]
+        guard let (symbol, comparison) = symbols.first(where: { scanner.isAt($0.key) }) else {
+            return try namedOperator()
+        }
+        scanner.skip(symbol)
+        return TextOperator(comparison: comparison, isNegated: symbol.hasPrefix("!"), folding: folding)
+    }
+
+    /// Reads an operator that is a word. The ending `_cs` makes it case-sensitive, and `_ci` the opposite.
+    private mutating func namedOperator() throws(Failure) -> TextOperator {
+        let isNegated = scanner.skip("!")
+        let name = scanner.word().lowercasedASCII
+        let insensitive: Folding = folding == .exact ? .caseless : folding
+        func meaning(_ comparison: TextPattern.Comparison, _ folding: Folding) -> TextOperator {
+            TextOperator(comparison: comparison, isNegated: isNegated, folding: folding)
+        }
+        switch name {
+        case "contains": return meaning(.contains, folding)
+        case "contains_cs": return meaning(.contains, .exact)
+        case "contains_ci": return meaning(.contains, insensitive)
+        case "starts_with": return meaning(.startsWith, folding)
+        case "starts_with_cs": return meaning(.startsWith, .exact)
+        case "starts_with_ci": return meaning(.startsWith, insensitive)
+        case "eq_cs": return meaning(.equals, .exact)
+        case "eq_ci": return meaning(.equals, insensitive)
+        default: throw Failure(.argument, "Unknown filter operator: \(name)")
+        }
+    }
+
+    // MARK: Steps that pairs and expressions share
+
+    /// What makes a filter from a value, if the subject is one that takes no operator.
+    private static func conditionWithoutOperator(on subject: Bytes) -> ((Bytes) throws(Failure) -> Filter)? {
         switch subject.lowercasedASCII {
         case "base": { .base(URI($0)) }
         case "modified-since": { (value) throws(Failure) in .modifiedSince(try value.asTimestamp()) }
@@ -114,7 +157,8 @@ public struct FilterParser {
         }
     }
 
-    private static func textCondition(_ subject: Bytes) throws(Failure) -> (TextPattern) -> Filter {
+    /// What makes a filter from a pattern, for a subject that is text.
+    private static func textCondition(on subject: Bytes) throws(Failure) -> (TextPattern) -> Filter {
         if let tag = Tag(named: subject) { return { .tag(tag, $0) } }
         switch subject.lowercasedASCII {
         case "any": return Filter.anyTag
@@ -123,51 +167,22 @@ public struct FilterParser {
         }
     }
 
-    private func pattern(_ comparison: TextPattern.Comparison, _ value: Bytes, folding: Folding) throws(Failure)
-        -> TextPattern
-    {
-        do { return try TextPattern(comparison, value, folding: folding) } catch {
+    private static func pattern(
+        _ comparison: TextPattern.Comparison, _ value: Bytes, folding: Folding
+    ) throws(Failure) -> TextPattern {
+        do {
+            return try TextPattern(comparison, value, folding: folding)
+        } catch {
             throw Failure(.argument, error.description)
         }
     }
 
+    private static func conjunction(of filters: [Filter]) -> Filter { filters.count == 1 ? filters[0] : .all(filters) }
+
     private mutating func countCondition() throws(Failure) {
-        conditions += 1
-        guard conditions <= Self.conditionLimit else {
+        conditionCount += 1
+        guard conditionCount <= Self.conditionLimit else {
             throw Failure(.argument, "Filter has more than \(Self.conditionLimit) conditions")
         }
-    }
-
-    // MARK: Tokens. Each also takes the spaces after it.
-
-    private mutating func skip(_ token: Bytes) -> Bool {
-        guard text.matches(token, at: index) else { return false }
-        index += token.count
-        while index < text.count, text[index] <= 0x20 { index += 1 }
-        return true
-    }
-
-    private mutating func expect(_ token: Bytes) throws(Failure) {
-        guard skip(token) else { throw Failure(.argument, "'\(token)' expected") }
-    }
-
-    private mutating func word() -> Bytes {
-        let word = Bytes(text.array[index...].prefix { $0.isLetter || $0.isDigit || $0 == "_" || $0 == "-" })
-        _ = skip(word)
-        return word
-    }
-
-    private mutating func quoted() throws(Failure) -> Bytes {
-        let quote = text.byte(at: index)
-        guard quote == "'" || quote == "\"" else { throw Failure(.argument, "Quoted string expected") }
-        var value = Bytes()
-        index += 1
-        while index < text.count, text[index] != quote {
-            if text[index] == "\\" { index += 1 }
-            value.append(text.byte(at: index))
-            index += 1
-        }
-        guard skip(Bytes([quote])) else { throw Failure(.argument, "Closing quote not found") }
-        return value
     }
 }

@@ -10,6 +10,9 @@ public struct OutputSettings: Sendable {
     public let origin: String
 
     public init(type: Bytes, name: Bytes, options: [Bytes: Bytes], origin: String) {
-        (self.type, self.name, self.options, self.origin) = (type, name, options, origin)
+        self.type = type
+        self.name = name
+        self.options = options
+        self.origin = origin
     }
 }

@@ -1,15 +1,17 @@
 /// What `mpd.conf` says about the way from the decoder to the outputs.
 public struct SoundSettings: Sendable {
+    /// The recipes of libsoxr, from the fastest to the best.
     public enum ResamplerQuality: Sendable { case quick, low, medium, high, veryHigh }
 
     /// The mode at each start. Nil keeps the one that a client last chose.
     public var replayGain: ReplayGainMode?
-    /// In dB, for songs with ReplayGain tags and for those without.
+    /// The decibels that are added to a song with ReplayGain tags.
     public var preamp: Double = 0
+    /// The decibels that are added to a song without them.
     public var missingPreamp: Double = 0
     /// Whether a song's peak limits its gain, so that it does not clip.
     public var limitsGain: Bool = true
-    /// Applies before each output's own `format`.
+    /// The format that all audio is brought to, before each output's own `format` applies.
     public var format: AudioFormatMask = .any
     public var resamplerQuality: ResamplerQuality = .high
 

@@ -1,12 +1,13 @@
 import Platform
 
-/// In MPD's order, which clients rely on. The raw values are stored, so new tags go at the end.
+/// A kind of tag. They are in MPD's order, which clients rely on. The raw values are stored, so new tags go at the end.
 public enum Tag: UInt8, CaseIterable, Sendable {
     case artist, artistSort, album, albumSort, albumArtist, albumArtistSort, title, titleSort, track, name, genre
     case mood, date, originalDate, composer, composerSort, performer, conductor, work, movement, movementNumber
     case showMovement, ensemble, location, grouping, comment, disc, label
     case artistID, albumID, albumArtistID, trackID, releaseTrackID, workID, releaseGroupID
 
+    /// The name of each tag in the protocol, by its raw value.
     public static let names: [Bytes] = [
         "Artist", "ArtistSort", "Album", "AlbumSort", "AlbumArtist", "AlbumArtistSort", "Title", "TitleSort", "Track",
         "Name", "Genre", "Mood", "Date", "OriginalDate", "Composer", "ComposerSort", "Performer", "Conductor", "Work",
@@ -15,11 +16,10 @@ public enum Tag: UInt8, CaseIterable, Sendable {
         "MUSICBRAINZ_RELEASETRACKID", "MUSICBRAINZ_WORKID", "MUSICBRAINZ_RELEASEGROUPID",
     ]
 
-    private static let byLowercasedName: [Bytes: Tag] = allCases.reduce(into: [:]) {
-        $0[$1.protocolName.lowercasedASCII] = $1
-    }
+    private static let byLowercasedName: [Bytes: Tag] = Dictionary(
+        uniqueKeysWithValues: allCases.map { ($0.protocolName.lowercasedASCII, $0) })
 
-    /// In any letter case.
+    /// Finds a tag by its name, in any letter case.
     public init?(named name: Bytes) {
         guard let tag = Self.byLowercasedName[name.lowercasedASCII] else { return nil }
         self = tag
@@ -40,18 +40,4 @@ public enum Tag: UInt8, CaseIterable, Sendable {
     }
 
     public var isNumber: Bool { self == .track || self == .disc }
-}
-
-public struct TagSet: OptionSet, Sendable {
-    public let rawValue: UInt64
-
-    @inlinable public init(rawValue: UInt64) { self.rawValue = rawValue }
-    public init(tags: [Tag]) { rawValue = tags.reduce(0) { $0 | 1 << $1.rawValue } }
-
-    public static let all: TagSet = TagSet(tags: Tag.allCases)
-    public static let standard: TagSet = all.subtracting(TagSet(tags: [.comment]))
-
-    @inlinable public func contains(rawTag: UInt8) -> Bool { rawValue >> rawTag & 1 != 0 }
-    public func contains(tag: Tag) -> Bool { contains(rawTag: tag.rawValue) }
-    public var tags: [Tag] { Tag.allCases.filter(contains(tag:)) }
 }

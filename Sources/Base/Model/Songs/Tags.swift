@@ -4,8 +4,10 @@ import Text
 /// A song's tag values in file order, packed as they are stored: the tag, a 16-bit length, the value.
 /// Every value is fit for a protocol line.
 public struct Tags: Equatable, Sendable, Sequence {
+    /// The most bytes in a value.
     /// With the longest tag name, a line stays below the 4,096 bytes that libmpdclient can read.
     public static let valueLimit: Int = 4000
+    /// The packed size from which further values are dropped.
     public static let sizeLimit: Int = 128 << 10
 
     public private(set) var packed: Bytes
@@ -19,11 +21,14 @@ public struct Tags: Equatable, Sendable, Sequence {
 
     public var isEmpty: Bool { packed.isEmpty }
 
-    /// Drops empty values. A track or disc is reduced to its number: `03/12` is `3`.
+    /// Adds a value, unless it is empty. A track or disc is reduced to its number: `03/12` is `3`.
     public mutating func add(_ tag: Tag, _ raw: Bytes) {
-        let value =
-            tag.isNumber ? raw.trimmed.leadingInteger.flatMap { $0 > 0 ? Bytes(String($0)) : nil } ?? Bytes() : raw
-        append(tag, value.printable(limit: Self.valueLimit))
+        if tag.isNumber {
+            guard let number = raw.trimmed.leadingInteger, number > 0 else { return }
+            append(tag, Bytes(String(number)))
+        } else {
+            append(tag, raw.printable(limit: Self.valueLimit))
+        }
     }
 
     private mutating func append(_ tag: Tag, _ value: Bytes) {
@@ -35,11 +40,14 @@ public struct Tags: Equatable, Sendable, Sequence {
 
     /// Visits the raw tag and the place of each value, without allocating.
     @inlinable public static func walk(_ packed: Span<UInt8>, _ visit: (UInt8, Range<Int>) -> Void) {
+        let headerSize = 3
         var offset = 0
-        while offset + 3 <= packed.count {
-            let end = offset + 3 + Int(packed[offset + 1]) + Int(packed[offset + 2]) << 8
+        while offset + headerSize <= packed.count {
+            let length = Int(packed[offset + 1]) + Int(packed[offset + 2]) << 8
+            let start = offset + headerSize
+            let end = start + length
             guard end <= packed.count else { return }
-            visit(packed[offset], offset + 3..<end)
+            visit(packed[offset], start..<end)
             offset = end
         }
     }
@@ -56,17 +64,22 @@ public struct Tags: Equatable, Sendable, Sequence {
     public func values(_ tag: Tag) -> [Bytes] {
         var values: [Bytes] = []
         let array = packed.array
-        Self.walk(array.span) { if $0 == tag.rawValue { values.append(Bytes(array[$1])) } }
+        Self.walk(array.span) { raw, range in
+            if raw == tag.rawValue { values.append(Bytes(array[range])) }
+        }
         return values
     }
 
     public subscript(tag: Tag) -> Bytes? { values(tag).first }
 
+    /// The values of a tag or, if it has none, those of the best tag that stands in for it.
     public func valuesWithFallback(_ tag: Tag) -> [Bytes] {
         let own = values(tag)
-        return own.isEmpty ? tag.fallbacks.lazy.map(values).first { !$0.isEmpty } ?? [] : own
+        guard own.isEmpty else { return own }
+        return tag.fallbacks.lazy.map(values).first { !$0.isEmpty } ?? []
     }
 
+    /// The tags that have a value.
     public var present: TagSet {
         var bits: UInt64 = 0
         let array = packed.array
@@ -74,16 +87,21 @@ public struct Tags: Equatable, Sendable, Sequence {
         return TagSet(rawValue: bits)
     }
 
+    /// The total length of the values of these tags.
     public func byteCount(of tags: TagSet) -> Int {
         var count = 0
         let array = packed.array
-        Self.walk(array.span) { if tags.contains(rawTag: $0) { count += $1.count } }
+        Self.walk(array.span) { raw, range in
+            if tags.contains(rawTag: raw) { count += range.count }
+        }
         return count
     }
 
     public func keeping(_ wanted: TagSet) -> Tags {
         guard !present.isSubset(of: wanted) else { return self }
-        return reduce(into: Tags()) { if wanted.contains(tag: $1.tag) { $0.append($1.tag, $1.value) } }
+        var kept = Tags()
+        for (tag, value) in self where wanted.contains(tag: tag) { kept.append(tag, value) }
+        return kept
     }
 
     /// These tags, and those of `other` that these lack.

@@ -1,0 +1,15 @@
+/// A set of tags, with one bit for each.
+public struct TagSet: OptionSet, Sendable {
+    public let rawValue: UInt64
+
+    @inlinable public init(rawValue: UInt64) { self.rawValue = rawValue }
+    public init(tags: [Tag]) { rawValue = tags.reduce(0) { $0 | 1 << $1.rawValue } }
+
+    public static let all: TagSet = TagSet(tags: Tag.allCases)
+    /// The tags that are read unless `metadata_to_use` says otherwise.
+    public static let standard: TagSet = all.subtracting(TagSet(tags: [.comment]))
+
+    @inlinable public func contains(rawTag: UInt8) -> Bool { rawValue >> rawTag & 1 != 0 }
+    public func contains(tag: Tag) -> Bool { contains(rawTag: tag.rawValue) }
+    public var tags: [Tag] { Tag.allCases.filter(contains(tag:)) }
+}
