@@ -101,7 +101,7 @@ let package = Package(
         module("Domain/Playback", uses: ["Model", "Platform", "Repositories", "Sound", "UserData"]),
         module(
             "Domain/Takeover",
-            uses: ["Catalog", "Compression", "Model", "Platform", "Repositories", "SQLite", "UserData"]),
+            uses: ["Compression", "Model", "Platform", "Repositories", "SQLite", "UserData"]),
 
         module(
             "Service/Services",

@@ -4,6 +4,9 @@ import Text
 
 /// All that the command line and `mpd.conf` decide. Every path is absolute.
 public struct Configuration: Sendable {
+    /// The port that MPD clients try unless they are told another.
+    public static let standardPort: UInt16 = 6600
+
     /// The `mpd.conf` that was read, if any.
     public var file: FilePath?
     public var musicDirectory: FilePath?
@@ -12,8 +15,7 @@ public struct Configuration: Sendable {
     public var library: LibrarySettings = LibrarySettings()
     public var playlistDirectory: FilePath = ""
     public var dataDirectory: FilePath = ""
-    /// MPD's own files, which are never written.
-    public var mpdFiles: (database: FilePath?, state: FilePath?, stickers: FilePath?) = (nil, nil, nil)
+    public var mpdFiles: MPDFiles = MPDFiles()
     public var endpoints: [Endpoint] = []
     /// Where a desktop's clients look first. The server does without it if it is taken.
     public var sessionSocket: FilePath?
@@ -23,11 +25,13 @@ public struct Configuration: Sendable {
     public var user: Account?
     public var group: Bytes?
     public var pidFile: FilePath?
+    /// The `partition` blocks, each with its file and line.
     public var partitions: [(name: Bytes, origin: String)] = []
-    /// The HTTP proxy for streams, and the file of the authorities that they are verified against.
+    /// The HTTP proxy for streams.
     public var streamProxy: Bytes?
+    /// The file of the authorities that streams are verified against.
     public var streamCertificates: FilePath?
-    /// Nil when the server is not to be advertised.
+    /// The name on the local network. Nil when the server is not to be advertised.
     public var zeroconfName: Bytes?
     public var outputs: [OutputSettings] = []
     public var sound: SoundSettings = SoundSettings()
@@ -40,24 +44,19 @@ public struct Configuration: Sendable {
     public var savesAbsolutePaths: Bool = false
     public var logFile: FilePath?
     public var logLevel: Log.Level = .info
+    /// What the log should say of the settings at the start.
     public var warnings: [String] = []
 
     /// Whether the server runs without an `mpd.conf`, on named folders or on the default one.
     public var wasStartedOnFolders: Bool { file == nil }
 }
 
+/// What the configuration says of the web player.
 public struct WebSettings: Sendable {
     /// Nil when the web player is off.
     public var port: UInt16?
-    /// The server does without a port that nobody asked for, if it is taken.
+    /// Whether a setting names the port. The server does without a port that nobody asked for, if it is taken.
     public var isPortChosen: Bool = false
     /// The names that browsers may call this machine by, besides its own.
     public var hostNames: [Bytes] = []
-}
-
-/// A fault in the command line or in a configuration file.
-public struct ConfigurationError: Error, CustomStringConvertible {
-    public let description: String
-
-    init(_ description: String) { self.description = description }
 }

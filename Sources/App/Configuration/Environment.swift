@@ -3,6 +3,7 @@ import Text
 
 /// What a configuration takes from its surroundings: the home folder, the XDG folders and the host's name.
 struct Environment {
+    /// Looks up an environment variable.
     var variable: (String) -> Bytes?
     var workingDirectory: FilePath
     var hostName: Bytes
@@ -13,16 +14,23 @@ struct Environment {
             variable: Process.environment, workingDirectory: Process.workingDirectory, hostName: Process.hostName)
     }
 
+    /// Where each XDG folder is, below the home folder, if its variable is not set.
     private static let standardFolders: [Bytes: Bytes] = [
         "XDG_CONFIG_HOME": ".config", "XDG_CACHE_HOME": ".cache", "XDG_DATA_HOME": ".local/share",
         "XDG_STATE_HOME": ".local/state", "XDG_MUSIC_DIR": "Music",
     ]
 
-    /// As in MPD, `~` is the home of the `user` setting's account. The starter's XDG folders are not that account's.
+    private static let userFoldersSizeLimit: Int = 1 << 20
+
+    /// The surroundings of the account that the `user` setting names.
+    /// As in MPD, `~` is that account's home. The XDG folders of whoever starts the server are not that account's.
     func seen(by account: Account) -> Environment {
         guard account.name != Account.current?.name else { return self }
         var theirs = self
-        theirs.variable = { $0 == "HOME" ? account.home.bytes : $0.hasPrefix("XDG_") ? nil : variable($0) }
+        theirs.variable = { name in
+            if name == "HOME" { return account.home.bytes }
+            return name.hasPrefix("XDG_") ? nil : variable(name)
+        }
         return theirs
     }
 
@@ -51,13 +59,15 @@ struct Environment {
         return Self.absolute((start / tail).bytes, from: base)
     }
 
-    /// Keeps symbolic links, except where `..` follows one and so only the file system knows the way.
+    /// Makes a path absolute and tidy.
+    /// It keeps symbolic links, except where `..` follows one and so only the file system knows the way.
     static func absolute(_ path: Bytes, from base: FilePath) -> FilePath {
         let whole = path.hasPrefix("/") ? FilePath(path) : base / path
         if whole.bytes.pieces(between: "/").contains(".."), let real = try? Files.realPath(whole) { return real }
         return whole.normalized ?? whole
     }
 
+    /// The folder that a variable such as `HOME` or `XDG_DATA_HOME` stands for, whether or not it is set.
     func folder(named name: Bytes) -> FilePath? {
         if let value = variable(name.text).map(FilePath.init), value.isAbsolute { return value }
         if name == "HOME" { return Account.current?.home }
@@ -66,14 +76,22 @@ struct Environment {
         return folder(named: "HOME").map { $0 / standard }
     }
 
-    /// From `user-dirs.dirs`, where the home folder itself means that there is none.
+    /// The music folder that the desktop has chosen in `user-dirs.dirs`. There the home folder itself means none.
     private var desktopMusicFolder: FilePath? {
-        guard let home = folder(named: "HOME"), let settings = folder(named: "XDG_CONFIG_HOME"),
-            let lines = try? Files.read(settings / "user-dirs.dirs", limit: 1 << 20).textLines,
-            var line = lines.compactMap({ $0.trimmed.removing(prefix: "XDG_MUSIC_DIR=") }).last.map(LineScanner.init),
-            let value = try? line.value()
-        else { return nil }
-        let music = Self.absolute(value.removing(prefix: "$HOME").map { home.bytes + $0 } ?? value, from: home)
+        guard let home = folder(named: "HOME"), let value = desktopMusicSetting else { return nil }
+        let expanded = value.removing(prefix: "$HOME").map { home.bytes + $0 } ?? value
+        let music = Self.absolute(expanded, from: home)
         return music == home.normalized ? nil : music
+    }
+
+    /// The last value of `XDG_MUSIC_DIR` in `user-dirs.dirs`, without its quotes.
+    private var desktopMusicSetting: Bytes? {
+        guard let settings = folder(named: "XDG_CONFIG_HOME"),
+            let content = try? Files.read(settings / "user-dirs.dirs", limit: Self.userFoldersSizeLimit)
+        else { return nil }
+        let values = content.textLines.compactMap { $0.trimmed.removing(prefix: "XDG_MUSIC_DIR=") }
+        guard let quoted = values.last else { return nil }
+        var scanner = LineScanner(quoted)
+        return try? scanner.value()
     }
 }

@@ -18,9 +18,9 @@ enum BackupCommands {
         } else if Files.kind(configuration.dataDirectory) != nil {
             try Process.becomeOwner(of: configuration.dataDirectory)
         }
-        let kept = try backup(of: configuration).restore(content)
+        let replacedData = try backup(of: configuration).restore(content)
         Process.print("Restored \(file) into \(configuration.dataDirectory); the next start scans the music again\n")
-        if let kept { Process.print("What it replaced is in \(kept)\n") }
+        if let replacedData { Process.print("What it replaced is in \(replacedData)\n") }
     }
 
     private static func backup(of configuration: Configuration) -> Backup {

@@ -1,6 +1,7 @@
 import Configuration
 import Platform
 
+/// The program's entry: it does what the command line asks for.
 @main
 enum Main {
     static let version: String = "1.0.0"
@@ -8,7 +9,7 @@ enum Main {
     static func main() {
         do {
             switch try Invocation.parse(Process.arguments) {
-            case .help(let text): Process.print(text.hasSuffix("\n") ? text : text + "\n")
+            case .help(let text): Process.print(text)
             case .version: Process.print("Nightjar \(version) (MPD protocol 0.24.0)\n")
             case .check(let configuration):
                 try StartupChecks.everything(in: configuration)

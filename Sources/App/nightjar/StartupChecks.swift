@@ -5,17 +5,29 @@ import Sound
 
 /// The checks that need more than the text of a configuration. None of them writes, listens or plays.
 enum StartupChecks {
-    /// For `--check`: throws what would stop a start, and logs what a start would warn of.
+    /// Makes all the checks, for `--check`. It throws what would stop a start, and logs what a start would warn of.
     static func everything(in configuration: Configuration) throws {
         try partitions(in: configuration)
-        for notice in try outputs(in: configuration).notices + configuration.warnings { Log.warning(notice) }
+        let notices = try outputs(in: configuration).notices
+        for notice in notices + configuration.warnings { Log.warning(notice) }
+        try foldersForNewFiles(in: configuration)
+        try musicFolders(in: configuration)
+    }
+
+    /// Checks that the log, the pid file and each socket have a folder to be made in.
+    private static func foldersForNewFiles(in configuration: Configuration) throws {
         var files = [configuration.logFile, configuration.pidFile].compactMap { $0 }
         for case .unix(let path) in configuration.endpoints where path.isAbsolute { files.append(path) }
         for file in files where Files.kind(file.parent) != .folder {
             throw Failure(.system, "cannot create \(file): there is no folder \(file.parent)")
         }
+    }
+
+    /// Checks that the music can be read. After the first start, a folder that cannot only brings a warning.
+    private static func musicFolders(in configuration: Configuration) throws {
         let hasRunBefore = Files.kind(configuration.dataDirectory) == .folder
-        for folder in [configuration.musicDirectory].compactMap({ $0 }) + configuration.sources.map(\.path) {
+        let folders = [configuration.musicDirectory].compactMap { $0 } + configuration.sources.map(\.path)
+        for folder in folders {
             do { _ = try Files.hasVisibleEntries(folder) } catch {
                 let message = "cannot read the music folder \(folder): \(error.reason)"
                 guard hasRunBefore else { throw Failure(.system, message) }
@@ -24,6 +36,7 @@ enum StartupChecks {
         }
     }
 
+    /// Checks the names and the number of the partitions.
     static func partitions(in configuration: Configuration) throws {
         var names: Set<PartitionName> = [.default]
         for (name, origin) in configuration.partitions {

@@ -5,9 +5,11 @@ import UserData
 
 /// Fills new user data from the files that MPD has left, which it only reads.
 public struct MPDMigration: Sendable {
+    /// An output of this server, whose state MPD may have saved.
     public struct Output: Sendable {
         let name: Bytes
         let nameInMPD: Bytes
+        /// Whether its mixer is one whose volume MPD keeps in the state file.
         let takesVolume: Bool
 
         /// `settings` is nil for the output that is chosen when none is configured.
@@ -20,31 +22,34 @@ public struct MPDMigration: Sendable {
 
     private static let fileSizeLimit: Int = 1 << 30
 
-    private let files: (database: FilePath?, state: FilePath?, stickers: FilePath?)
+    private let files: MPDFiles
     private let partition: PartitionName
     private let outputs: [Output]
     private let queueLimit: Int
 
-    public init(
-        files: (database: FilePath?, state: FilePath?, stickers: FilePath?), partition: PartitionName,
-        outputs: [Output],
-        queueLimit: Int
-    ) {
-        (self.files, self.partition, self.outputs, self.queueLimit) = (files, partition, outputs, queueLimit)
+    public init(files: MPDFiles, partition: PartitionName, outputs: [Output], queueLimit: Int) {
+        self.files = files
+        self.partition = partition
+        self.outputs = outputs
+        self.queueLimit = queueLimit
     }
 
-    /// The mark that this has happened is part of the one transaction, so after a crash it happens again, whole.
+    /// Migrates, unless that has happened before.
+    /// The mark that it has is part of the one transaction, so after a crash it happens again, whole.
     public func runOnce(into userData: UserDataStore) async throws {
-        guard try await userData.read({ try MetadataTable($0).value(.takeover) }) == nil else { return }
+        let timeOfMigration = try await userData.read { try MetadataTable($0).value(.takeover) }
+        guard timeOfMigration == nil else { return }
         let taken = try await userData.write { database in
-            let (songs, state, stickers) = (readDatabase(), readState(), readStickers())
-            var transfer = Transfer(from: songs, to: database)
-            try transfer.takeDates()
-            try transfer.take(stickers)
-            try transfer.take(state, partition: partition)
-            try transfer.takeOutputs(outputs, from: state, partition: partition)
+            let mpdDatabase = readDatabase()
+            let state = readState()
+            let stickers = readStickers()
+            var writer = MigrationWriter(from: mpdDatabase, to: database)
+            try writer.writeDates()
+            try writer.writeStickers(stickers)
+            try writer.writePlayer(from: state, partition: partition)
+            try writer.writeOutputs(outputs, from: state, partition: partition)
             try MetadataTable(database).set(.takeover, to: Time.now)
-            return transfer.taken
+            return writer.summary
         }
         guard !taken.isEmpty else { return }
         Process.returnFreedMemory()
@@ -72,18 +77,21 @@ public struct MPDMigration: Sendable {
             Log.warning(
                 "\(path): stickers left out for an unknown type, a line break or their length: \(stickers.unfitCount)")
         }
-        for journal in [path + "-wal", path + "-journal"] where (try? Files.status(journal).size) ?? 0 > 0 {
+        for journal in [path + "-wal", path + "-journal"] {
+            guard let size = try? Files.status(journal).size, size > 0 else { continue }
             Log.warning("\(journal) holds unfinished changes, which are not taken over; MPD was not stopped cleanly")
         }
         return stickers
     }
 
-    /// Empty where MPD has never written the file.
+    /// The content of a file. It is empty where MPD has never written the file, or where it cannot be read.
     private func content(of path: FilePath?) -> Bytes {
+        guard let path else { return "" }
         do {
-            return try path.map { try Files.read($0, limit: Self.fileSizeLimit) } ?? ""
+            return try Files.read(path, limit: Self.fileSizeLimit)
         } catch {
-            if (error as? SystemError)?.isMissingFile != true { Log.warning("\(error); it is not taken over") }
+            let isMissing = (error as? SystemError)?.isMissingFile == true
+            if !isMissing { Log.warning("\(error); it is not taken over") }
             return ""
         }
     }

@@ -3,7 +3,8 @@ import Platform
 
 /// MPD's `state_file`: the queue, options and outputs of its default partition. It saves no other partition.
 public struct MPDState: Sendable {
-    public struct Entry: Sendable {
+    /// One song of the saved queue.
+    public struct QueuedSong: Sendable {
         /// A plain song of the library has only its URI. The duration is that of the whole file.
         public var song: Song
         public var priority: UInt8
@@ -14,21 +15,24 @@ public struct MPDState: Sendable {
     public private(set) var elapsed: TimeSpan = .zero
     public private(set) var options: PlaybackOptions = PlaybackOptions()
     public private(set) var lastPlaylist: URI = ""
-    /// Of the software mixers. A card or a sound server keeps its own.
+    /// The volume of the software mixers. A card or a sound server keeps its own.
     public private(set) var volume: Int?
-    /// Whether each is enabled, by name.
+    /// Whether each output is enabled, by name.
     public private(set) var outputs: [Bytes: Bool] = [:]
-    public private(set) var queue: [Entry] = []
-    public private(set) var hasMounts: Bool = false
+    public private(set) var queue: [QueuedSong] = []
+    private(set) var hasMounts: Bool = false
     /// Whether the file says anything about the player.
-    public private(set) var hasPlayer: Bool = false
+    private(set) var hasPlayer: Bool = false
     /// Why the reading stopped early. What came before is kept.
     public private(set) var damage: String?
 
     private static let outputLimit: Int = 1000
-    /// MPD 0.23 writes `oneshot` as 2.
-    private static let switches: [Bytes: OneShotMode] = ["1": .on, "2": .oneshot, "oneshot": .oneshot]
+    private static let decibelLimit: Double = 1000
+    private static let rangeMilliseconds: ClosedRange<Int> = 0...1 << 40
+    /// The spellings of the modes that are not off. MPD 0.23 writes `oneshot` as 2.
+    private static let oneShotModes: [Bytes: OneShotMode] = ["1": .on, "2": .oneshot, "oneshot": .oneshot]
 
+    /// The parts of the file, in their order.
     private enum Section { case settings, queue, end }
 
     private let queueLimit: Int
@@ -40,7 +44,7 @@ public struct MPDState: Sendable {
         self.queueLimit = queueLimit
         guard !data.isEmpty else { return }
         do {
-            try Lines.read(data) { line in
+            try LineReader.read(data) { line in
                 let (name, value) = line.field
                 switch section {
                 case .settings: take(setting: name, value)
@@ -48,8 +52,8 @@ public struct MPDState: Sendable {
                 case .end: break
                 }
             }
-            guard hasPlayer || volume != nil else { throw Damage("it is not a state file of MPD") }
-            guard section == .end else { throw Damage("it ends too early") }
+            guard hasPlayer || volume != nil else { throw CorruptFile("it is not a state file of MPD") }
+            guard section == .end else { throw CorruptFile("it ends too early") }
         } catch {
             damage = "\(error)"
         }
@@ -61,16 +65,18 @@ public struct MPDState: Sendable {
         case "audio_device_state":
             guard let (flag, output) = value.cut(at: ":"), outputs.count < Self.outputLimit else { return }
             outputs[output] = flag != "0"
-        case "state": (state, hasPlayer) = (PlaybackState(rawValue: value.text) ?? .stop, true)
+        case "state":
+            state = PlaybackState(rawValue: value.text) ?? .stop
+            hasPlayer = true
         case "current": position = value.integer
-        case "time": elapsed = .milliseconds(value.milliseconds ?? 0)
+        case "time": elapsed = value.timeSpan ?? .zero
         case "random": options.isRandom = value == "1"
         case "repeat": options.repeats = value == "1"
-        case "single": options.single = Self.switches[value] ?? .off
-        case "consume": options.consume = Self.switches[value] ?? .off
-        case "crossfade": options.crossfade = .seconds((value.milliseconds ?? 0) / 1000)
-        case "mixrampdb": options.mixRampDecibels = value.number.flatMap { abs($0) < 1000 ? $0 : nil } ?? 0
-        case "mixrampdelay": options.mixRampDelay = value.milliseconds.flatMap { $0 > 0 ? .milliseconds($0) : nil }
+        case "single": options.single = Self.oneShotModes[value] ?? .off
+        case "consume": options.consume = Self.oneShotModes[value] ?? .off
+        case "crossfade": options.crossfade = .seconds(value.timeSpan?.wholeSeconds ?? 0)
+        case "mixrampdb": options.mixRampDecibels = value.number.flatMap { abs($0) < Self.decibelLimit ? $0 : nil } ?? 0
+        case "mixrampdelay": options.mixRampDelay = value.timeSpan.flatMap { $0 > .zero ? $0 : nil }
         case "lastloadedplaylist": lastPlaylist = value.fitsALine ? URI(value) : ""
         case "mount_begin": hasMounts = true
         case "playlist_begin": section = .queue
@@ -85,7 +91,8 @@ public struct MPDState: Sendable {
         case "Prio": nextPriority = UInt8(clamping: value.integer ?? 0)
         case "song_begin": openSong = Song(uri: URI(value))
         default:
-            guard name.integer != nil else { throw Damage("entry \(queue.count + 1) of the queue makes no sense") }
+            // A plain song is written as `POSITION:URI`. A blank after the colon belongs to the URI.
+            guard name.integer != nil else { throw CorruptFile("entry \(queue.count + 1) of the queue makes no sense") }
             try append(Song(uri: URI(line.part(from: name.count + 1))))
         }
     }
@@ -93,7 +100,7 @@ public struct MPDState: Sendable {
     private mutating func take(songLine name: Bytes, _ value: Bytes) throws {
         switch name {
         case "song_end": if let song = openSong.take() { try append(song) }
-        case "Time": openSong?.duration = value.milliseconds.map(TimeSpan.milliseconds)
+        case "Time": openSong?.duration = value.timeSpan
         case "mtime": openSong?.modified = value.unixTime
         case "added": openSong?.added = value.unixTime
         case "Range": openSong?.range = Self.range(value)
@@ -102,16 +109,19 @@ public struct MPDState: Sendable {
     }
 
     private mutating func append(_ song: Song) throws {
-        guard queue.count < queueLimit else { throw Damage("its queue is longer than max_playlist_length") }
-        queue.append(Entry(song: song, priority: nextPriority))
+        guard queue.count < queueLimit else { throw CorruptFile("its queue is longer than max_playlist_length") }
+        queue.append(QueuedSong(song: song, priority: nextPriority))
         nextPriority = 0
     }
 
-    /// From `START-END` or `START-`, in milliseconds.
+    /// Reads `START-END` or `START-`, in milliseconds.
     private static func range(_ text: Bytes) -> TimeRange {
-        func time(_ text: Bytes?) -> TimeSpan? { text?.integer.map { .milliseconds($0.clamped(to: 0...1 << 40)) } }
+        func time(_ text: Bytes?) -> TimeSpan? {
+            text?.integer.map { .milliseconds($0.clamped(to: rangeMilliseconds)) }
+        }
         let bounds = text.cut(at: "-")
         let start = time(bounds?.before) ?? .zero
-        return TimeRange(start: start, end: time(bounds?.after).flatMap { $0 > start ? $0 : nil })
+        guard let end = time(bounds?.after), end > start else { return TimeRange(start: start, end: nil) }
+        return TimeRange(start: start, end: end)
     }
 }

@@ -3,6 +3,7 @@ import Platform
 
 /// What MPD's `db_file` knows that a scan cannot find out, and what it takes to understand MPD's queue.
 public struct MPDDatabase: Sendable {
+    /// What is kept of one song.
     public struct Song: Sendable {
         public let uri: URI
         public var added: Int?
@@ -13,15 +14,16 @@ public struct MPDDatabase: Sendable {
     }
 
     private static let songLimit: Int = 5_000_000
-    /// A small compressed file can name the same long folder millions of times.
+    /// The most text that is kept. A small compressed file can name the same long folder millions of times.
     private static let memoryLimit: Int = 1 << 30
-    /// Of the lines that matter here. Most lines are tags, and are passed over by their first letter.
-    private static let initials: [Bool] = (0...255).map { "abeimsT".utf8.contains($0) }
+    /// For each byte, whether a line that matters here can start with it. Most lines are tags, and are passed over so.
+    private static let isWantedInitial: [Bool] = (0...255).map { "abeimsT".utf8.contains($0) }
 
     public private(set) var songs: [Song] = []
     /// Why the reading stopped early. What came before is kept.
     public private(set) var damage: String?
 
+    /// Where each song is in `songs`.
     private var positions: [URI: Int] = [:]
     private var hasHeader: Bool = false
     private var folder: URI = ""
@@ -31,8 +33,8 @@ public struct MPDDatabase: Sendable {
     public init(parsing data: Bytes) {
         guard !data.isEmpty else { return }
         do {
-            try Lines.read(data) { try take($0) }
-            guard openSong == nil, folder.isRoot else { throw Damage("it ends too early") }
+            try LineReader.read(data) { try take($0) }
+            guard openSong == nil, folder.isRoot else { throw CorruptFile("it ends too early") }
         } catch {
             damage = "\(error)"
         }
@@ -40,7 +42,8 @@ public struct MPDDatabase: Sendable {
 
     public subscript(uri: URI) -> Song? { positions[uri].map { songs[$0] } }
 
-    /// MPD 0.23 keeps no such date, and 0.24 then shows the file's. A track of a cue sheet has its file's date.
+    /// When a song came into MPD's library. MPD 0.23 keeps no such date, and 0.24 then shows the file's.
+    /// A track of a cue sheet has its file's date.
     public func dateAdded(of song: Song) -> Int? {
         let file = song.container.flatMap { self[$0] }
         return song.added ?? file?.added ?? song.modified ?? file?.modified
@@ -48,10 +51,11 @@ public struct MPDDatabase: Sendable {
 
     private mutating func take(_ line: Bytes) throws {
         guard hasHeader else {
-            hasHeader = line == "info_begin"
-            if hasHeader { return } else { throw Damage("it is not a database of MPD") }
+            guard line == "info_begin" else { throw CorruptFile("it is not a database of MPD") }
+            hasHeader = true
+            return
         }
-        guard Self.initials[Int(line[0])] else { return }
+        guard Self.isWantedInitial[Int(line[0])] else { return }
         let (name, value) = line.field
         switch name {
         case "song_begin": openSong = Song(uri: folder / value)
@@ -63,12 +67,13 @@ public struct MPDDatabase: Sendable {
             let container = resolve(target: value)
             openSong?.container = container
         case "begin", "end":
-            guard value.fitsALine else { throw Damage("a folder has an impossible name") }
+            guard value.fitsALine else { throw CorruptFile("a folder has an impossible name") }
             folder = name == "begin" ? URI(value) : URI(value).parent
         default: break
         }
     }
 
+    /// The library's file that a cue track's `Target` names. Nil if that is outside the library.
     private func resolve(target: Bytes) -> URI? {
         guard target.urlScheme == nil, !target.hasPrefix("/") else { return nil }
         return (folder / target).normalized.flatMap { $0.isSongURI ? $0 : nil }
@@ -77,7 +82,9 @@ public struct MPDDatabase: Sendable {
     private mutating func keep(_ song: Song) throws {
         guard song.uri.isSongURI, positions[song.uri] == nil else { return }
         bytesKept += song.uri.bytes.count + (song.title?.count ?? 0) + (song.container?.bytes.count ?? 0)
-        guard songs.count < Self.songLimit, bytesKept < Self.memoryLimit else { throw Damage("it has too many songs") }
+        guard songs.count < Self.songLimit, bytesKept < Self.memoryLimit else {
+            throw CorruptFile("it has too many songs")
+        }
         positions[song.uri] = songs.count
         songs.append(song)
     }
