@@ -6,6 +6,7 @@ import Platform
 /// but not for a bus that is not there yet.
 final class SocketWatch {
     private static let folders: [String] = ["/run", "/run/dbus", "/run/avahi-daemon"]
+    private static let bytesPerRead: Int = 4096
 
     private let events: Descriptor
     private let functions: AvahiPoll
@@ -18,7 +19,8 @@ final class SocketWatch {
         guard let table = avahi_simple_poll_get(poll),
             let watch = table.pointee.watch_new(table, number, AVAHI_WATCH_IN, { _, _, _, _ in }, nil)
         else { return nil }
-        (functions, self.watch) = (table.pointee, watch)
+        functions = table.pointee
+        self.watch = watch
         watchFolders()
     }
 
@@ -26,8 +28,8 @@ final class SocketWatch {
 
     /// Whether anything was created since the last call.
     func takeChanges() -> Bool {
-        var records = Bytes()
-        while (try? events.receive(into: &records, limit: 4096)) ?? 0 > 0 {}
+        let records = events.drain(inPiecesOf: Self.bytesPerRead)
+        // One of the folders may itself be new.
         watchFolders()
         return !records.isEmpty
     }
