@@ -1,6 +1,7 @@
 import Platform
 import Testing
 
+/// The conversion of seconds since 1970 into dates.
 @Suite struct CivilTimeTests {
     /// The way back goes through the C library's calendar.
     @Test func momentsUpToTheYear9999RoundTrip() {

@@ -3,7 +3,10 @@ import Platform
 import Testing
 import Text
 
+/// How filters are read, and how they are spelled again.
 @Suite struct FilterParserTests {
+    /// Filters as a client may write them, each with its `expression`.
+    /// Stickers on filters are stored under that, so an answer here must never change.
     static let spellings: [(Bytes, Bytes)] = [
         (#"(artist=='It\'s')"#, #"(Artist == "It\'s")"#), ("(!(any contains 'x'))", #"(any !contains "x")"#),
         ("(!(file !~ '^a'))", #"(file =~ "^a")"#), ("(AudioFormat =~ '*:24:*')", #"(AudioFormat =~ "*:24:*")"#),
@@ -12,6 +15,16 @@ import Text
             #"((base "a") AND (prio >= 3) AND (Title starts_with ""))"#
         ),
         ("(added-since '86400')", #"(added-since "1970-01-02T00:00:00Z")"#),
+        ("(modified-since '2020-01-31T12:00:00+01:00')", #"(modified-since "2020-01-31T11:00:00Z")"#),
+        ("(modified-since '20200131T0830-0330')", #"(modified-since "2020-01-31T12:00:00Z")"#),
+        ("(modified-since '2020-02')", #"(modified-since "2020-02-01T00:00:00Z")"#),
+        ("(modified-since '20200131')", #"(modified-since "2020-01-31T00:00:00Z")"#),
+        ("(modified-since '86400000')", #"(modified-since "1972-09-27T00:00:00Z")"#),
+        (#"(!(album == '"\\'))"#, #"(Album != "\"\\")"#), ("(!(base 'a'))", #"(!(base "a"))"#),
+        ("(!((prio >= 1) AND (any matches 'x')))", #"(!((prio >= 1) AND (any matches "x")))"#),
+        ("(AudioFormat == '44100:f:2')", #"(AudioFormat == "44100:f:2")"#),
+        ("(AudioFormat == '352800:dsd:2')", #"(AudioFormat == "dsd64:2")"#),
+        ("(AudioFormat =~ '*:dsd:*')", #"(AudioFormat =~ "*:dsd:*")"#),
     ]
 
     @Test(arguments: spellings) func eachFilterHasOneSpelling(written: Bytes, canonical: Bytes) throws {

@@ -2,6 +2,7 @@ import Platform
 import Testing
 import Text
 
+/// Which differences between texts each level of folding overlooks.
 @Suite struct FoldingTests {
     /// The last column is the strictest folding under which the two are equal.
     static let pairs: [(Bytes, Bytes, Folding?)] = [

@@ -1,6 +1,7 @@
 import Platform
 import Testing
 
+/// What can be read from the text of a path or a URL.
 @Suite struct PathTests {
     @Test(
         arguments: [

@@ -3,6 +3,7 @@ import Testing
 
 @testable import Configuration
 
+/// What folders and options on the command line lead to.
 struct CommandLineTests {
     let home: Home
 

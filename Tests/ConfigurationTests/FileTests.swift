@@ -4,6 +4,7 @@ import Testing
 
 @testable import Configuration
 
+/// How an `mpd.conf` is read, and how its faults are reported.
 struct FileTests {
     let home: Home
 

@@ -27,11 +27,13 @@ final class Home {
         return try Invocation.parse(arguments, in: environment)
     }
 
+    /// The configuration that the server would run with, given these arguments.
     func start(_ arguments: [Bytes]) throws -> Configuration {
         guard case .serve(let configuration) = try invoke(arguments) else { throw ConfigurationError("does not serve") }
         return configuration
     }
 
+    /// The same, for an `mpd.conf` with this text.
     func read(_ text: Bytes, _ arguments: Bytes...) throws -> Configuration {
         try write("mpd.conf", text)
         return try start(["mpd.conf"] + arguments)
@@ -43,8 +45,8 @@ final class Home {
             _ = try work()
             return "no error"
         } catch {
-            return "\(error)".split(separator: path.description, omittingEmptySubsequences: false).joined(
-                separator: "~")
+            let pieces = "\(error)".split(separator: path.description, omittingEmptySubsequences: false)
+            return pieces.joined(separator: "~")
         }
     }
 }

@@ -4,6 +4,7 @@ import Text
 
 @testable import Configuration
 
+/// The table of settings against the manual, and settings that depend on each other.
 @Suite struct SettingTests {
     private let home: Home
 
@@ -12,11 +13,14 @@ import Text
     /// The names in the first column of the manual's tables, by heading. A block's name is followed by `{}`.
     private func documented() throws -> [Bytes: [Bytes]] {
         let page = FilePath(Bytes(#filePath)).parent.parent.parent / "docs/configuration.md"
-        var (names, heading): ([Bytes: [Bytes]], Bytes) = ([:], "")
+        var names: [Bytes: [Bytes]] = [:]
+        var heading: Bytes = ""
         for line in try Files.read(page, limit: 1 << 20).textLines {
-            heading = line.removing(prefix: "### ") ?? (line.hasPrefix("## ") ? "" : heading)
+            if line.hasPrefix("## ") { heading = "" }
+            if let subheading = line.removing(prefix: "### ") { heading = subheading }
             guard !heading.isEmpty, line.hasPrefix("| `") else { continue }
-            let quoted = line.pieces(between: "|")[1].pieces(between: "`").enumerated().filter { $0.offset % 2 == 1 }
+            let firstCell = line.pieces(between: "|")[1]
+            let quoted = firstCell.pieces(between: "`").enumerated().filter { $0.offset % 2 == 1 }
             names[heading, default: []] += quoted.map(\.element)
         }
         return names

@@ -46,11 +46,12 @@ private let database: Bytes = """
 
     """
 
+/// The bytes of a database that this script has filled.
 private func sqliteFile(_ script: String) throws -> Bytes {
-    let path = Bytes("/tmp/nightjar-stickers-\(UInt64.random(in: 0...(.max)))")
-    defer { try? Files.remove(FilePath(path)) }
-    try Database(path: FilePath(path)).execute(script: script + "; PRAGMA wal_checkpoint")
-    return try Files.read(FilePath(path), limit: 1 << 20)
+    let path: FilePath = "/tmp/nightjar-stickers-\(UInt64.random(in: 0...(.max)))"
+    defer { try? Files.remove(path) }
+    try Database(path: path).execute(script: script + "; PRAGMA wal_checkpoint")
+    return try Files.read(path, limit: 1 << 20)
 }
 
 private let stickerTable = """
@@ -99,6 +100,7 @@ func stickersThatNoReplyCanCarryAreCounted(mode: String) throws {
 }
 
 @Test func mutatedFilesYieldOnlySoundValues() throws {
+    // A linear congruential generator with a fixed seed, so that every run tries the same files.
     var seed: UInt64 = 7
     func random(_ limit: Int) -> Int {
         seed = seed &* 6_364_136_223_846_793_005 &+ 1_442_695_040_888_963_407

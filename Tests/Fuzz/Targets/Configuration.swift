@@ -8,16 +8,17 @@ import Text
 extension FuzzTarget {
     static let configuration = FuzzTarget("config") { input in
         guard !reachesOutside(input) else { return false }
-        let name = Bytes("/dev/shm/nightjar-fuzz-\(getpid())-\(pthread_self()).conf")
-        try Files.replace(FilePath(name), with: input)
-        defer { try? Files.remove(FilePath(name)) }
+        let path: FilePath = "/dev/shm/nightjar-fuzz-\(getpid())-\(pthread_self()).conf"
+        try Files.replace(path, with: input)
+        defer { try? Files.remove(path) }
         let environment = Environment(
             variable: { $0 == "HOME" ? "/nonexistent" : nil }, workingDirectory: "/nonexistent", hostName: "attic")
-        guard case .serve = try Invocation.parse([name], in: environment) else { return false }
+        guard case .serve = try Invocation.parse([path.bytes], in: environment) else { return false }
         return true
     }
 }
 
+/// Whether a configuration names a host or includes a file.
 /// A made-up host must never be looked up, nor a made-up file be read. Hosts that need no lookup still get through.
 private func reachesOutside(_ input: Bytes) -> Bool {
     input.textLines.contains { text in
@@ -29,8 +30,9 @@ private func reachesOutside(_ input: Bytes) -> Bool {
         case "bind_to_address":
             let isSocket = value.hasPrefix("@") || value.includes("/")
             let (host, rest) = value.cut(at: ":") ?? (value, "")
-            return
-                !(isSocket || value.hasPrefix("[::1]") || ["any", "127.0.0.1"].contains(host) && !rest.includes(":"))
+            let isKnownHost = ["any", "127.0.0.1"].contains(host) && !rest.includes(":")
+            let needsNoLookup = isSocket || isKnownHost || value.hasPrefix("[::1]")
+            return !needsNoLookup
         case "host_permissions":
             let host = value.trimmed.replacing("\t", with: " ").pieces(between: " ").first ?? ""
             return Subnet(parsing: host) == nil

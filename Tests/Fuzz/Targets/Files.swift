@@ -13,10 +13,10 @@ extension FuzzTarget {
             document.entries.append(M3UDocument.Entry(location: "last.flac"))
             let items = PlaylistFormat.m3u.items(in: document.content)
             precondition(items.count == count + 1 && items.last?.location == "last.flac", "an edit loses an entry")
-            return spell(items.dropLast())
+            return checkLocations(items.dropLast())
         },
-        FuzzTarget("pls") { spell(PlaylistFormat.pls.items(in: $0)) },
-        FuzzTarget("xspf") { spell(PlaylistFormat.xspf.items(in: $0)) },
+        FuzzTarget("pls") { checkLocations(PlaylistFormat.pls.items(in: $0)) },
+        FuzzTarget("xspf") { checkLocations(PlaylistFormat.xspf.items(in: $0)) },
         FuzzTarget("cue") { input in
             let tracks = CueSheet(input).tracks
             for track in tracks {
@@ -31,8 +31,10 @@ extension FuzzTarget {
         FuzzTarget("mpd-database") { input in
             let database = MPDDatabase(parsing: input)
             for song in database.songs {
-                precondition(song.uri.isConfined && !song.uri.bytes.hasLineBreak && database[song.uri]?.uri == song.uri)
-                precondition(song.container?.isConfined != false && database.dateAdded(of: song) ?? 1 > 0)
+                precondition(song.uri.isConfined && !song.uri.bytes.hasLineBreak)
+                precondition(database[song.uri]?.uri == song.uri)
+                if let container = song.container { precondition(container.isConfined) }
+                if let date = database.dateAdded(of: song) { precondition(date > 0) }
             }
             return !database.songs.isEmpty
         },
@@ -64,7 +66,9 @@ extension FuzzTarget {
     }
 }
 
-private func spell(_ items: [PlaylistItem]) -> Bool {
+/// Checks that each item has a location, and that `..` is gone from every normalized spelling of it.
+/// Tells whether there are any items.
+private func checkLocations(_ items: [PlaylistItem]) -> Bool {
     for item in items {
         precondition(!item.location.isEmpty)
         for path in item.spellings + item.windowsPaths.map({ $0.joined(by: "/") }) {
