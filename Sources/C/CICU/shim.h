@@ -1,5 +1,6 @@
 #pragma once
 #include <unicode/uchar.h>
+#include <unicode/ucnv.h>
 #include <unicode/ucol.h>
 #include <unicode/unorm2.h>
 #include <unicode/uscript.h>
@@ -14,6 +15,13 @@ static inline int32_t icu_fold(const UChar *text, int32_t count, UChar *folded, 
 static inline int32_t icu_decompose(UChar32 scalar, UChar *parts, int32_t capacity) {
     UErrorCode error = U_ZERO_ERROR;
     return unorm2_getDecomposition(unorm2_getNFDInstance(&error), scalar, parts, capacity, &error);
+}
+
+// Returns the length of the UTF-8, or 0 after a fault.
+static inline int32_t icu_from_windows_1252(const uint8_t *text, int32_t count, uint8_t *utf8, int32_t capacity) {
+    UErrorCode error = U_ZERO_ERROR;
+    int32_t length = ucnv_convert("UTF-8", "windows-1252", (char *)utf8, capacity, (const char *)text, count, &error);
+    return U_SUCCESS(error) ? length : 0;
 }
 
 static inline UCollator *icu_open_collator(void) {
