@@ -57,6 +57,8 @@ let package = Package(
         library("CSQLite"),
         library("CICU"),
         library("CPCRE2"),
+        library("CExpat"),
+        library("CURIParser"),
         library("CAvahi"),
         library("CMpg123"),
         library("CXiph", pkgConfig: "opusfile"),
@@ -73,14 +75,14 @@ let package = Package(
         module("Base/Text", uses: ["CICU", "CPCRE2", "Platform"]),
         module("Base/Compression", uses: ["CZlib", "Platform"]),
         module("Base/Model", uses: ["Platform", "Text"]),
-        module("Base/PlaylistFormats", uses: ["Model", "Platform", "Text"]),
+        module("Base/PlaylistFormats", uses: ["CExpat", "CURIParser", "Model", "Platform", "Text"]),
         module("Base/HTTP", uses: ["CMicroHTTP", "Platform"]),
         module("Base/DBus", uses: ["CSystemd", "Platform"]),
         module("Base/Systemd", uses: ["CSystemd", "Platform"]),
 
         module("Audio/FFmpeg", uses: ["CFFmpeg", "Model", "Platform"]),
-        module("Audio/Codecs", uses: ["CMpg123", "CXiph", "FFmpeg", "Model", "Platform", "Text"]),
         module("Audio/Sound", uses: ["CALSA", "CPulse", "CSoxr", "Codecs", "FFmpeg", "HTTP", "Model", "Platform"]),
+        module("Audio/Codecs", uses: ["CMpg123", "CXiph", "FFmpeg", "Model", "Platform", "Text"]),
 
         module("Storage/Repositories", uses: ["Model", "Platform", "SQLite", "Text"]),
         module("Storage/DataFiles", uses: ["Model", "Platform", "Repositories", "SQLite"]),
@@ -99,9 +101,7 @@ let package = Package(
         module("Domain/Artwork", uses: ["Catalog", "Codecs", "FFmpeg", "Model", "Platform", "Sources"]),
         module("Domain/Offline", uses: ["DataFiles", "Model", "Platform", "Repositories", "Sources"]),
         module("Domain/Playback", uses: ["Model", "Platform", "Repositories", "Sound", "UserData"]),
-        module(
-            "Domain/Takeover",
-            uses: ["Compression", "Model", "Platform", "Repositories", "SQLite", "UserData"]),
+        module("Domain/Takeover", uses: ["Compression", "Model", "Platform", "Repositories", "SQLite", "UserData"]),
 
         module(
             "Service/Services",

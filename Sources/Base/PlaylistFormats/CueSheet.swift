@@ -2,67 +2,99 @@ import Model
 import Platform
 import Text
 
-/// Divides audio files into tracks.
+/// A text that divides audio files into tracks.
 public struct CueSheet: Sendable {
+    /// A part of an audio file that counts as a song.
     public struct Track: Sendable {
+        /// Its place among the sheet's audio tracks, from 1.
         public let number: Int
-        /// As the sheet spells it.
+        /// The name of the audio file, as the sheet spells it.
         public let file: Bytes
         public var range: TimeRange
         public let tags: Tags
     }
 
     public static let sizeLimit: Int = 1 << 20
-    private static let trackLimit: Int = 9999
-    private static let remarks: [Bytes: Tag] = [
-        "genre": .genre, "date": .date, "discnumber": .disc, "composer": .composer,
-    ]
 
-    public private(set) var tracks: [Track] = []
+    public let tracks: [Track]
 
     public init(_ content: Bytes) {
-        var (album, file): (Tags, Bytes) = (Tags(), "")
-        var pending: (tags: Tags, isAudio: Bool, start: (file: Bytes, time: TimeSpan)?)?
-        func finishTrack() {
-            guard let track = pending.take(), track.isAudio, let start = track.start, tracks.count < Self.trackLimit
-            else { return }
-            append(track.tags, album: album, file: start.file, start: start.time)
-        }
-        for line in content.textLines {
-            let (keyword, rest) = Self.split(line.fromUnknownEncoding)
-            var (tag, value): (Tag?, Bytes) = (nil, rest)
-            switch keyword {
-            case "file":
-                // The type after the name is left out by some programs, and so are the quotes.
-                let type = rest.array.lastIndex(of: 0x20) ?? rest.count
-                file = Self.unquoted(rest.hasPrefix("\"") ? rest : rest.first(type))
-            case "track":
-                finishTrack()
-                pending = (Tags([(.track, rest)]), rest.lowercasedASCII.hasSuffix("audio"), nil)
-            case "index" where rest.leadingInteger == 1:
-                // The pause before a track may lie in one file and its start in the next.
-                pending?.start = Self.time(Self.split(rest).rest).map { (file, $0) }
-            case "title": tag = pending == nil ? .album : .title
-            case "performer": tag = pending == nil ? .albumArtist : .artist
-            case "songwriter": tag = .composer
-            case "rem": (tag, value) = (Self.remarks[Self.split(rest).keyword], Self.split(rest).rest)
-            default: break
-            }
-            guard let tag else { continue }
-            if pending == nil {
-                album.add(tag, Self.unquoted(value))
-            } else {
-                pending?.tags.add(tag, Self.unquoted(value))
-            }
-        }
-        finishTrack()
+        var parser = CueParser()
+        for line in content.textLines { parser.read(line.fromUnknownEncoding) }
+        parser.finishTrack()
+        tracks = parser.tracks
     }
 
-    /// A sheet that only marks positions says nothing that would make its tracks worth listing.
+    /// Whether any track has a title. A sheet that only marks positions has no tracks worth listing.
     public var hasTitles: Bool { tracks.contains { $0.tags[.title] != nil } }
+}
+
+/// Gathers the tracks of a cue sheet, line by line.
+private struct CueParser {
+    /// A track whose lines are still being read.
+    private struct PendingTrack {
+        var tags: Tags
+        let isAudio: Bool
+        var start: (file: Bytes, time: TimeSpan)?
+    }
+
+    private static let trackLimit: Int = 9999
+    private static let tagsByRemark: [Bytes: Tag] = [
+        "genre": .genre, "date": .date, "discnumber": .disc, "composer": .composer,
+    ]
+    /// The index at which a track starts. Index 0 is the pause before it.
+    private static let startIndex: Int = 1
+    private static let framesPerSecond: Int = 75
+    private static let timePartRange: ClosedRange<Int> = 0...99999
+
+    private(set) var tracks: [CueSheet.Track] = []
+    private var albumTags: Tags = Tags()
+    private var file: Bytes = ""
+    /// Nil above the first track, where lines describe the album.
+    private var pending: PendingTrack?
+
+    mutating func read(_ line: Bytes) {
+        let (keyword, rest) = Self.split(line)
+        switch keyword {
+        case "file":
+            file = Self.fileName(in: rest)
+        case "track":
+            finishTrack()
+            pending = PendingTrack(tags: Tags([(.track, rest)]), isAudio: rest.lowercasedASCII.hasSuffix("audio"))
+        case "index" where rest.leadingInteger == Self.startIndex:
+            // The pause before a track may lie in one file and its start in the next.
+            let start = Self.time(Self.split(rest).rest).map { (file, $0) }
+            pending?.start = start
+        case "title":
+            add(pending == nil ? .album : .title, rest)
+        case "performer":
+            add(pending == nil ? .albumArtist : .artist, rest)
+        case "songwriter":
+            add(.composer, rest)
+        case "rem":
+            let (remark, value) = Self.split(rest)
+            if let tag = Self.tagsByRemark[remark] { add(tag, value) }
+        default:
+            break
+        }
+    }
+
+    mutating func finishTrack() {
+        defer { pending = nil }
+        guard let pending, pending.isAudio, let start = pending.start, tracks.count < Self.trackLimit else { return }
+        appendTrack(tagged: pending.tags, file: start.file, start: start.time)
+    }
+
+    private mutating func add(_ tag: Tag, _ value: Bytes) {
+        if pending == nil {
+            albumTags.add(tag, Self.unquoted(value))
+        } else {
+            pending?.tags.add(tag, Self.unquoted(value))
+        }
+    }
 
     /// A track runs on to the next one's start, so that no sample between them is lost.
-    private mutating func append(_ own: Tags, album: Tags, file: Bytes, start: TimeSpan) {
+    private mutating func appendTrack(tagged own: Tags, file: Bytes, start: TimeSpan) {
         var start = start
         if let last = tracks.last, last.file == file {
             guard start > last.range.start else { return }
@@ -70,30 +102,38 @@ public struct CueSheet: Sendable {
         } else if !tracks.isEmpty {
             start = .zero
         }
-        let performers = Tags(album.values(.albumArtist).map { (.artist, $0) })
+        let performers = Tags(albumTags.values(.albumArtist).map { (.artist, $0) })
         tracks.append(
-            Track(
+            CueSheet.Track(
                 number: tracks.count + 1, file: file, range: TimeRange(start: start, end: nil),
-                tags: own.completed(by: album).completed(by: performers)))
+                tags: own.completed(by: albumTags).completed(by: performers)))
     }
 
+    /// The first word in lower case, and what follows it.
     private static func split(_ line: Bytes) -> (keyword: Bytes, rest: Bytes) {
         let text = line.trimmed
-        let end = text.firstIndex { $0 <= 0x20 } ?? text.count
+        let end = text.firstIndex { $0 <= UInt8(ascii: " ") } ?? text.count
         return (text.first(end).lowercasedASCII, text.part(from: end).trimmed)
     }
 
-    /// There is no escape for a quote, so the last one closes.
-    private static func unquoted(_ text: Bytes) -> Bytes {
-        guard text.hasPrefix("\"") else { return text }
-        let end = text.array.lastIndex(of: UInt8(ascii: "\"")) ?? 0
-        return text.part(from: 1, count: end > 0 ? end - 1 : .max)
+    /// The name in `"a b.wav" WAVE`. Some programs leave out the type, and some the quotes.
+    private static func fileName(in arguments: Bytes) -> Bytes {
+        if arguments.hasPrefix("\"") { return unquoted(arguments) }
+        return arguments.first(arguments.array.lastIndex(of: UInt8(ascii: " ")) ?? arguments.count)
     }
 
-    /// `MM:SS:FF`, with 75 frames to the second.
+    /// The text inside its quotes. There is no escape for a quote, so the last one closes.
+    private static func unquoted(_ text: Bytes) -> Bytes {
+        guard let inside = text.removing(prefix: "\"") else { return text }
+        return inside.first(inside.array.lastIndex(of: UInt8(ascii: "\"")) ?? inside.count)
+    }
+
+    /// Reads `MM:SS:FF`, where `FF` counts the frames of a CD, to the nearest microsecond.
     private static func time(_ text: Bytes) -> TimeSpan? {
-        let parts = text.pieces(between: ":").compactMap(\.integer).filter { (0...99999).contains($0) }
+        let parts = text.pieces(between: ":").compactMap(\.integer).filter(timePartRange.contains)
         guard parts.count == 3 else { return nil }
-        return .microseconds((((parts[0] * 60 + parts[1]) * 75 + parts[2]) * 1_000_000 + 37) / 75)
+        let seconds = parts[0] * 60 + parts[1]
+        let frames = seconds * framesPerSecond + parts[2]
+        return .microseconds((frames * 1_000_000 + framesPerSecond / 2) / framesPerSecond)
     }
 }

@@ -2,63 +2,20 @@ import Model
 import Platform
 import Text
 
-/// One entry as a playlist file spells it.
-public struct PlaylistItem: Equatable, Sendable {
-    public var location: Bytes
-    public var title: Bytes?
-    public var duration: TimeSpan?
-
-    public init(location: Bytes, title: Bytes? = nil, duration: TimeSpan? = nil) {
-        (self.location, self.title, self.duration) = (location, title, duration)
-    }
-
-    /// The paths that the entry may mean, the most literal first. None for a remote one.
-    public var spellings: [Bytes] {
-        var path = location
-        var alternatives: [Bytes] = []
-        if location.lowercasedASCII.hasPrefix("file:/") {
-            let rest = location.part(from: "file:".count)
-            // A host other than this one stays in front, as in the path of a Windows share.
-            path = (rest.removing(prefix: "//localhost/") ?? rest.removing(prefix: "///")).map { "/" + $0 } ?? rest
-            alternatives = [path]
-            path = path.percentDecoded
-        } else if location.urlScheme != nil {
-            return []
-        } else if let inner = path.unquoted {
-            alternatives = [inner]
-        } else {
-            // VLC escapes relative paths as it does URLs.
-            alternatives = [path.percentDecoded]
-        }
-        return ([path] + alternatives.filter { $0 != path }).map(\.fromUnknownEncoding).flatMap {
-            $0.contains(UInt8(ascii: "\\")) ? [$0, $0.replacing("\\", with: "/")] : [$0]
-        }
-    }
-
-    /// The names in each spelling that starts at a Windows drive or share, which says nothing of where the file is here.
-    public var windowsPaths: [[Bytes]] {
-        spellings.compactMap { path in
-            let names = path.pieces(between: "/").filter { !$0.isEmpty }
-            guard let first = names.first, !path.contains(UInt8(ascii: "\\")) else { return nil }
-            if first.count == 2, first[0].isLetter, first[1] == ":" { return Array(names.dropFirst()) }
-            return path.hasPrefix("//") || location.hasPrefix("\\") ? names : nil
-        }
-    }
-}
-
-extension Bytes {
-    fileprivate var unquoted: Bytes? {
-        count > 2 && hasPrefix("\"") && hasSuffix("\"") ? part(from: 1, count: count - 2) : nil
-    }
-}
-
+/// A kind of playlist file, and the one way to read its entries.
 public enum PlaylistFormat: Sendable {
     case m3u, pls, xspf
-    /// Its tracks are songs of the library, in a folder of the sheet's name.
+    /// A cue sheet has no entries. Its tracks are songs of the library, in a folder of the sheet's name.
     case cue
 
     public static let sizeLimit: Int = 256 << 20
+    /// How much of a download is searched for the mark of its format.
+    private static let recognitionLength: Int = 1024
+    /// How many bytes the addresses of a download may have in all. A long base would multiply a list of short entries.
+    private static let addressesSizeLimit: Int = 64 << 20
+    private static let plsMark: Bytes = "[playlist]"
 
+    /// The suffix is in lower case.
     public init?(suffix: Bytes) {
         switch suffix {
         case "m3u", "m3u8": self = .m3u
@@ -69,90 +26,70 @@ public enum PlaylistFormat: Sendable {
         }
     }
 
-    /// For a download, whose address need not say what it is.
+    /// The format of a download that is known to be a playlist. Its address need not say which kind.
     public init(recognising content: Bytes) {
-        let start = content.first(1024).lowercasedASCII
-        self = start.includes("[playlist]") ? .pls : start.includes("<playlist") ? .xspf : .m3u
-    }
-
-    public func items(in content: Bytes) -> [PlaylistItem] {
-        switch self {
-        case .m3u: M3UDocument(content).entries.map(\.item)
-        case .pls: Self.plsItems(content.textLines)
-        case .xspf: Self.xspfItems(Self.withoutComments(content.textLines.joined(by: " ").fromUnknownEncoding))
-        case .cue: []
+        let start = content.first(Self.recognitionLength).textLines.joined(by: "\n").lowercasedASCII
+        if start.includes(Self.plsMark) {
+            self = .pls
+        } else if start.includes("<playlist") {
+            self = .xspf
+        } else {
+            self = .m3u
         }
     }
 
-    private static func plsItems(_ lines: [Bytes]) -> [PlaylistItem] {
-        var items: [Int: PlaylistItem] = [:]
-        for (rawKey, rawValue) in lines.compactMap({ $0.cut(at: "=") }) {
-            let (key, value) = (rawKey.trimmed.lowercasedASCII, rawValue.trimmed)
-            let name = Bytes(key.array.prefix { $0.isLetter })
-            guard let number = key.part(from: name.count).integer else { continue }
-            var item = items[number] ?? PlaylistItem(location: "")
-            switch name {
-            case "file": item.location = value.unquoted ?? value
-            case "title": item.title = value.fromUnknownEncoding
-            case "length": item.duration = value.leadingInteger.map(TimeSpan.seconds)
-            default: continue
-            }
-            items[number] = item
+    /// The format of a download that may as well be audio, by its first bytes. Nil unless it is M3U or PLS.
+    public init?(opening: Bytes) {
+        let isText = opening.allSatisfy { $0 >= UInt8(ascii: "\t") }
+        guard isText else { return nil }
+        let start = (opening.removing(prefix: .byteOrderMark) ?? opening).trimmed.lowercasedASCII
+        if start.hasPrefix(Self.plsMark) {
+            self = .pls
+        } else if start.hasPrefix("#") || start.urlScheme != nil {
+            self = .m3u
+        } else {
+            return nil
         }
-        return items.sorted { $0.key < $1.key }.map(\.value).filter { !$0.location.isEmpty }
     }
 
-    /// Three elements of a track are all that is needed, which does not take an XML parser.
-    private static func xspfItems(_ document: Bytes) -> [PlaylistItem] {
-        var (items, position): ([PlaylistItem], Int) = ([], 0)
-        while let (track, end) = element("track", in: document, from: position) {
-            position = end
-            func text(_ name: Bytes) -> Bytes? {
-                element(name, in: track, from: 0).map { unescaped($0.content.trimmed) }
-            }
-            guard let location = text("location"), !location.isEmpty else { continue }
-            let isRelative = location.urlScheme == nil && !location.hasPrefix("file:")
-            items.append(
-                PlaylistItem(
-                    location: isRelative ? location.percentDecoded : location, title: text("title"),
-                    duration: text("duration")?.leadingInteger.map { .seconds($0 / 1000) }))
+    /// Whether this is a playlist of HTTP Live Streaming, whose entries are the segments of one stream and not songs.
+    public static func isHLS(_ content: Bytes) -> Bool { content.includes("#EXT-X-") }
+
+    /// The entries of a local file.
+    public func parse(_ content: Bytes) throws(Failure) -> [PlaylistItem] {
+        let items = try literalItems(in: content)
+        guard self == .xspf else { return items }
+        // Every location in XSPF is escaped as a URL is. Those with a scheme stay URLs, and the others become paths.
+        return items.map { item in
+            let hasScheme = item.location.urlScheme != nil || item.location.hasPrefix("file:")
+            var item = item
+            if !hasScheme { item.location = item.location.percentDecoded }
+            return item
+        }
+    }
+
+    /// The first `limit` entries of a download, each as a whole URL. `address` is where its redirects ended.
+    public func parse(_ content: Bytes, from address: URI, limit: Int = .max) throws(Failure) -> [PlaylistItem] {
+        let base = BaseURL(address)
+        var items = Array(try literalItems(in: content).prefix(limit))
+        var addressesSize = 0
+        for index in items.indices {
+            items[index].location = try base.resolving(items[index].location).bytes
+            addressesSize += items[index].location.count
+            guard addressesSize <= Self.addressesSizeLimit else { throw Failure(.argument, "Playlist is too large") }
         }
         return items
     }
 
-    private static func withoutComments(_ document: Bytes) -> Bytes {
-        var (result, position) = (Bytes(), 0)
-        while let start = document.offset(of: "<!--", from: position), let end = document.offset(of: "-->", from: start)
-        {
-            result += document.part(from: position, count: start - position)
-            position = end + "-->".count
-        }
-        return result + document.part(from: position)
-    }
+    /// As `parse`, for a caller that has no use for the cause: a malformed file has no entries.
+    public func items(in content: Bytes) -> [PlaylistItem] { (try? parse(content)) ?? [] }
 
-    private static func element(_ name: Bytes, in text: Bytes, from start: Int) -> (content: Bytes, end: Int)? {
-        var position = start
-        while let opening = text.offset(of: "<" + name, from: position) {
-            position = opening + 1 + name.count
-            guard text.byte(at: position) == ">" || text.byte(at: position) <= 0x20 else { continue }
-            guard let open = text.offset(of: ">", from: position), let close = text.offset(of: "</\(name)>", from: open)
-            else { return nil }
-            return (text.part(from: open + 1, count: close - open - 1), close)
-        }
-        return nil
-    }
-
-    private static func unescaped(_ text: Bytes) -> Bytes {
-        if let literal = text.removing(prefix: "<![CDATA[") { return literal.droppingLast("]]>".count) }
-        let named: [Bytes: Bytes] = ["amp": "&", "lt": "<", "gt": ">", "quot": "\"", "apos": "'"]
-        let pieces = text.pieces(between: "&")
-        return pieces.dropFirst().reduce(into: pieces[0]) { result, piece in
-            let (entity, rest) = piece.cut(at: ";") ?? ("", piece)
-            let number =
-                entity.removing(prefix: "#x").map { UInt32($0.text, radix: 16) }
-                ?? entity.removing(prefix: "#").flatMap { UInt32($0.text) }
-            let replacement = named[entity] ?? number.flatMap(Unicode.Scalar.init).map { Bytes(String($0)) }
-            result += replacement.map { $0 + rest } ?? "&" + piece
+    private func literalItems(in content: Bytes) throws(Failure) -> [PlaylistItem] {
+        switch self {
+        case .m3u: M3UDocument(content).entries.map(\.item)
+        case .pls: PLSReader.items(in: content)
+        case .xspf: try XSPFReader.items(in: content)
+        case .cue: []
         }
     }
 }

@@ -1,0 +1,2 @@
+#pragma once
+#include <uriparser/Uri.h>
