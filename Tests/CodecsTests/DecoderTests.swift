@@ -9,7 +9,8 @@ struct DecoderTests {
     /// order, which can round a sample the other way; on noise, a place that is one frame off differs by far more.
     private func check(_ name: String, in studio: Studio, equals expected: [Double], rounding: Double = 0) throws {
         let decoder = try studio.decoder(name)
-        let (channels, frames) = (decoder.format.channels, expected.count / decoder.format.channels)
+        let channels = decoder.format.channels
+        let frames = expected.count / channels
         #expect(decoder.frameCount == frames)
         #expect(
             try AudioReader.metadata(at: studio.file(name)).duration?.milliseconds == frames * 1000
@@ -18,7 +19,8 @@ struct DecoderTests {
         #expect(isExact && decoder.bitrate > 0)
         for frame in [frames - 1, frames + 99_999, frames * 3 / 4, frames, Int.max, 1, 0] {
             try decoder.seek(toFrame: frame)
-            let (got, rest) = (try decoder.readAll(), expected.dropFirst(min(frame, frames) * channels))
+            let got = try decoder.readAll()
+            let rest = expected.dropFirst(min(frame, frames) * channels)
             let isExact = got.count == rest.count && zip(got, rest).allSatisfy { abs($0 - $1) <= rounding }
             #expect(isExact, "from frame \(frame)")
         }

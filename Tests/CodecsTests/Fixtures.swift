@@ -42,14 +42,15 @@ final class Studio {
 
 extension Codecs.Decoder {
     func readAll() throws -> [Double] {
-        var (all, part) = ([Double](), [Double]())
+        var all: [Double] = []
+        var part: [Double] = []
         while try read(into: &part) { all += part }
         return all
     }
 }
 
 func inMemory(_ content: Bytes, name: Bytes = "a.mp3") throws -> (codec: any Codec, file: AudioFile) {
-    let file = try AudioFile(name: name, source: ByteSource(content))
+    let file = try AudioFile(name: URI(name), source: ByteSource(content))
     return (try AudioReader.codec(for: file), file)
 }
 

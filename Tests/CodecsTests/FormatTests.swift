@@ -15,20 +15,22 @@ struct FormatTests {
         _ name: String, in studio: Studio, equals expected: [Double], error: Double = 0, seekError: Double = 0
     ) throws {
         let decoder = try studio.decoder(name)
-        let (channels, frames) = (decoder.format.channels, expected.count / decoder.format.channels)
+        let channels = decoder.format.channels
+        let frames = expected.count / channels
         #expect(decoder.frameCount == frames)
         #expect(
             try AudioReader.metadata(at: studio.file(name)).duration?.milliseconds == frames * 1000
                 / decoder.format.rate)
         let all = try decoder.readAll()
-        let (count, worst) = (all.count, zip(all, expected).map { abs($0 - $1) }.max() ?? 1)
+        let count = all.count
+        let worst = zip(all, expected).map { abs($0 - $1) }.max() ?? 1
         #expect(count == expected.count && worst <= error && decoder.bitrate > 0)
         for frame in [frames - 100, frames + 99_999, frames * 3 / 4, Int.max, 1] {
             try decoder.seek(toFrame: frame)
-            let (got, rest) = (try decoder.readAll(), expected.dropFirst(min(frame, frames) * channels))
-            let (missing, mean) = (
-                rest.count - got.count, zip(got, rest).reduce(0) { $0 + abs($1.0 - $1.1) } / Double(max(1, got.count))
-            )
+            let got = try decoder.readAll()
+            let rest = expected.dropFirst(min(frame, frames) * channels)
+            let missing = rest.count - got.count
+            let mean = zip(got, rest).reduce(0) { $0 + abs($1.0 - $1.1) } / Double(max(1, got.count))
             #expect(missing == 0 && mean <= max(error, seekError), "from frame \(frame)")
         }
     }
@@ -80,13 +82,15 @@ struct FormatTests {
 
     @Test func wmaEqualsFFmpeg() throws {
         let studio = try Studio(Self.noise + "\(Self.ffmpeg) a.wma; ffmpeg -v error -i a.wma -f s32le a.raw")
-        let (got, expected) = (try studio.decoder("a.wma").readAll(), try studio.samples("a.raw", bits: 32))
+        let got = try studio.decoder("a.wma").readAll()
+        let expected = try studio.samples("a.raw", bits: 32)
         let isEqual = got.count == expected.count && zip(got, expected).allSatisfy { abs($0 - $1) < 1e-6 }
         #expect(isEqual)
     }
 
     @Test func dsdBecomesPCM() throws {
-        let (studio, bytes) = (try Studio(), 10 * 4096)
+        let studio = try Studio()
+        let bytes = 10 * 4096
         let wide = { Make.little($0) + Make.zeros(4) }
         let fields = [1, 0, 2, 2, 2_822_400, 1].map(Make.little).joined(by: "")
         let data = Bytes((0..<2 * bytes).map { UInt8(truncatingIfNeeded: $0 * $0 / 7) })
@@ -142,8 +146,10 @@ struct FormatTests {
 
     @Test func loudnessIsInReplayGainsReference() throws {
         let loudness = Loudness(comments: [
-            ("R128_TRACK_GAIN", "-512"), ("replaygain_album_gain", "+1,50 dB"), ("REPLAYGAIN_TRACK_PEAK", "nan"),
-            ("MIXRAMP_START", "-17.00 0.25;-6.00 1.50;"),
+            Codecs.Comment(key: "R128_TRACK_GAIN", value: "-512"),
+            Codecs.Comment(key: "replaygain_album_gain", value: "+1,50 dB"),
+            Codecs.Comment(key: "REPLAYGAIN_TRACK_PEAK", value: "nan"),
+            Codecs.Comment(key: "MIXRAMP_START", value: "-17.00 0.25;-6.00 1.50;"),
         ])
         #expect(loudness.trackGain == 3 && loudness.albumGain == 1.5 && loudness.trackPeak == nil)
         #expect(loudness.mixRampStart.map(\.seconds) == [0.25, 1.5] && loudness.mixRampStart.first?.decibels == -17)
@@ -157,7 +163,8 @@ struct FormatTests {
         let whole = try Studio(
             "sox -R -r8000 -n -b16 a.wav synth 0.2 pinknoise; \(Self.ffmpeg) -metadata title=x \(name)"
         ).read(name)
-        var (random, refusals) = (StableHash(of: Bytes(name)), 0)
+        var random = StableHash(of: Bytes(name))
+        var refusals = 0
         for round in 0..<60 {
             var content = round % 4 == 0 ? whole.first(1 + round * round / 2) : whole
             for _ in 0..<6 {

@@ -137,7 +137,9 @@ struct TagTests {
             }
             if next(8) == 0 { content = content.first(next(content.count)) }
             guard let (codec, file) = try? inMemory(content) else { continue }
-            _ = (try? codec.picture(of: file), try? codec.comments(of: file), try? codec.decoder(of: file).readAll())
+            _ = try? codec.picture(of: file)
+            _ = try? codec.comments(of: file)
+            _ = try? codec.decoder(of: file).readAll()
             guard let song = try? codec.metadata(of: file) else { continue }
             #expect(song.duration ?? .zero >= .zero && !song.tags.contains { $0.value.hasLineBreak })
             readable += 1

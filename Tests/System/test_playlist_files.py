@@ -2,11 +2,13 @@ import unicodedata
 from urllib.parse import quote
 
 import pytest
-from rig import make_song
+from rig import Ack, make_song
 
 pytestmark = pytest.mark.quick
 
-FIRST, SECOND, TOP = "Björk/Début/01 Human.flac", unicodedata.normalize("NFD", "Rós/Ágætis/02 Svefn.flac"), "top.flac"
+FIRST = "Björk/Début/01 Human.flac"
+SECOND = unicodedata.normalize("NFD", "Rós/Ágætis/02 Svefn.flac")
+TOP = "top.flac"
 
 
 @pytest.fixture
@@ -41,6 +43,13 @@ def test_each_format_in_each_encoding(server, client, suffix):
             content = document(suffix, entries).replace("\n", ending).encode(encoding)
             (server.music / f"lists/a.{suffix}").write_bytes(content)
             assert loaded(client, f"lists/a.{suffix}") == [FIRST, SECOND, TOP], (encoding, ending)
+
+
+def test_malformed_xspf_is_refused_with_its_line_and_cause(server, client):
+    (server.music / "a.xspf").write_text("\n" + document("xspf", [TOP, "R & B.flac", FIRST]))
+    with pytest.raises(Ack, match="Malformed XSPF playlist: line 8: not well-formed"):
+        client("load", "a.xspf")
+    assert client.queue() == []
 
 
 def test_entries_as_other_players_spell_them(server, client):
@@ -102,7 +111,8 @@ def test_entries_outside_the_sources_are_refused_over_tcp(server, client):
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_edits_keep_the_lines_that_they_do_not_touch(server, client, encoding, ending):
     first = ["#EXTINF:61,Björk – Human", FIRST.replace("/", "\\")]
-    missing, top = ["#EXTINF:5,Gone", "gone é.mp3"], ["# a note", TOP]
+    missing = ["#EXTINF:5,Gone", "gone é.mp3"]
+    top = ["# a note", TOP]
     path = server.playlists / "a.m3u"
     path.write_bytes(ending.join(["#EXTM3U", *first, *missing, *top, ""]).encode(encoding))
     client("playlistadd", "a", SECOND)

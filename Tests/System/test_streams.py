@@ -177,6 +177,74 @@ def test_a_remote_playlist_loads_only_remote_entries(server, station, name, text
     assert "One" in client("playlistinfo").records()[1].values()
 
 
+PLAYLIST_FORMS = {
+    "m3u": ("#EXTM3U\n{}", "{1}\n"),
+    "pls": ("[playlist]\n{}", "File{0}={1}\n"),
+    "xspf": ("<playlist><trackList>{}</trackList></playlist>", "<track><location>{1}</location></track>"),
+}
+
+
+def playlist_of(form, entries):
+    whole, line = PLAYLIST_FORMS[form]
+    return whole.format("".join(line.format(*entry) for entry in enumerate(entries, 1))).encode()
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("form", PLAYLIST_FORMS)
+def test_remote_entries_are_resolved_against_the_address_after_a_redirect(server, station, form):
+    address = station.address
+    expected = {
+        "a.mp3": f"{address}/new/lists/a.mp3",
+        "../b.mp3": f"{address}/new/b.mp3",
+        "?id=2": f"{address}/new/lists/all?id=2",
+        "/c.mp3": f"{address}/c.mp3",
+        address.removeprefix("http:") + "/d.mp3": f"{address}/d.mp3",
+        "Björk/100% é.mp3": f"{address}/new/lists/Björk/100% é.mp3",
+        "e%3F%20.mp3": f"{address}/new/lists/e%3F%20.mp3",
+        f"{address}/Sigur Rós.mp3": f"{address}/Sigur Rós.mp3",
+    }
+    client = server.start()
+    client("load", station.redirect("/old/list", station.file("/new/lists/all?id=1", playlist_of(form, expected))))
+    assert client.queue() == list(expected.values())
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("form", ["m3u", "pls"])
+@pytest.mark.parametrize(
+    ("entry", "path"),
+    [("../a b.flac", "/new/a%20b.flac"), ("?id=2", "/new/lists/all?id=2"), ("//{}/a.flac", "/a.flac")],
+)
+def test_a_playlist_as_a_station_is_resolved_in_the_same_way(server, station, song, form, entry, path):
+    station.file(path, song.read_bytes())
+    playlist = playlist_of(form, [entry.format(station.address.removeprefix("http://"))])
+    url = station.redirect("/old/list", station.file("/new/lists/all?id=1", playlist))
+    assert ("title", "Far Away") in server.start()("readcomments", url)
+
+
+def test_no_reply_or_log_line_has_a_streams_password(server, station, scratch):
+    audio = encode(make_song(scratch / "show.flac", 1), ".mp3")
+    station.file("/list.m3u", b"#EXTM3U\ngone\n")
+    station.file("/hls.m3u8", b"#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\ngone\n#EXT-X-ENDLIST\n")
+    station.file("/bad.xspf", b"<playlist><track></playlist>")
+    station.redirect("/moved", "/gone")
+    address = station.address.replace("://", "://ann:secret@")
+    client = server.start(log_level="verbose")
+    replies = []
+    failing = [("getfingerprint", path) for path in ["/list.m3u", "/hls.m3u8", "/bad.xspf", "/moved"]]
+    for command, path in [*failing, ("load", "/bad.xspf"), ("load", "/moved")]:
+        with pytest.raises(Ack) as refusal:
+            client(command, address + path)
+        replies.append(refusal.value)
+    client("load", address + "/list.m3u")
+    client("play")
+    replies += [error_of(client), client("playlistinfo")]
+    client("clear")
+    station.radio("/live", (b"One", audio), (b"Two", audio))
+    play(client, address + "/live")
+    wait_for(lambda: f"Reconnected to {station.address}/live" in server.log, "a second connection")
+    assert "secret" not in f"{replies} {server.log}"
+
+
 def test_a_missing_remote_file_is_reported(server, station):
     assert "404" in error_of(play(server.start(), station.address + "/gone"))
 

@@ -1,13 +1,12 @@
 import Model
-import Platform
 
 /// A song's samples, in order. One thread uses a decoder, and every call may block.
 public protocol Decoder: AnyObject {
-    /// Of the samples that the last `read` returned, or of the song's start before any.
+    /// The format of the samples that the last `read` returned, or of the song's start before any.
     var format: AudioFormat { get }
-    /// Nil if unknown.
+    /// The song's length. Nil if unknown.
     var frameCount: Int? { get }
-    /// In kbit/s.
+    /// The bitrate of late, in kbit/s.
     var bitrate: Int { get }
     var loudness: Loudness { get }
 
@@ -15,7 +14,7 @@ public protocol Decoder: AnyObject {
     /// An integer sample is divided by 2^(bits-1), which loses nothing.
     func read(into samples: inout [Double]) throws -> Bool
 
-    /// Exact to the sample. Past the end means at the end.
+    /// Goes to a frame, exact to the sample. Past the end means at the end.
     func seek(toFrame frame: Int) throws
 
     /// The tags of what a stream or a chained Ogg file plays now, if they have changed since the last call.
@@ -26,10 +25,4 @@ extension Decoder {
     public var loudness: Loudness { Loudness() }
 
     public func takeStreamTags() -> Tags? { nil }
-}
-
-public struct DecoderDescription: Sendable {
-    public let name: Bytes
-    public let suffixes: [Bytes]
-    public let mimeTypes: [Bytes]
 }

@@ -2,13 +2,16 @@ import Platform
 
 /// What a song's tags say of its level.
 public struct Loudness: Sendable {
-    /// Opus aims at -23 LUFS, and ReplayGain at -18.
+    /// What is added to an R128 gain: Opus aims at -23 LUFS, and ReplayGain at -18.
     private static let r128Offset: Double = 5
+    private static let r128StepsPerDecibel: Double = 256
+    /// A larger gain, in either direction, is a tagger's mistake.
+    private static let gainLimit: Double = 100
 
-    /// In dB, to ReplayGain's reference level.
+    /// The gains in dB that bring the song and its album to ReplayGain's reference level.
     public var trackGain: Double?
     public var albumGain: Double?
-    /// Full scale is 1.
+    /// The highest samples, where full scale is 1.
     public var trackPeak: Double?
     public var albumPeak: Double?
     /// How long after its start the song first reaches each level.
@@ -18,38 +21,45 @@ public struct Loudness: Sendable {
 
     public init() {}
 
-    /// The first usable value of each name counts.
+    /// The first usable value of each name counts, and an R128 gain for more than ReplayGain.
     init(comments: [Comment]) {
-        var r128: (track: Double?, album: Double?)
-        for (key, value) in comments {
-            switch key.lowercasedASCII {
+        var r128TrackGain: Double?
+        var r128AlbumGain: Double?
+        for comment in comments {
+            let value = comment.value
+            switch comment.key.lowercasedASCII {
             case "replaygain_track_gain": trackGain = trackGain ?? Self.gain(value)
             case "replaygain_album_gain": albumGain = albumGain ?? Self.gain(value)
             case "replaygain_track_peak": trackPeak = trackPeak ?? Self.peak(value)
             case "replaygain_album_peak": albumPeak = albumPeak ?? Self.peak(value)
-            case "r128_track_gain": r128.track = r128.track ?? Self.r128Gain(value)
-            case "r128_album_gain": r128.album = r128.album ?? Self.r128Gain(value)
+            case "r128_track_gain": r128TrackGain = r128TrackGain ?? Self.r128Gain(value)
+            case "r128_album_gain": r128AlbumGain = r128AlbumGain ?? Self.r128Gain(value)
             case "mixramp_start" where mixRampStart.isEmpty: mixRampStart = Self.ramp(value)
             case "mixramp_end" where mixRampEnd.isEmpty: mixRampEnd = Self.ramp(value)
             default: break
             }
         }
-        (trackGain, albumGain) = (r128.track ?? trackGain, r128.album ?? albumGain)
+        trackGain = r128TrackGain ?? trackGain
+        albumGain = r128AlbumGain ?? albumGain
     }
 
-    /// Some taggers write a decimal comma.
+    /// The number in a text such as `-6.5 dB`. Some taggers write a decimal comma.
     private static func leadingNumber(_ text: Bytes) -> Double? {
         let digits = text.trimmed.replacing(",", with: ".").array
         return Bytes(digits.prefix { $0.isDigit || $0 == "." || $0 == "-" || $0 == "+" }).number
     }
 
-    private static func gain(_ text: Bytes) -> Double? { leadingNumber(text).flatMap { abs($0) <= 100 ? $0 : nil } }
+    private static func gain(_ text: Bytes) -> Double? {
+        leadingNumber(text).flatMap { abs($0) <= gainLimit ? $0 : nil }
+    }
+
     private static func peak(_ text: Bytes) -> Double? { leadingNumber(text).flatMap { $0 > 0 ? $0 : nil } }
 
     private static func r128Gain(_ text: Bytes) -> Double? {
-        text.trimmed.integer.flatMap(Int16.init(exactly:)).map { Double($0) / 256 + r128Offset }
+        text.trimmed.integer.flatMap(Int16.init(exactly:)).map { Double($0) / r128StepsPerDecibel + r128Offset }
     }
 
+    /// Reads a list such as `-17.00 0.25;-6.00 1.50;`.
     private static func ramp(_ text: Bytes) -> [(decibels: Double, seconds: Double)] {
         text.pieces(between: ";").compactMap { point in
             guard let (level, time) = point.trimmed.cut(at: " "), let decibels = level.number,

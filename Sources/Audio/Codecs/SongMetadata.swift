@@ -1,21 +1,15 @@
 import Model
 import Platform
 
+/// What a scan learns from an audio file.
 public struct SongMetadata: Equatable, Sendable {
     public var tags: Tags
-    /// In milliseconds.
+    /// The length, in whole milliseconds.
     public var duration: TimeSpan?
     public var format: AudioFormat?
-    /// Identifies the recording apart from its tags, so that a moved or retagged file is recognised.
-    public var audioHash: Int
+    /// A hash of the recording apart from its tags, by which a moved or retagged file is recognised.
+    /// Song identities store it, so the way that each codec computes it must never change.
+    public var audioHash: Int = 0
     /// The text of a `CUESHEET` comment.
     public var cueSheet: Bytes?
-
-    public init(
-        tags: Tags = Tags(), duration: TimeSpan? = nil, format: AudioFormat? = nil, audioHash: Int = 0,
-        cueSheet: Bytes? = nil
-    ) {
-        (self.tags, self.duration, self.format) = (tags, duration, format)
-        (self.audioHash, self.cueSheet) = (audioHash, cueSheet)
-    }
 }

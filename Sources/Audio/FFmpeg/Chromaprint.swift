@@ -3,7 +3,7 @@ import Platform
 
 /// Computes an AcoustID fingerprint through libchromaprint, which needs FFmpeg and so is loaded on first need too.
 public final class Chromaprint {
-    /// Safe to share: the table is written only once.
+    /// The library's functions. Safe to share: the table is written only once.
     private struct Library: @unchecked Sendable {
         let call: ChromaprintFunctions
     }
@@ -25,24 +25,30 @@ public final class Chromaprint {
         guard let context = call.chromaprint_new(Int32(CHROMAPRINT_ALGORITHM_DEFAULT.rawValue)) else {
             throw .outOfMemory
         }
-        (self.call, self.context) = (call, context)
-        guard call.chromaprint_start(context, Int32(clamping: rate), Int32(clamping: channels)) == 1 else {
-            throw Self.refusal
-        }
+        self.call = call
+        self.context = context
+        try Self.check(call.chromaprint_start(context, Int32(clamping: rate), Int32(clamping: channels)))
     }
 
     deinit { call.chromaprint_free(context) }
 
     /// Takes whole interleaved frames.
     public func feed(_ samples: [Int16]) throws(FFmpegError) {
-        guard call.chromaprint_feed(context, samples, Int32(clamping: samples.count)) == 1 else { throw Self.refusal }
+        try Self.check(call.chromaprint_feed(context, samples, Int32(clamping: samples.count)))
     }
 
+    /// The fingerprint of all that was fed, in AcoustID's text form.
     public func finish() throws(FFmpegError) -> Bytes {
         var text: UnsafeMutablePointer<CChar>?
-        guard call.chromaprint_finish(context) == 1, call.chromaprint_get_fingerprint(context, &text) == 1, let text
-        else { throw Self.refusal }
+        try Self.check(call.chromaprint_finish(context))
+        try Self.check(call.chromaprint_get_fingerprint(context, &text))
+        guard let text else { throw Self.refusal }
         defer { call.chromaprint_dealloc(text) }
         return Bytes(cString: text)
+    }
+
+    /// libchromaprint returns 1 for success.
+    private static func check(_ status: Int32) throws(FFmpegError) {
+        guard status == 1 else { throw refusal }
     }
 }

@@ -4,48 +4,40 @@ import Model
 import Platform
 
 /// Takes a container apart. FFmpeg gets bytes and no file name, and may open nothing but the parts of an HLS stream.
+///
+/// Times are seconds in floating point, since a `TimeSpan` would round the lengths that audio hashes are made of.
 public final class Demuxer {
-    /// None of these is a playlist or a script.
+    /// A duration that is this long, about three years, is no real one.
+    public static let durationLimitInSeconds: Double = 1e8
+
+    /// The containers that FFmpeg may read. None of these is a playlist or a script.
     private static let formats: String =
         "aac,aiff,ape,asf,caf,dsf,flac,iff,loas,matroska,mov,mp3,mpc,mpc8,mpegts,ogg,tak,tta,w64,wav,wv"
+    private static let hlsFormats: String = formats + ",hls,ac3,eac3"
     private static let bufferSize: Int = 32 << 10
+    /// How much of a live stream is analysed. All of it has to be waited for.
+    private static let liveAnalysis: TimeSpan = .milliseconds(200)
 
     let libav: Libav
+    /// The audio stream that is read.
+    private(set) var stream: UnsafeMutablePointer<AVStream>?
+
     private let source: InputContext
-    private let network: Network?
+    /// The way to the parts of an HLS stream. Nil for any other input.
+    private let network: NetworkAccess?
     private var reader: UnsafeMutablePointer<AVIOContext>?
     private var context: UnsafeMutablePointer<AVFormatContext>?
     private var packet: UnsafeMutablePointer<AVPacket>?
-    private(set) var stream: UnsafeMutablePointer<AVStream>?
 
-    /// `hls` is for an input that is an HLS playlist: its address, and the way to its parts.
+    /// `hlsPlaylist` is for an input that is an HLS playlist: the download that it came from.
     /// `probeLimit` bounds the bytes that are read to tell the format.
-    public init(_ input: any ByteInput, hls: (url: Bytes, network: Network)? = nil, probeLimit: Int? = nil) throws {
-        (libav, source, network) = (try Libav.load(), InputContext(input), hls?.network)
+    public init(_ input: any ByteInput, hlsPlaylist: Download? = nil, probeLimit: Int? = nil) throws {
+        libav = try Libav.load()
+        source = InputContext(input)
+        network = hlsPlaylist?.network
         try prepareContext()
-        var options = [
-            "format_whitelist": Self.formats + (hls == nil ? "" : ",hls,ac3,eac3"),
-            "protocol_whitelist": hls == nil ? "none" : Network.protocols,
-        ]
-        options["formatprobesize"] = probeLimit.map(String.init)
-        // What is analysed of a live stream has to be waited for.
-        if input.seekableLength == nil { options["analyzeduration"] = "200000" }
-        // Many stations' segments have no suffix. The two lists above are what confines them.
-        if hls != nil { options["extension_picky"] = "0" }
-        let (name, kind) = (hls?.url ?? Bytes(), hls == nil ? nil : libav.call.av_find_input_format("hls"))
-        try check(
-            libav.withOptions(options) { options in
-                name.withCString { libav.call.avformat_open_input(&context, $0, kind, &options) }
-            })
-        try check(libav.call.avformat_find_stream_info(context, nil))
-        let index = try libav.check(libav.call.av_find_best_stream(context, AVMEDIA_TYPE_AUDIO, -1, -1, nil, 0))
-        for candidate in streams {
-            if candidate.pointee.index == index {
-                stream = candidate
-            } else {
-                candidate.pointee.discard = AVDISCARD_ALL
-            }
-        }
+        try openInput(hlsAddress: hlsPlaylist?.finalAddress, probeLimit: probeLimit)
+        try selectAudioStream()
     }
 
     deinit {
@@ -55,78 +47,60 @@ public final class Demuxer {
         libav.call.avio_context_free(&reader)
     }
 
-    /// As the container announces it.
+    // MARK: What the container says
+
+    /// The format that the container announces.
     public var format: AudioFormat? {
         guard let codec = stream?.pointee.codecpar.pointee else { return nil }
-        return format(rate: codec.sample_rate, layout: codec.format, channels: codec.ch_layout.nb_channels)
+        return format(rate: codec.sample_rate, sampleFormat: codec.format, channels: codec.ch_layout.nb_channels)
     }
 
-    /// In seconds.
-    public var duration: Double? {
-        guard let stream = stream?.pointee, let whole = context?.pointee.duration else { return nil }
-        let seconds = stream.duration > 0 ? Double(stream.duration) * tick : Double(whole) / 1e6
-        return seconds > 0 && seconds < 1e8 ? seconds : nil
+    public var durationInSeconds: Double? {
+        guard let ticks = stream?.pointee.duration, let microseconds = context?.pointee.duration else { return nil }
+        let seconds = ticks > 0 ? Double(ticks) * secondsPerTick : Double(microseconds) / 1e6
+        let isPlausible = seconds > 0 && seconds < Self.durationLimitInSeconds
+        return isPlausible ? seconds : nil
     }
 
+    /// Whether the duration is a guess from the size and the bitrate.
     public var isDurationEstimated: Bool { context?.pointee.duration_estimation_method == AVFMT_DURATION_FROM_BITRATE }
 
-    /// The unit of timestamps, in seconds.
-    public var tick: Double {
-        stream.map { Double($0.pointee.time_base.num) / Double(max(1, $0.pointee.time_base.den)) } ?? 0
+    /// The unit of timestamps.
+    var secondsPerTick: Double {
+        guard let base = stream?.pointee.time_base else { return 0 }
+        return Double(base.num) / Double(max(1, base.den))
     }
 
     /// Whether timestamps are fine enough to tell one frame from the next.
-    public var countsFrames: Bool { tick * Double(format?.rate ?? .max) < 1.001 }
+    public var hasExactTimestamps: Bool {
+        let framesPerTick = secondsPerTick * Double(format?.rate ?? .max)
+        let roundingError = 0.001
+        return framesPerTick < 1 + roundingError
+    }
 
     public var isLossless: Bool {
         let descriptor = stream.flatMap { libav.call.avcodec_descriptor_get($0.pointee.codecpar.pointee.codec_id) }
         return (descriptor?.pointee.props ?? 0) & AV_CODEC_PROP_LOSSLESS != 0
     }
 
-    /// Under FFmpeg's names, with one value for each.
+    /// The tags under FFmpeg's names, with one value for each.
     public var metadata: [(key: Bytes, value: Bytes)] {
         libav.items(of: context?.pointee.metadata) + libav.items(of: stream?.pointee.metadata)
     }
 
     public var pictures: [(data: Bytes, isFrontCover: Bool)] {
-        streams.map(\.pointee).filter { $0.disposition & AV_DISPOSITION_ATTACHED_PIC != 0 }.map { stream in
-            (Self.content(of: stream.attached_pic), libav.items(of: stream.metadata).contains { $1 == "Cover (front)" })
+        let pictureStreams = streams.map(\.pointee).filter { $0.disposition & AV_DISPOSITION_ATTACHED_PIC != 0 }
+        return pictureStreams.map { stream in
+            let isFrontCover = libav.items(of: stream.metadata).contains { $0.value == "Cover (front)" }
+            return (stream.attached_pic.content, isFrontCover)
         }
     }
 
-    /// The next packet's bytes and its length in seconds, without decoding it.
-    public func skipPacket() throws -> (data: Bytes, seconds: Double)? {
-        try nextPacket().map { (Self.content(of: $0.pointee), Double($0.pointee.duration) * tick) }
-    }
-
-    /// Valid until the next call.
-    func nextPacket() throws -> UnsafeMutablePointer<AVPacket>? {
-        repeat {
-            libav.call.av_packet_unref(packet)
-            let status = libav.call.av_read_frame(context, packet)
-            if status < 0 {
-                try source.input.rethrowFailure()
-                if network?.isCancelled() == true { throw libav.error(FFMPEG_INTERRUPTED) }
-                // Several demuxers report the end of their input as a fault.
-                if status == FFMPEG_END || (network == nil && reader?.pointee.eof_reached != 0) { return nil }
-                throw libav.error(status)
-            }
-        } while packet?.pointee.stream_index != stream?.pointee.index
-        return packet
-    }
-
-    /// To a packet at or before this time.
-    func seek(toSeconds seconds: Double) -> Bool {
-        // Even a failed attempt loses the packets at hand.
-        guard source.input.seekableLength != nil || network != nil else { return false }
-        let timestamp = Int64(Int(saturating: seconds / tick))
-        return libav.call.av_seek_frame(context, stream?.pointee.index ?? 0, timestamp, AVSEEK_FLAG_BACKWARD) >= 0
-    }
-
-    func format(rate: Int32, layout: Int32, channels: Int32) -> AudioFormat? {
+    /// Our form of the format that FFmpeg states with these numbers. Nil if it cannot be played.
+    func format(rate: Int32, sampleFormat: Int32, channels: Int32) -> AudioFormat? {
         let bits = stream?.pointee.codecpar.pointee.bits_per_raw_sample ?? 0
         let sample: SampleFormat? =
-            switch libav.call.av_get_packed_sample_fmt(AVSampleFormat(layout)) {
+            switch libav.call.av_get_packed_sample_fmt(AVSampleFormat(sampleFormat)) {
             case AV_SAMPLE_FMT_U8: .int8
             case AV_SAMPLE_FMT_S16: .int16
             case AV_SAMPLE_FMT_S32: (1...24).contains(bits) ? .int24 : .int32
@@ -137,47 +111,119 @@ public final class Demuxer {
     }
 
     private var streams: [UnsafeMutablePointer<AVStream>] {
-        UnsafeBufferPointer(start: context?.pointee.streams, count: Int(context?.pointee.nb_streams ?? 0)).compactMap {
-            $0
-        }
+        guard let context = context?.pointee else { return [] }
+        return UnsafeBufferPointer(start: context.streams, count: Int(context.nb_streams)).compactMap { $0 }
     }
 
-    private static func content(of packet: AVPacket) -> Bytes {
-        Bytes(Array(UnsafeBufferPointer(start: packet.data, count: Int(max(0, packet.size)))))
+    // MARK: Packets
+
+    /// The next packet's bytes and its length in seconds, without decoding it.
+    public func skipPacket() throws -> (data: Bytes, seconds: Double)? {
+        guard let packet = try nextPacket()?.pointee else { return nil }
+        return (packet.content, Double(packet.duration) * secondsPerTick)
     }
 
-    private func check(_ status: Int32) throws {
-        try source.input.rethrowFailure()
-        try libav.check(status)
+    /// The audio stream's next packet, which is valid until the next call. Nil at the end.
+    func nextPacket() throws -> UnsafeMutablePointer<AVPacket>? {
+        repeat {
+            libav.call.av_packet_unref(packet)
+            let status = libav.call.av_read_frame(context, packet)
+            if status < 0 {
+                try source.input.rethrowFailure()
+                if network?.isCancelled() == true { throw libav.error(FFMPEG_INTERRUPTED) }
+                // Several demuxers report the end of their input as a fault.
+                let isInputUsedUp = network == nil && reader?.pointee.eof_reached != 0
+                if status == FFMPEG_END || isInputUsedUp { return nil }
+                throw libav.error(status)
+            }
+        } while packet?.pointee.stream_index != stream?.pointee.index
+        return packet
     }
+
+    /// Goes to a packet at or before this time, and returns whether it could.
+    func seek(toSeconds seconds: Double) -> Bool {
+        // Even a failed attempt loses the packets at hand, so a hopeless one is not made.
+        let canSeek = source.input.seekableLength != nil || network != nil
+        guard canSeek else { return false }
+        let timestamp = Int64(Int(saturating: seconds / secondsPerTick))
+        return libav.call.av_seek_frame(context, stream?.pointee.index ?? 0, timestamp, AVSEEK_FLAG_BACKWARD) >= 0
+    }
+
+    // MARK: Opening
 
     private func prepareContext() throws(FFmpegError) {
         guard let buffer = libav.call.av_malloc(Self.bufferSize) else { throw .outOfMemory }
         reader = libav.call.avio_alloc_context(
-            buffer.assumingMemoryBound(to: UInt8.self), Int32(Self.bufferSize), 0, source.pointer,
-            { source, buffer, count in
-                guard let got = InputContext.input(at: source)?.read(into: buffer, count: Int(count)) else {
-                    return -EIO
-                }
-                return got > 0 ? Int32(got) : FFMPEG_END
-            }, nil,
-            { source, offset, origin in
-                guard let input = InputContext.input(at: source) else { return -1 }
-                if origin & AVSEEK_SIZE != 0 { return Int64(input.seekableLength ?? -1) }
-                return Int64(input.seek(by: Int(offset), from: origin & ~AVSEEK_FORCE))
-            })
-        (context, packet) = (libav.call.avformat_alloc_context(), libav.call.av_packet_alloc())
+            buffer.assumingMemoryBound(to: UInt8.self), Int32(Self.bufferSize), 0, source.pointer, readInput, nil,
+            seekInput)
+        context = libav.call.avformat_alloc_context()
+        packet = libav.call.av_packet_alloc()
         guard let reader, let context, packet != nil else { throw .outOfMemory }
         if source.input.seekableLength == nil { reader.pointee.seekable = 0 }
         context.pointee.pb = reader
         if let network {
             context.pointee.interrupt_callback = network.interruption
-            context.pointee.opaque = Unmanaged.passUnretained(network).toOpaque()
+            context.pointee.opaque = network.pointer
         }
+        // FFmpeg calls this for whatever else it wants to open.
         context.pointee.io_open = { context, stream, url, _, options in
-            guard let network = context?.pointee.opaque, let libav = try? Libav.load() else { return -EPERM }
-            return Unmanaged<Network>.fromOpaque(network).takeUnretainedValue()
-                .open(url, into: stream, options: options, libav: libav)
+            guard let network = NetworkAccess.access(at: context?.pointee.opaque), let libav = try? Libav.load() else {
+                return -EPERM
+            }
+            return network.open(url, into: stream, options: options, libav: libav)
         }
     }
+
+    private func openInput(hlsAddress: URI?, probeLimit: Int?) throws {
+        var options = ["format_whitelist": Self.formats, "protocol_whitelist": "none"]
+        var inputFormat: UnsafePointer<AVInputFormat>?
+        if hlsAddress != nil {
+            inputFormat = libav.call.av_find_input_format("hls")
+            options["format_whitelist"] = Self.hlsFormats
+            options["protocol_whitelist"] = NetworkAccess.protocols
+            // Many stations' segments have no suffix. The two lists above are what confines them.
+            options["extension_picky"] = "0"
+        }
+        options["formatprobesize"] = probeLimit.map(String.init)
+        if source.input.seekableLength == nil { options["analyzeduration"] = String(Self.liveAnalysis.microseconds) }
+
+        let name = hlsAddress?.bytes ?? Bytes()
+        let status = libav.withOptions(options) { options in
+            name.withCString { libav.call.avformat_open_input(&context, $0, inputFormat, &options) }
+        }
+        try check(status)
+        try check(libav.call.avformat_find_stream_info(context, nil))
+    }
+
+    /// Chooses the best audio stream, and has FFmpeg drop the packets of all others.
+    private func selectAudioStream() throws {
+        let index = try libav.check(libav.call.av_find_best_stream(context, AVMEDIA_TYPE_AUDIO, -1, -1, nil, 0))
+        for candidate in streams {
+            if candidate.pointee.index == index {
+                stream = candidate
+            } else {
+                candidate.pointee.discard = AVDISCARD_ALL
+            }
+        }
+    }
+
+    /// A fault of the input comes first, since it is the cause of whatever FFmpeg reports.
+    private func check(_ status: Int32) throws {
+        try source.input.rethrowFailure()
+        try libav.check(status)
+    }
+}
+
+private func readInput(_ source: UnsafeMutableRawPointer?, _ buffer: UnsafeMutablePointer<UInt8>?, _ count: Int32)
+    -> Int32
+{
+    guard let copied = InputContext.input(at: source)?.read(into: buffer, count: Int(count)) else { return -EIO }
+    return copied > 0 ? Int32(copied) : FFMPEG_END
+}
+
+private func seekInput(_ source: UnsafeMutableRawPointer?, _ offset: Int64, _ origin: Int32) -> Int64 {
+    guard let input = InputContext.input(at: source) else { return -1 }
+    let asksForSize = origin & AVSEEK_SIZE != 0
+    if asksForSize { return Int64(input.seekableLength ?? -1) }
+    return Int64(input.seek(by: Int(offset), from: origin & ~AVSEEK_FORCE))
 }

@@ -3,7 +3,7 @@ import Platform
 
 /// Makes small JPEGs of pictures, through FFmpeg's image codecs and libswscale.
 public final class ImageScaler {
-    /// Safe to share: the table is written only once.
+    /// The functions of libswscale. Safe to share: the table is written only once.
     private struct Library: @unchecked Sendable {
         let call: SwscaleFunctions
     }
@@ -20,9 +20,9 @@ public final class ImageScaler {
         "image/gif": AV_CODEC_ID_GIF, "image/bmp": AV_CODEC_ID_BMP, "image/tiff": AV_CODEC_ID_TIFF,
         "image/jxl": AV_CODEC_ID_JPEGXL,
     ]
-    /// A small file can claim a picture that would fill the memory.
+    /// The most pixels that are decoded. A small file can claim a picture that would fill the memory.
     private static let pixelLimit: Int64 = 50_000_000
-    /// From 1, the finest, to 31.
+    /// The coarseness of the JPEG: from 1, the finest, to 31.
     private static let quantizer: Int32 = 3
     private static let unsupported: FFmpegError = .failed(code: -ENOSYS, reason: "FFmpeg cannot read this picture")
 
@@ -37,7 +37,9 @@ public final class ImageScaler {
     /// The result fits in a square with this edge, and is never larger than the picture.
     public static func jpeg(of picture: Bytes, mimeType: Bytes, edge: Int) throws -> Bytes {
         let scaler = try ImageScaler()
-        return try scaler.encode(scaler.scale(scaler.decode(picture, mimeType: mimeType), edge: edge))
+        let original = try scaler.decode(picture, mimeType: mimeType)
+        let scaled = try scaler.scale(original, edge: edge)
+        return try scaler.encode(scaled)
     }
 
     private init() throws {
@@ -45,7 +47,8 @@ public final class ImageScaler {
         guard let call = Self.library?.call else { throw FFmpegError.notInstalled("libswscale") }
         swscale = call
         packet = libav.call.av_packet_alloc()
-        (original, scaled) = (libav.call.av_frame_alloc(), libav.call.av_frame_alloc())
+        original = libav.call.av_frame_alloc()
+        scaled = libav.call.av_frame_alloc()
     }
 
     deinit {
@@ -67,6 +70,7 @@ public final class ImageScaler {
         try libav.check(libav.call.av_new_packet(packet, Int32(clamping: picture.count)))
         packet.pointee.data.update(from: picture.array, count: Int(packet.pointee.size))
         try libav.check(libav.call.avcodec_send_packet(decoder, packet))
+        // No packet means the end of the input, at which a decoder gives up what it holds back.
         _ = libav.call.avcodec_send_packet(decoder, nil)
         try libav.check(libav.call.avcodec_receive_frame(decoder, original))
         return original
@@ -74,16 +78,17 @@ public final class ImageScaler {
 
     private func scale(_ frame: UnsafeMutablePointer<AVFrame>, edge: Int) throws -> UnsafeMutablePointer<AVFrame> {
         guard let scaled else { throw FFmpegError.outOfMemory }
-        let (width, height) = (frame.pointee.width, frame.pointee.height)
+        let width = frame.pointee.width
+        let height = frame.pointee.height
         let longest = Int(max(1, width, height))
         func shrunk(_ length: Int32) -> Int32 { Int32(clamping: max(1, Int(length) * min(edge, longest) / longest)) }
-        (scaled.pointee.width, scaled.pointee.height) = (shrunk(width), shrunk(height))
+        scaled.pointee.width = shrunk(width)
+        scaled.pointee.height = shrunk(height)
         scaled.pointee.format = AV_PIX_FMT_YUVJ420P.rawValue
-        guard
-            let context = swscale.sws_getContext(
-                width, height, AVPixelFormat(frame.pointee.format), shrunk(width), shrunk(height), AV_PIX_FMT_YUVJ420P,
-                SWSCALE_SMOOTH, nil, nil, nil)
-        else { throw Self.unsupported }
+        let context = swscale.sws_getContext(
+            width, height, AVPixelFormat(frame.pointee.format), shrunk(width), shrunk(height), AV_PIX_FMT_YUVJ420P,
+            SWSCALE_SMOOTH, nil, nil, nil)
+        guard let context else { throw Self.unsupported }
         defer { swscale.sws_freeContext(context) }
         try libav.check(swscale.sws_scale_frame(context, scaled, frame))
         return scaled
@@ -93,13 +98,16 @@ public final class ImageScaler {
         guard let codec = libav.call.avcodec_find_encoder_by_name("mjpeg") else { throw Self.unsupported }
         encoder = libav.call.avcodec_alloc_context3(codec)
         guard let encoder, let packet else { throw FFmpegError.outOfMemory }
-        (encoder.pointee.width, encoder.pointee.height) = (frame.pointee.width, frame.pointee.height)
-        (encoder.pointee.pix_fmt, encoder.pointee.color_range) = (AV_PIX_FMT_YUVJ420P, AVCOL_RANGE_JPEG)
+        encoder.pointee.width = frame.pointee.width
+        encoder.pointee.height = frame.pointee.height
+        encoder.pointee.pix_fmt = AV_PIX_FMT_YUVJ420P
+        encoder.pointee.color_range = AVCOL_RANGE_JPEG
         encoder.pointee.time_base = AVRational(num: 1, den: 1)
-        (encoder.pointee.qmin, encoder.pointee.qmax) = (Self.quantizer, Self.quantizer)
+        encoder.pointee.qmin = Self.quantizer
+        encoder.pointee.qmax = Self.quantizer
         try libav.check(libav.call.avcodec_open2(encoder, codec, nil))
         try libav.check(libav.call.avcodec_send_frame(encoder, frame))
         try libav.check(libav.call.avcodec_receive_packet(encoder, packet))
-        return Bytes(Array(UnsafeBufferPointer(start: packet.pointee.data, count: Int(packet.pointee.size))))
+        return packet.pointee.content
     }
 }

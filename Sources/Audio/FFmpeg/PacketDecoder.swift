@@ -4,11 +4,14 @@ import Platform
 
 /// Turns a demuxer's packets into interleaved samples. FFmpeg's order of channels is that of WAV.
 public final class PacketDecoder {
+    /// What is known of the samples that one `read` gives.
     public struct Block {
         public let format: AudioFormat
-        /// In seconds, on the container's clock.
-        public let time: Double?
+        /// When they start, on the container's clock.
+        public let startInSeconds: Double?
     }
+
+    private static let bytesPerKilobit: Double = 125
 
     public let demuxer: Demuxer
     /// In kbit/s, over the latest second or so.
@@ -18,16 +21,21 @@ public final class PacketDecoder {
     private let toleratedFaults: Int
     private var context: UnsafeMutablePointer<AVCodecContext>?
     private var frame: UnsafeMutablePointer<AVFrame>?
-    private var meter: (bytes: Int, seconds: Double) = (0, 0)
+    /// What has been read and decoded since `bitrate` was last set.
+    private var measuredBytes: Int = 0
+    private var measuredSeconds: Double = 0
 
     /// A broadcast starts in the middle and has glitches, so a run of `toleratedFaults` bad packets is skipped.
     public init(_ demuxer: Demuxer, toleratedFaults: Int) throws {
-        (self.demuxer, libav, self.toleratedFaults) = (demuxer, demuxer.libav, toleratedFaults)
+        self.demuxer = demuxer
+        self.toleratedFaults = toleratedFaults
+        libav = demuxer.libav
         guard let stream = demuxer.stream?.pointee,
             let codec = libav.call.avcodec_find_decoder(stream.codecpar.pointee.codec_id)
         else { throw FFmpegError.failed(code: -ENOSYS, reason: "FFmpeg has no decoder for this audio") }
         bitrate = Int(stream.codecpar.pointee.bit_rate / 1000)
-        (context, frame) = (libav.call.avcodec_alloc_context3(codec), libav.call.av_frame_alloc())
+        context = libav.call.avcodec_alloc_context3(codec)
+        frame = libav.call.av_frame_alloc()
         guard let context, frame != nil else { throw FFmpegError.outOfMemory }
         try libav.check(libav.call.avcodec_parameters_to_context(context, stream.codecpar))
         context.pointee.pkt_timebase = stream.time_base
@@ -39,7 +47,7 @@ public final class PacketDecoder {
         libav.call.avcodec_free_context(&context)
     }
 
-    /// Nil at the end.
+    /// Replaces `samples` with the next block. Nil at the end.
     public func read(into samples: inout [Double]) throws -> Block? {
         var faults = 0
         while true {
@@ -47,7 +55,7 @@ public final class PacketDecoder {
             if status >= 0, let frame = frame?.pointee { return try convert(frame, into: &samples) }
             if status == -EAGAIN {
                 let packet = try demuxer.nextPacket()
-                meter.bytes += Int(packet?.pointee.size ?? 0)
+                measuredBytes += Int(packet?.pointee.size ?? 0)
                 status = libav.call.avcodec_send_packet(context, packet)
             }
             if status == FFMPEG_END { return nil }
@@ -56,7 +64,7 @@ public final class PacketDecoder {
         }
     }
 
-    /// To a block at or before this time, if the container can.
+    /// Goes to a block at or before this time, if the container can.
     public func seek(toSeconds seconds: Double) -> Bool {
         guard demuxer.seek(toSeconds: seconds) else { return false }
         libav.call.avcodec_flush_buffers(context)
@@ -64,14 +72,24 @@ public final class PacketDecoder {
     }
 
     private func convert(_ frame: AVFrame, into samples: inout [Double]) throws -> Block {
-        guard
-            let format = demuxer.format(
-                rate: frame.sample_rate, layout: frame.format, channels: frame.ch_layout.nb_channels)
-        else { throw FFmpegError.failed(code: -ENOSYS, reason: "the sample rate or channel count is out of range") }
-        let count = Int(frame.nb_samples) * format.channels
+        let format = demuxer.format(
+            rate: frame.sample_rate, sampleFormat: frame.format, channels: frame.ch_layout.nb_channels)
+        guard let format else {
+            throw FFmpegError.failed(code: -ENOSYS, reason: "the sample rate or channel count is out of range")
+        }
+        interleave(frame, channels: format.channels, into: &samples)
+        measureBitrate(adding: format.seconds(frames: Int(frame.nb_samples)))
+        let start = frame.pts == FFMPEG_NO_TIME ? nil : Double(frame.pts) * demuxer.secondsPerTick
+        return Block(format: format, startInSeconds: start)
+    }
+
+    /// Copies a frame's samples, scaled so that full scale is 1.
+    private func interleave(_ frame: AVFrame, channels: Int, into samples: inout [Double]) {
+        let count = Int(frame.nb_samples) * channels
         if samples.count != count { samples = [Double](repeating: 0, count: count) }
-        let packed = libav.call.av_get_packed_sample_fmt(AVSampleFormat(frame.format))
-        let planes = packed.rawValue == frame.format ? 1 : format.channels
+        let packedFormat = libav.call.av_get_packed_sample_fmt(AVSampleFormat(frame.format))
+        let isInterleaved = packedFormat.rawValue == frame.format
+        let planes = isInterleaved ? 1 : channels
 
         func copy<Sample>(_ scale: (Sample) -> Double) {
             samples.withUnsafeMutableBufferPointer { samples in
@@ -82,19 +100,21 @@ public final class PacketDecoder {
                 }
             }
         }
-        switch packed {
+        switch packedFormat {
         case AV_SAMPLE_FMT_U8: copy { (sample: UInt8) in (Double(sample) - 128) * 0x1p-7 }
         case AV_SAMPLE_FMT_S16: copy { (sample: Int16) in Double(sample) * 0x1p-15 }
         case AV_SAMPLE_FMT_S32: copy { (sample: Int32) in Double(sample) * 0x1p-31 }
         case AV_SAMPLE_FMT_FLT: copy { (sample: Float) in sample.isFinite ? Double(sample) : 0 }
         default: copy { (sample: Double) in sample.isFinite ? sample : 0 }
         }
+    }
 
-        meter.seconds += format.seconds(frames: Int(frame.nb_samples))
-        if meter.bytes > 0, meter.seconds >= 1 || bitrate <= 0 {
-            bitrate = Int(saturating: Double(meter.bytes) / 125 / meter.seconds)
-            meter = (0, 0)
-        }
-        return Block(format: format, time: frame.pts == FFMPEG_NO_TIME ? nil : Double(frame.pts) * demuxer.tick)
+    private func measureBitrate(adding seconds: Double) {
+        measuredSeconds += seconds
+        let isDue = measuredSeconds >= 1 || bitrate <= 0
+        guard isDue, measuredBytes > 0 else { return }
+        bitrate = Int(saturating: Double(measuredBytes) / Self.bytesPerKilobit / measuredSeconds)
+        measuredBytes = 0
+        measuredSeconds = 0
     }
 }

@@ -83,6 +83,7 @@
     X(sws_getContext) \
     X(sws_scale_frame)
 
+// A table is a struct with a pointer to each function of a list.
 #define TABLE_MEMBER(name) __typeof__(name) *name;
 #define TABLE_LOOKUP(name) \
     if (!(table->name = (__typeof__(name) *)dlsym(library, #name))) return dlerror();
@@ -99,7 +100,8 @@ typedef struct {
     SWSCALE_FUNCTIONS(TABLE_MEMBER)
 } SwscaleFunctions;
 
-// Each returns what is missing, or NULL. Only the major version of the headers has their struct layouts.
+// Each loader fills a table and returns what is missing, or NULL. It asks for the major version of the headers, since
+// other versions lay out their structs differently.
 static inline const char *ffmpeg_load(FFmpegFunctions *table) {
     void *library = dlopen("libavformat.so." AV_STRINGIFY(LIBAVFORMAT_VERSION_MAJOR), RTLD_LAZY);
     if (!library) return dlerror();

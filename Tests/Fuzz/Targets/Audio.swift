@@ -11,31 +11,34 @@ extension FuzzTarget {
             // `metadata` would spend its time in the decoding libraries.
             let file = try audioFile(input)
             let stream = try OggStream(in: file.source, at: file.contentStart)
-            _ = (try? stream.audioHash(frameCount: nil), try? stream.lastPosition(in: file.source))
-            _ = (try? OggCodec.all[0].picture(of: file), try? OggCodec.all[0].comments(of: file))
+            _ = try? stream.audioHash(frameCount: nil)
+            _ = try? stream.lastPosition(in: file.source)
+            _ = try? OggCodec.all[0].picture(of: file)
+            _ = try? OggCodec.all[0].comments(of: file)
             return try stream.comments().map { try isTagged($0.tagsAndCueSheet().tags) } ?? false
         },
         // MP4, ASF, RIFF, AIFF, DSD and Musepack, up to where FFmpeg takes over.
         FuzzTarget("containers") { input in
             let file = try audioFile(input)
-            let container = try Container(of: file)
+            let locator = try TagLocator(of: file)
             var choice = PictureChoice()
-            try? container.offerPictures(to: &choice)
-            _ = try? container.audio.map(file.source.fingerprint)
-            _ = try? Loudness(comments: container.comments())
-            return isTagged(try container.tags())
+            try? locator.offerPictures(to: &choice)
+            _ = try? locator.audio.map(file.source.sampledHash)
+            _ = try? Loudness(comments: locator.comments())
+            return isTagged(try locator.tags())
         },
     ]
 }
 
-/// Read in pages, as a file is.
+/// A file in memory that is read in pages, as one on disk is.
 private func audioFile(_ content: Bytes) throws -> AudioFile {
     try AudioFile(name: "song", source: ByteSource(size: content.count) { content.part(from: $0, count: $1) })
 }
 
 private func read(_ content: Bytes, with codec: any Codec) throws -> Bool {
     let file = try audioFile(content)
-    _ = (try? codec.picture(of: file), try? Loudness(comments: codec.comments(of: file)))
+    _ = try? codec.picture(of: file)
+    _ = try? Loudness(comments: codec.comments(of: file))
     let metadata = try codec.metadata(of: file)
     precondition(metadata.duration ?? .zero >= .zero)
     return isTagged(metadata.tags)

@@ -3,7 +3,9 @@ import Codecs
 import Model
 import Platform
 
-var (songs, values, milliseconds) = (0, 0, 0)
+var songs: Int = 0
+var values: Int = 0
+var milliseconds: Int = 0
 let printsSongs: Bool = CommandLine.arguments.contains("--print")
 while let path = readLine() {
     do {

@@ -1,7 +1,11 @@
 import Model
 import Platform
 
+/// FLAC in its own container.
 struct FLACCodec: Codec {
+    /// How much of the audio's start is hashed where there is no checksum. Stored audio hashes depend on it.
+    private static let hashedBytes: Int = 1024
+
     let description: DecoderDescription = DecoderDescription(
         name: "flac", suffixes: ["flac"],
         mimeTypes: ["application/flac", "application/x-flac", "audio/flac", "audio/x-flac"])
@@ -12,7 +16,7 @@ struct FLACCodec: Codec {
         let stream = try FLACStream(in: file.source, at: file.contentStart)
         let own = try stream.comments?.tagsAndCueSheet()
         return SongMetadata(
-            tags: Tags(merging: [own?.tags ?? Tags()] + (try file.leadingTags.map { try $0.tags() })),
+            tags: try file.tags(completing: own?.tags),
             duration: stream.frameCount.map(stream.format.duration), format: stream.format,
             audioHash: try audioHash(of: stream, in: file), cueSheet: own?.cueSheet)
     }
@@ -37,14 +41,15 @@ struct FLACCodec: Codec {
         return decoder
     }
 
+    /// A hash of the length and the encoder's MD5 sum, or for lack of that of two samples of the audio.
     private func audioHash(of stream: FLACStream, in file: AudioFile) throws -> Int {
         var hash: StableHash
         if let checksum = stream.checksum {
             hash = StableHash(of: checksum)
         } else {
             let audio = try OuterTags(of: file).content.dropFirst(stream.audioStart - file.contentStart)
-            hash = try file.source.fingerprint(of: audio)
-            hash.add(try file.source.read(audio, limit: 1024))
+            hash = try file.source.sampledHash(of: audio)
+            hash.add(try file.source.read(audio, limit: Self.hashedBytes))
         }
         hash.add(stream.frameCount ?? 0)
         return hash.value

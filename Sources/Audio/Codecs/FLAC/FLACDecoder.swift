@@ -4,6 +4,9 @@ import Platform
 
 /// Decodes through libFLAC, which calls back for bytes and with each block of samples.
 final class FLACDecoder: Decoder {
+    /// FLAC counts frames in 36 bits.
+    private static let frameLimit: Int = 1 << 36
+
     private(set) var format: AudioFormat
     let frameCount: Int?
     private(set) var bitrate: Int = 0
@@ -13,8 +16,9 @@ final class FLACDecoder: Decoder {
     private let input: InputCursor
     /// The block that libFLAC delivered last. Its storage goes back and forth between here and the caller.
     private var block: [Double] = []
-    /// Set from a block's delivery until `read` hands it out.
+    /// The format of `block`, from its delivery until `read` hands it out.
     private var blockFormat: AudioFormat?
+    /// The first fault that libFLAC has reported, which is the cause of those that follow.
     private var damage: String?
     private var position: Int = 0
     private var isAtEnd: Bool = false
@@ -22,8 +26,13 @@ final class FLACDecoder: Decoder {
     /// `fallback` is the length for a stream that states none.
     init(_ stream: FLACStream, input: InputCursor, isInOgg: Bool = false, frameCount fallback: Int? = nil) throws {
         guard let handle = FLAC__stream_decoder_new() else { throw Failure(.system, "libFLAC is out of memory") }
-        (self.handle, self.input, format, frameCount) = (handle, input, stream.format, stream.frameCount ?? fallback)
-        guard connectCallbacks(isInOgg: isInOgg), FLAC__stream_decoder_process_until_end_of_metadata(handle) != 0 else {
+        self.handle = handle
+        self.input = input
+        format = stream.format
+        frameCount = stream.frameCount ?? fallback
+        let isConnected = connectCallbacks(isInOgg: isInOgg)
+        let hasReadMetadata = isConnected && FLAC__stream_decoder_process_until_end_of_metadata(handle) != 0
+        guard hasReadMetadata else {
             try input.rethrowFailure()
             throw MediaError.damaged("libFLAC cannot read its metadata")
         }
@@ -49,55 +58,65 @@ final class FLACDecoder: Decoder {
     func seek(toFrame frame: Int) throws {
         position = max(0, frame)
         blockFormat = nil
-        isAtEnd = position >= frameCount ?? 1 << 36
+        isAtEnd = position >= (frameCount ?? Self.frameLimit)
         if isAtEnd { return }
-        if state.rawValue > FLAC__STREAM_DECODER_END_OF_STREAM.rawValue { FLAC__stream_decoder_flush(handle) }
+        // The states after this one are all faults, which only a flush ends.
+        let hasFailed = state.rawValue > FLAC__STREAM_DECODER_END_OF_STREAM.rawValue
+        if hasFailed { FLAC__stream_decoder_flush(handle) }
         let hasArrived = FLAC__stream_decoder_seek_absolute(handle, UInt64(position)) != 0
         // The search lands in the middle of blocks, which looks like damage.
         damage = nil
         if hasArrived { return }
-        (blockFormat, isAtEnd) = (nil, true)
+        blockFormat = nil
+        isAtEnd = true
         try input.rethrowFailure()
         // In a stream of unknown length, this is how a seek past the end turns out.
-        if frameCount != nil { throw MediaError.damaged("it has no audio at \(format.clockTime(position))") }
+        if frameCount != nil { throw MediaError.failedSeek(to: position, format: format) }
     }
 
+    /// Decodes until there is a block or the song is over.
     private func decodeBlock() throws {
         let start = bytePosition
-        while blockFormat == nil {
-            let succeeded = FLAC__stream_decoder_process_single(handle) != 0
-            try input.rethrowFailure()
-            if blockFormat == nil, position >= frameCount ?? .max {
-                // Whatever follows the last sample is none of the song's.
-                isAtEnd = true
-                return
-            }
-            if blockFormat == nil, state == FLAC__STREAM_DECODER_END_OF_STREAM, let frameCount {
-                throw MediaError.endsEarly(at: position, of: frameCount, format: format)
-            }
-            if let cause = damage.take() ?? (succeeded ? nil : "a FLAC block breaks off") {
-                blockFormat = nil
-                throw MediaError.damaged("\(cause) at \(format.clockTime(position))")
-            }
-            if blockFormat == nil, state == FLAC__STREAM_DECODER_END_OF_STREAM {
-                isAtEnd = true
-                return
-            }
-        }
-        if let start, let end = bytePosition {
+        while blockFormat == nil, !isAtEnd { try decodeStep() }
+        if !isAtEnd, let start, let end = bytePosition {
             bitrate = format.bitrate(bytes: end - start, frames: block.count / format.channels)
         }
     }
 
-    private var state: FLAC__StreamDecoderState { FLAC__stream_decoder_get_state(handle) }
-
-    private var bytePosition: Int? {
-        var offset: UInt64 = 0
-        return FLAC__stream_decoder_get_decode_position(handle, &offset) != 0 ? Int(exactly: offset) : nil
+    private func decodeStep() throws {
+        let succeeded = FLAC__stream_decoder_process_single(handle) != 0
+        try input.rethrowFailure()
+        let hasBlock = blockFormat != nil
+        // Whatever follows the last sample is none of the song's.
+        if !hasBlock, let frameCount, position >= frameCount {
+            isAtEnd = true
+            return
+        }
+        let hasRunOut = !hasBlock && state == FLAC__STREAM_DECODER_END_OF_STREAM
+        if hasRunOut, let frameCount { throw MediaError.endsEarly(at: position, of: frameCount, format: format) }
+        if !succeeded { noteDamage("a FLAC block breaks off") }
+        if let cause = damage {
+            damage = nil
+            blockFormat = nil
+            throw MediaError.damaged("\(cause) at \(format.clockTime(position))")
+        }
+        isAtEnd = hasRunOut
     }
 
+    private var state: FLAC__StreamDecoderState { FLAC__stream_decoder_get_state(handle) }
+
+    /// How far into the input libFLAC has decoded. It cannot tell in Ogg.
+    private var bytePosition: Int? {
+        var offset: UInt64 = 0
+        let isKnown = FLAC__stream_decoder_get_decode_position(handle, &offset) != 0
+        return isKnown ? Int(exactly: offset) : nil
+    }
+
+    /// Interleaves a block that libFLAC delivers. Returns false for a format that cannot be played.
     private func accept(_ header: FLAC__FrameHeader, channels: UnsafePointer<UnsafePointer<Int32>?>) -> Bool {
-        let (frames, channelCount, bits) = (Int(header.blocksize), Int(header.channels), Int(header.bits_per_sample))
+        let frames = Int(header.blocksize)
+        let channelCount = Int(header.channels)
+        let bits = Int(header.bits_per_sample)
         guard (1...32).contains(bits),
             let format = AudioFormat(
                 rate: Int(header.sample_rate), sample: SampleFormat(bits: bits), channels: channelCount)
@@ -114,7 +133,7 @@ final class FLACDecoder: Decoder {
         return true
     }
 
-    /// libFLAC holds this object unretained, which is safe because this object owns the handle.
+    /// Hands libFLAC its callbacks. It holds this object unretained, which is safe because this object owns the handle.
     private func connectCallbacks(isInOgg: Bool) -> Bool {
         let read: FLAC__StreamDecoderReadCallback = { _, buffer, count, context in
             guard let count, let got = owner(context)?.input.read(into: buffer, count: count.pointee) else {
@@ -124,8 +143,8 @@ final class FLACDecoder: Decoder {
             return got > 0 ? FLAC__STREAM_DECODER_READ_STATUS_CONTINUE : FLAC__STREAM_DECODER_READ_STATUS_END_OF_STREAM
         }
         let seek: FLAC__StreamDecoderSeekCallback = { _, offset, context in
-            owner(context)?.input.seek(to: Int(clamping: offset)) == true
-                ? FLAC__STREAM_DECODER_SEEK_STATUS_OK : FLAC__STREAM_DECODER_SEEK_STATUS_ERROR
+            let hasArrived = owner(context)?.input.seek(to: Int(clamping: offset)) == true
+            return hasArrived ? FLAC__STREAM_DECODER_SEEK_STATUS_OK : FLAC__STREAM_DECODER_SEEK_STATUS_ERROR
         }
         let tell: FLAC__StreamDecoderTellCallback = { _, offset, context in
             offset?.pointee = UInt64(owner(context)?.input.position ?? 0)
@@ -136,12 +155,13 @@ final class FLACDecoder: Decoder {
             return FLAC__STREAM_DECODER_LENGTH_STATUS_OK
         }
         let isAtEnd: FLAC__StreamDecoderEofCallback = { _, context in
-            owner(context).map { $0.input.position < $0.input.length } == true ? 0 : 1
+            guard let input = owner(context)?.input else { return 1 }
+            return input.position < input.length ? 0 : 1
         }
         let write: FLAC__StreamDecoderWriteCallback = { _, frame, channels, context in
-            guard let frame, let channels, owner(context)?.accept(frame.pointee.header, channels: channels) == true
-            else { return FLAC__STREAM_DECODER_WRITE_STATUS_ABORT }
-            return FLAC__STREAM_DECODER_WRITE_STATUS_CONTINUE
+            guard let frame, let channels else { return FLAC__STREAM_DECODER_WRITE_STATUS_ABORT }
+            let isAccepted = owner(context)?.accept(frame.pointee.header, channels: channels) == true
+            return isAccepted ? FLAC__STREAM_DECODER_WRITE_STATUS_CONTINUE : FLAC__STREAM_DECODER_WRITE_STATUS_ABORT
         }
         let fail: FLAC__StreamDecoderErrorCallback = { _, status, context in
             let isChecksum = status == FLAC__STREAM_DECODER_ERROR_STATUS_FRAME_CRC_MISMATCH
@@ -153,10 +173,10 @@ final class FLACDecoder: Decoder {
             == FLAC__STREAM_DECODER_INIT_STATUS_OK
     }
 
-    /// The first fault is the cause of those that follow.
     private func noteDamage(_ cause: String) { damage = damage ?? cause }
 }
 
+/// The decoder that a callback's context pointer stands for.
 private func owner(_ context: UnsafeMutableRawPointer?) -> FLACDecoder? {
     context.map { Unmanaged<FLACDecoder>.fromOpaque($0).takeUnretainedValue() }
 }

@@ -9,8 +9,9 @@ final class InputCursor: ByteInput {
     private(set) var position: Int = 0
 
     init(_ source: ByteSource, range: Range<Int>) {
-        (self.source, self.range) = (source, range)
-        source.readAhead = 64 << 10
+        self.source = source
+        self.range = range
+        source.expectSequentialReads()
     }
 
     var length: Int { range.count }

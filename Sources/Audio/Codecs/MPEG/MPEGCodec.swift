@@ -1,6 +1,7 @@
 import Model
 import Platform
 
+/// MP3 and MP2.
 struct MPEGCodec: Codec {
     let description: DecoderDescription = DecoderDescription(
         name: "mpg123", suffixes: ["mp3", "mp2"], mimeTypes: ["audio/mpeg"])
@@ -29,10 +30,11 @@ struct MPEGCodec: Codec {
         let outer = try OuterTags(of: file)
         let stream = try MPEGStream(in: file.source, within: outer.content)
         var loudness = Loudness(comments: try outer.comments())
-        if loudness.trackGain == nil, loudness.albumGain == nil, let lame = stream.summary?.loudness {
-            (loudness.trackGain, loudness.albumGain, loudness.trackPeak) = (
-                lame.trackGain, lame.albumGain, lame.trackPeak
-            )
+        let hasGainTags = loudness.trackGain != nil || loudness.albumGain != nil
+        if !hasGainTags, let lame = stream.vbrHeader?.loudness {
+            loudness.trackGain = lame.trackGain
+            loudness.albumGain = lame.albumGain
+            loudness.trackPeak = lame.trackPeak
         }
         let decoder = try MPEGDecoder(stream, input: InputCursor(file.source, range: stream.range))
         decoder.loudness = loudness

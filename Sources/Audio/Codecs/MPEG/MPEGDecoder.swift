@@ -8,6 +8,9 @@ import Platform
 final class MPEGDecoder: Decoder {
     /// A packet may draw on 511 bytes of those before it, which at the lowest bitrates is this many packets.
     private static let packetsDecodedBeforeSeekTarget: Int = 32
+    /// Room for four packets in stereo.
+    private static let bufferSize: Int = 4 * 2 * 1152
+    private static let seekableFrames: ClosedRange<Int> = 0...1 << 40
 
     private(set) var format: AudioFormat
     let frameCount: Int?
@@ -18,9 +21,11 @@ final class MPEGDecoder: Decoder {
     private let input: InputCursor
     /// The length that the encoder states, where `frameCount` may be an estimate.
     private let statedFrameCount: Int?
-    /// Encoders differ by a packet in what they count, and the decoder's own delay can cost part of another.
+    /// How far the audio may fall short of that length. Encoders differ by a packet in what they count, and the
+    /// decoder's own delay can cost part of another.
     private let frameCountTolerance: Int
-    private var buffer: [Int16] = [Int16](repeating: 0, count: 8 * 1152)
+    private var buffer: [Int16] = [Int16](repeating: 0, count: MPEGDecoder.bufferSize)
+    /// The format of what libmpg123 decodes next.
     private var upcomingFormat: AudioFormat
     /// A fault that waits until the sound before it has been handed out.
     private var fault: (any Error)?
@@ -32,21 +37,16 @@ final class MPEGDecoder: Decoder {
         frameCount = frames
         bitrate = stream.header.format.bitrate(bytes: input.length, frames: frames)
         guard let handle = mpg123_new(nil, nil) else { throw Failure(.system, "libmpg123 is out of memory") }
-        (self.handle, self.input) = (handle, input)
-        (format, upcomingFormat) = (stream.header.format, stream.header.format)
-        (statedFrameCount, frameCountTolerance) = (stream.summary?.frameCount, 2 * stream.header.frameCount)
-
-        let flags = MPG123_QUIET.rawValue | MPG123_GAPLESS.rawValue | MPG123_SKIP_ID3V2.rawValue
-        mpg123_param2(handle, Int32(MPG123_ADD_FLAGS.rawValue), Int(flags), 0)
-        mpg123_param2(handle, Int32(MPG123_PREFRAMES.rawValue), Self.packetsDecodedBeforeSeekTarget, 0)
-        mpg123_format_none(handle)
-        let channels = Int32(MPG123_MONO.rawValue | MPG123_STEREO.rawValue)
-        mpg123_format2(handle, 0, channels, Int32(MPG123_ENC_SIGNED_16.rawValue))
-        mpg123_replace_reader_handle(handle, readInput, seekInput, nil)
-        // Unretained, since this object keeps the input for as long as the handle.
-        guard mpg123_open_handle(handle, Unmanaged.passUnretained(input).toOpaque()) == MPG123_OK.rawValue else {
-            throw currentFault()
-        }
+        self.handle = handle
+        self.input = input
+        format = stream.header.format
+        upcomingFormat = stream.header.format
+        statedFrameCount = stream.vbrHeader?.frameCount
+        frameCountTolerance = 2 * stream.header.frameCount
+        configure()
+        // The input goes unretained, since this object keeps it for as long as the handle.
+        let status = mpg123_open_handle(handle, Unmanaged.passUnretained(input).toOpaque())
+        guard status == MPG123_OK.rawValue else { throw currentFault() }
         try noteFormat()
         format = upcomingFormat
     }
@@ -63,17 +63,31 @@ final class MPEGDecoder: Decoder {
         if samples.count != count { samples = [Double](repeating: 0, count: count) }
         samples.withUnsafeMutableBufferPointer { samples in
             buffer.withUnsafeBufferPointer { buffer in
-                for index in 0..<count { samples[index] = Double(buffer[index]) / 32768 }
+                for index in 0..<count { samples[index] = Double(buffer[index]) * 0x1p-15 }
             }
         }
         return count > 0
     }
 
     func seek(toFrame frame: Int) throws {
-        position = frame.clamped(to: 0...1 << 40)
-        (fault, isAtEnd) = (nil, false)
-        if mpg123_seek(handle, position, SEEK_SET) < 0 { finish(with: MPG123_ERR.rawValue) }
+        position = frame.clamped(to: Self.seekableFrames)
+        fault = nil
+        isAtEnd = false
+        let landing = mpg123_seek(handle, position, SEEK_SET)
+        if landing < 0 { finish(with: MPG123_ERR.rawValue) }
         if let fault { throw fault }
+    }
+
+    /// Asks for gapless 16-bit samples at the file's own rate, read through our callbacks.
+    private func configure() {
+        let flags = MPG123_QUIET.rawValue | MPG123_GAPLESS.rawValue | MPG123_SKIP_ID3V2.rawValue
+        mpg123_param2(handle, Int32(MPG123_ADD_FLAGS.rawValue), Int(flags), 0)
+        mpg123_param2(handle, Int32(MPG123_PREFRAMES.rawValue), Self.packetsDecodedBeforeSeekTarget, 0)
+        mpg123_format_none(handle)
+        let anyRate = 0
+        let channels = Int32(MPG123_MONO.rawValue | MPG123_STEREO.rawValue)
+        mpg123_format2(handle, anyRate, channels, Int32(MPG123_ENC_SIGNED_16.rawValue))
+        mpg123_replace_reader_handle(handle, readInput, seekInput, nil)
     }
 
     /// Fills the buffer and returns the number of samples.
@@ -82,35 +96,47 @@ final class MPEGDecoder: Decoder {
         let status = buffer.withUnsafeMutableBytes { mpg123_read(handle, $0.baseAddress, $0.count, &byteCount) }
         let count = byteCount / MemoryLayout<Int16>.size
         position += count / format.channels
-        var info = mpg123_frameinfo2()
-        if status == MPG123_OK.rawValue {
-            if mpg123_info2(handle, &info) == MPG123_OK.rawValue, info.bitrate > 0 { bitrate = Int(info.bitrate) }
-        } else if status != MPG123_NEW_FORMAT.rawValue || (try? noteFormat()) == nil {
+        switch status {
+        case MPG123_OK.rawValue:
+            noteBitrate()
+        case MPG123_NEW_FORMAT.rawValue:
+            do { try noteFormat() } catch { finish(with: status) }
+        default:
             finish(with: status)
         }
         return count
     }
 
-    /// Tells the song's true end from damage.
+    /// Ends the song, with a fault unless this is its true end.
     private func finish(with status: Int32) {
         isAtEnd = true
-        let isComplete = statedFrameCount.map { position >= $0 - frameCountTolerance }
-        do {
-            try input.rethrowFailure()
-            if isComplete == true { return }
-            if let statedFrameCount, input.position == input.length {
-                throw MediaError.endsEarly(at: position, of: statedFrameCount, format: format)
-            }
-            // Without a stated length, a last packet that is cut short is how a recording of a stream ends.
-            if status != MPG123_DONE.rawValue, input.position < input.length { throw currentFault() }
-        } catch {
-            fault = error
+        do { try checkEnd(status: status) } catch { fault = error }
+    }
+
+    private func checkEnd(status: Int32) throws {
+        try input.rethrowFailure()
+        let isInputUsedUp = input.position == input.length
+        if let statedFrameCount {
+            let isComplete = position >= statedFrameCount - frameCountTolerance
+            if isComplete { return }
+            if isInputUsedUp { throw MediaError.endsEarly(at: position, of: statedFrameCount, format: format) }
         }
+        // Without a stated length, a last packet that is cut short is how a recording of a stream ends.
+        guard status == MPG123_DONE.rawValue || isInputUsedUp else { throw currentFault() }
+    }
+
+    private func noteBitrate() {
+        var info = mpg123_frameinfo2()
+        let status = mpg123_info2(handle, &info)
+        if status == MPG123_OK.rawValue, info.bitrate > 0 { bitrate = Int(info.bitrate) }
     }
 
     private func noteFormat() throws {
-        var (rate, channels, encoding) = (0, Int32(0), Int32(0))
-        guard mpg123_getformat(handle, &rate, &channels, &encoding) == MPG123_OK.rawValue,
+        var rate = 0
+        var channels: Int32 = 0
+        var encoding: Int32 = 0
+        let status = mpg123_getformat(handle, &rate, &channels, &encoding)
+        guard status == MPG123_OK.rawValue,
             let format = AudioFormat(rate: rate, sample: .int16, channels: Int(channels))
         else {
             try input.rethrowFailure()
@@ -119,13 +145,17 @@ final class MPEGDecoder: Decoder {
         upcomingFormat = format
     }
 
+    /// Damage at the current position, with libmpg123's reason if it has one.
     private func currentFault() -> MediaError {
-        let reason =
-            mpg123_errcode(handle) == MPG123_OK.rawValue ? nil : mpg123_strerror(handle).map(String.init(cString:))
-        return .damaged("the MPEG audio is garbled at \(format.clockTime(position))" + (reason.map { ": \($0)" } ?? ""))
+        let damage = "the MPEG audio is garbled at \(format.clockTime(position))"
+        guard mpg123_errcode(handle) != MPG123_OK.rawValue, let reason = mpg123_strerror(handle) else {
+            return .damaged(damage)
+        }
+        return .damaged("\(damage): \(String(cString: reason))")
     }
 }
 
+/// The input that a callback's context pointer stands for.
 private func cursor(_ context: UnsafeMutableRawPointer?) -> InputCursor? {
     context.map { Unmanaged<InputCursor>.fromOpaque($0).takeUnretainedValue() }
 }

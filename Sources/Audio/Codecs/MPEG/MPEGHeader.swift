@@ -3,9 +3,29 @@ import Platform
 
 /// The four bytes that open each packet ("frame", in the standard) of MPEG audio.
 struct MPEGHeader {
-    static let size: Int = 4
+    /// The raw values are those in the header.
+    private enum Version: Int {
+        case mpeg25 = 0
+        case mpeg2 = 2
+        case mpeg1 = 3
 
-    /// In kbit/s, by layer.
+        /// By how much its sample rates are below those of MPEG-1.
+        var rateDivisor: Int {
+            switch self {
+            case .mpeg1: 1
+            case .mpeg2: 2
+            case .mpeg25: 4
+            }
+        }
+    }
+
+    static let size: Int = 4
+    static let firstByte: UInt8 = 0xFF
+    /// The eleven set bits that a header starts with.
+    private static let syncPattern: Int = 0x7FF
+    private static let monoMode: Int = 3
+
+    /// The bitrates in kbit/s, by layer.
     private static let version1Bitrates: [[Int]] = [
         [0, 32, 64, 96, 128, 160, 192, 224, 256, 288, 320, 352, 384, 416, 448],
         [0, 32, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 384],
@@ -19,43 +39,66 @@ struct MPEGHeader {
     private static let version1Rates: [Int] = [44100, 48000, 32000]
 
     let format: AudioFormat
+    /// From 1 to 3. MP3 is layer 3.
     let layer: Int
     /// In kbit/s. Zero in a free-format stream, where only the next header tells a packet's length.
     let bitrate: Int
-    let paddingLength: Int
+    private let isPadded: Bool
     private let isVersion1: Bool
 
     init?(_ bytes: Bytes, at offset: Int = 0) {
-        guard bytes.byte(at: offset) == 0xFF, offset + Self.size <= bytes.count else { return nil }
+        guard bytes.byte(at: offset) == Self.firstByte, offset + Self.size <= bytes.count else { return nil }
         let word = bytes.bigEndian(at: offset, width: Self.size)
-        let (version, bitrateIndex, rateIndex) = (word >> 19 & 3, word >> 12 & 15, word >> 10 & 3)
-        layer = 4 - word >> 17 & 3
-        guard word >> 21 == 0x7FF, version != 1, layer != 4, bitrateIndex != 15, rateIndex != 3 else { return nil }
-        isVersion1 = version == 3
-        let rate = Self.version1Rates[rateIndex] / (isVersion1 ? 1 : version == 2 ? 2 : 4)
-        guard let format = AudioFormat(rate: rate, sample: .int16, channels: word >> 6 & 3 == 3 ? 1 : 2) else {
+        guard word.bits(21...31) == Self.syncPattern, let version = Version(rawValue: word.bits(19...20)) else {
             return nil
         }
+        isVersion1 = version == .mpeg1
+        // The layers are numbered backwards.
+        layer = 4 - word.bits(17...18)
+        let bitrateIndex = word.bits(12...15)
+        let rateIndex = word.bits(10...11)
+        isPadded = word.hasBit(9)
+        let channels = word.bits(6...7) == Self.monoMode ? 1 : 2
+
+        let hasReservedValue = layer == 4 || bitrateIndex == 15 || rateIndex == 3
+        guard !hasReservedValue else { return nil }
+        let rate = Self.version1Rates[rateIndex] / version.rateDivisor
+        guard let format = AudioFormat(rate: rate, sample: .int16, channels: channels) else { return nil }
         self.format = format
         bitrate = (isVersion1 ? Self.version1Bitrates : Self.version2Bitrates)[layer - 1][bitrateIndex]
-        paddingLength = (word >> 9 & 1) * (layer == 1 ? 4 : 1)
     }
 
-    var frameCount: Int { layer == 1 ? 384 : layer == 3 && !isVersion1 ? 576 : 1152 }
+    var isFreeFormat: Bool { bitrate == 0 }
 
-    /// What the packets of this bitrate average, padding included.
-    var meanLength: Double { Double(frameCount * 125 * bitrate) / Double(format.rate) }
+    /// The number of audio frames in a packet.
+    var frameCount: Int {
+        switch layer {
+        case 1: 384
+        case 3 where !isVersion1: 576
+        default: 1152
+        }
+    }
 
-    /// With the header. Nil in a free-format stream.
+    /// The length in bytes that the packets of this bitrate average, padding included.
+    var meanLength: Double { Double(frameCount * bytesPerKilobit * bitrate) / Double(format.rate) }
+
+    /// The packet's length in bytes, with the header. Nil in a free-format stream.
     var length: Int? {
-        let slot = layer == 1 ? 4 : 1
-        return bitrate == 0 ? nil : frameCount * 125 * bitrate / format.rate / slot * slot + paddingLength
+        guard !isFreeFormat else { return nil }
+        let slotSize = layer == 1 ? 4 : 1
+        let slots = frameCount * bytesPerKilobit * bitrate / format.rate / slotSize
+        return (isPadded ? slots + 1 : slots) * slotSize
     }
 
-    /// Where a layer 3 packet's own data starts, after the side information.
-    var dataOffset: Int { Self.size + (format.channels == 1 ? (isVersion1 ? 17 : 9) : (isVersion1 ? 32 : 17)) }
+    /// Where a layer 3 packet's own data starts.
+    var dataOffset: Int { Self.size + sideInformationSize }
+
+    private var sideInformationSize: Int {
+        if format.channels == 1 { return isVersion1 ? 17 : 9 }
+        return isVersion1 ? 32 : 17
+    }
 
     func isOfSameStream(as other: MPEGHeader) -> Bool {
-        layer == other.layer && format.rate == other.format.rate && (bitrate == 0) == (other.bitrate == 0)
+        layer == other.layer && format.rate == other.format.rate && isFreeFormat == other.isFreeFormat
     }
 }

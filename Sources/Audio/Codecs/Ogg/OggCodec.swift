@@ -13,7 +13,7 @@ struct OggCodec: Codec {
 
     let description: DecoderDescription
 
-    func recognises(_ signature: Bytes) -> Bool { signature.hasPrefix(OggStream.magic) }
+    func recognises(_ signature: Bytes) -> Bool { signature.hasPrefix(OggPage.magic) }
 
     func metadata(of file: AudioFile) throws -> SongMetadata {
         let stream = try OggStream(in: file.source, at: file.contentStart)
@@ -21,7 +21,7 @@ struct OggCodec: Codec {
         let decoder = try decoder(of: stream, in: file)
         let frameCount = decoder.frameCount
         return SongMetadata(
-            tags: Tags(merging: [own?.tags ?? Tags()] + (try file.leadingTags.map { try $0.tags() })),
+            tags: try file.tags(completing: own?.tags),
             duration: frameCount.map(decoder.format.duration), format: decoder.format,
             audioHash: try stream.audioHash(frameCount: frameCount), cueSheet: own?.cueSheet)
     }

@@ -3,80 +3,100 @@ import Platform
 
 /// The opening of the first audio stream in an Ogg file, with the pages taken off. Only page headers are read here.
 struct OggStream {
-    enum Kind {
+    /// The codecs that can be played from Ogg.
+    enum Kind: CaseIterable {
         case vorbis, opus, flac
 
-        init?(firstPacket packet: Bytes) {
-            let marks: [(mark: Bytes, kind: Kind)] = [
-                ("\u{1}vorbis", .vorbis), ("OpusHead", .opus), ("\u{7F}FLAC", .flac),
-            ]
-            guard let match = marks.first(where: { packet.hasPrefix($0.mark) }) else { return nil }
-            self = match.kind
+        static let longestMark: Int = 8
+
+        init?(firstPage page: OggPage) {
+            let packet = page.bodyOpening
+            guard let kind = Self.allCases.first(where: { packet.hasPrefix($0.mark) }) else { return nil }
+            self = kind
         }
 
-        init?(firstPage page: Bytes) {
-            guard page.hasPrefix(magic) else { return nil }
-            self.init(firstPacket: page.part(from: pageHeaderSize + Int(page.byte(at: 26))))
+        /// What the first packet starts with.
+        private var mark: Bytes {
+            switch self {
+            case .vorbis: "\u{1}vorbis"
+            case .opus: "OpusHead"
+            case .flac: "\u{7F}FLAC"
+            }
         }
     }
 
-    static let magic: Bytes = "OggS"
-    private static let pageHeaderSize: Int = 27
+    /// The body of one of the stream's pages.
+    private struct Body {
+        /// Where it starts among the packets.
+        let start: Int
+        /// Where it is in the file.
+        let range: Range<Int>
+    }
+
+    /// How many pages are looked at for the opening.
     private static let pageLimit: Int = 1 << 15
+    /// Enough of a page for its header and for the mark of its codec.
+    private static let pageOpeningSize: Int = OggPage.fixedHeaderSize + OggPage.segmentLimit + Kind.longestMark
+    /// How much audio is hashed. Stored audio hashes depend on it.
     private static let hashedBytes: Int = 8 << 10
     /// The Ogg mapping puts this many bytes before FLAC's own header.
-    private static let flacPrefix: Int = 9
+    private static let flacPrefixSize: Int = 9
+    private static let vorbisHeaderPackets: Int = 3
+    private static let opusHeaderPackets: Int = 2
+    /// How much of a file's end is searched for its last page. No page is longer.
+    private static let tailSize: Int = 1 << 16
 
     let kind: Kind
     /// The header packets and the first audio packets, end to end.
     let packets: ByteSource
+    /// Where the first three packets end.
     private let packetEnds: [Int]
     private let serial: Int
 
     init(in source: ByteSource, at start: Int) throws {
         var chosen: (kind: Kind, serial: Int)?
-        var bodies: [(start: Int, range: Range<Int>)] = []
-        var (offset, size, ends, goal) = (start, 0, [Int](), Int.max)
-        for _ in 0..<Self.pageLimit where size < goal {
-            let page = try source.read(at: offset, count: Self.pageHeaderSize + 255 + 8)
-            guard page.hasPrefix(Self.magic) else { break }
-            let lengths = page.part(from: Self.pageHeaderSize, count: Int(page.byte(at: 26))).map(Int.init)
-            let (body, serial) = (offset + Self.pageHeaderSize + lengths.count, page.littleEndian(at: 14, width: 4))
-            offset = body + lengths.reduce(0, +)
-            chosen = chosen ?? Kind(firstPage: page).map { ($0, serial) }
-            guard serial == chosen?.serial else { continue }
-            bodies.append((size, body..<offset))
-            // Header pages have a position of 0, or of -1 if no packet ends in them.
-            let holdsAudio = page.byte(at: 13) < 0x80 && page.littleEndian(at: 6, width: 7) > 0
-            if holdsAudio { goal = min(goal, size + Self.hashedBytes) }
+        var bodies: [Body] = []
+        var packetEnds: [Int] = []
+        var pageStart = start
+        var size = 0
+        var wantedSize = Int.max
+        for _ in 0..<Self.pageLimit {
+            guard size < wantedSize, let page = OggPage(try source.read(at: pageStart, count: Self.pageOpeningSize))
+            else { break }
+            let lengths = page.segmentLengths
+            let bodyStart = pageStart + OggPage.fixedHeaderSize + lengths.count
+            pageStart = bodyStart + lengths.reduce(0, +)
+            if chosen == nil, let kind = Kind(firstPage: page) { chosen = (kind, page.serial) }
+            guard page.serial == chosen?.serial else { continue }
+
+            bodies.append(Body(start: size, range: bodyStart..<pageStart))
+            if page.holdsAudio { wantedSize = min(wantedSize, size + Self.hashedBytes) }
             for length in lengths {
                 size += length
-                if length < 255, ends.count < 3 { ends.append(size) }
+                let endsPacket = length < OggPage.segmentLimit
+                if endsPacket, packetEnds.count < Self.vorbisHeaderPackets { packetEnds.append(size) }
             }
         }
         guard let chosen else { throw MediaError.unsupported("an Ogg file without Vorbis, Opus or FLAC") }
-        (kind, serial, packetEnds) = (chosen.kind, chosen.serial, ends)
-        packets = try ByteSource(size: size) { [bodies] offset, count in
-            var bytes = Bytes()
-            for body in bodies where body.start + body.range.count > offset && body.start < offset + count {
-                bytes += try source.read(body.range.dropFirst(max(0, offset - body.start)), limit: count - bytes.count)
-            }
-            return bytes
-        }
+        kind = chosen.kind
+        serial = chosen.serial
+        self.packetEnds = packetEnds
+        packets = try Self.join(bodies, of: source, size: size)
     }
 
-    func flac() throws -> FLACStream { try FLACStream(in: packets, at: Self.flacPrefix) }
+    func flac() throws -> FLACStream { try FLACStream(in: packets, at: Self.flacPrefixSize) }
 
+    /// Vorbis and Opus have their comments in the second packet, after a mark.
     func comments() throws -> VorbisComments? {
         if kind == .flac { return try flac().comments }
         guard packetEnds.count >= 2 else { return nil }
-        return VorbisComments(in: packets, range: (packetEnds[0]..<packetEnds[1]).dropFirst(kind == .opus ? 8 : 7))
+        let mark = kind == .opus ? "OpusTags" : "\u{3}vorbis"
+        return VorbisComments(in: packets, range: (packetEnds[0]..<packetEnds[1]).dropFirst(mark.utf8.count))
     }
 
-    /// Of packets and not of pages, which taggers renumber and cut anew.
+    /// A hash of the first audio packets, and not of their pages, which taggers renumber and cut anew.
     func audioHash(frameCount: Int?) throws -> Int {
-        let start = kind == .flac ? try flac().audioStart : packetEnds.prefix(kind == .opus ? 2 : 3).last ?? 0
-        var hash = StableHash(of: try packets.read(at: start, count: Self.hashedBytes))
+        var hash = StableHash(of: try packets.read(at: audioStart(), count: Self.hashedBytes))
         hash.add(serial)
         hash.add(frameCount ?? 0)
         return hash.value
@@ -84,13 +104,36 @@ struct OggStream {
 
     /// The position that the stream's last page states.
     func lastPosition(in source: ByteSource) throws -> Int? {
-        let tail = try source.read((0..<source.size).suffix(1 << 16), limit: 1 << 16)
-        var (offset, last) = (0, Int?.none)
-        while let page = tail.offset(of: Self.magic, from: offset) {
-            offset = page + 1
-            guard tail.littleEndian(at: page + 14, width: 4) == serial, tail.byte(at: page + 13) == 0 else { continue }
-            last = tail.littleEndian(at: page + 6, width: 5)
+        let tail = try source.read((0..<source.size).suffix(Self.tailSize), limit: Self.tailSize)
+        var lastPosition: Int?
+        var searchStart = 0
+        while let offset = tail.offset(of: OggPage.magic, from: searchStart) {
+            searchStart = offset + 1
+            let page = OggPage(tail.part(from: offset, count: OggPage.fixedHeaderSize))
+            if let page, page.serial == serial, let position = page.position { lastPosition = position }
         }
-        return last
+        return lastPosition
+    }
+
+    /// Where the audio starts among the packets.
+    private func audioStart() throws -> Int {
+        switch kind {
+        case .vorbis: packetEnds.prefix(Self.vorbisHeaderPackets).last ?? 0
+        case .opus: packetEnds.prefix(Self.opusHeaderPackets).last ?? 0
+        case .flac: try flac().audioStart
+        }
+    }
+
+    /// The bodies as one run of bytes, which is read from the file as it is asked for.
+    private static func join(_ bodies: [Body], of source: ByteSource, size: Int) throws -> ByteSource {
+        try ByteSource(size: size) { offset, count in
+            var bytes = Bytes()
+            for body in bodies {
+                let isWanted = body.start + body.range.count > offset && body.start < offset + count
+                guard isWanted else { continue }
+                bytes += try source.read(body.range.dropFirst(max(0, offset - body.start)), limit: count - bytes.count)
+            }
+            return bytes
+        }
     }
 }

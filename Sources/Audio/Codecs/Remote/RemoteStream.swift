@@ -1,91 +1,97 @@
 import FFmpeg
 import Model
 import Platform
-import Text
+import PlaylistFormats
 
 /// The audio behind an address, read from front to back.
 final class RemoteStream: ByteInput {
     private static let openingSize: Int = 512
-    private static let playlistLimit: Int = 8 << 20
-    private static let downloadLimit: Int = 64 << 20
-    /// Bounds the requests that playlists of playlists can cause.
+    private static let playlistSizeLimit: Int = 8 << 20
+    /// The largest file that is fetched whole because it cannot be played as it comes.
+    private static let wholeFileSizeLimit: Int = 64 << 20
+    /// The most requests that playlists of playlists can cause.
     private static let requestLimit: Int = 16
+    /// How much FFmpeg may read to tell the format. Left alone, it waits for 128 KiB of a broadcast that starts
+    /// within a packet.
+    private static let probeLimit: Int = 8 << 10
 
     let seekableLength: Int? = nil
     private(set) var position: Int = 0
     private(set) var isHLS: Bool = false
-    /// The first bytes, which were read to tell what this is.
+    /// The first bytes, which were read to tell what this is. Of a playlist, it is all of them.
     private(set) var opening: Bytes
 
     private let download: Download
     private var failure: (any Error)?
 
-    /// An M3U or PLS playlist stands for the first of its streams that `use` accepts.
-    static func open<Result>(_ url: Bytes, over network: Network, use: (RemoteStream) throws -> Result) throws -> Result
+    /// Opens an address for `use`. An M3U or PLS playlist stands for the first of its streams that `use` accepts.
+    static func open<Result>(_ url: URI, over network: NetworkAccess, use: (RemoteStream) throws -> Result) throws
+        -> Result
     {
-        var (candidates, requests) = ([url], 0)
-        var fault: any Error = MediaError.unsupported("a playlist without an HTTP or HTTPS address")
-        while !candidates.isEmpty, requests < requestLimit, !network.isCancelled() {
-            requests += 1
+        var candidates = [url]
+        var lastFault: any Error = MediaError.unsupported("a playlist without an HTTP or HTTPS address")
+        for _ in 0..<requestLimit {
+            guard !candidates.isEmpty, !network.isCancelled() else { break }
             do {
                 let stream = try RemoteStream(Download(candidates.removeFirst(), over: network))
                 guard let entries = try stream.playlistEntries() else { return try use(stream) }
                 candidates = entries + candidates
             } catch {
-                fault = error
+                lastFault = error
             }
         }
-        throw network.isCancelled() ? MediaError.cancelled : fault
+        throw network.isCancelled() ? MediaError.cancelled : lastFault
     }
 
     private init(_ download: Download) throws {
-        (self.download, opening) = (download, try download.read(count: Self.openingSize))
+        self.download = download
+        opening = try download.read(count: Self.openingSize)
     }
 
-    /// A station never ends on purpose.
-    var isStation: Bool { download.size == nil && !download.icyHeaders.isEmpty }
+    /// Whether this is internet radio. If such a stream ends, the connection dropped, and `StreamDecoder` reconnects.
+    var isLiveRadio: Bool { download.isLiveRadio }
+    /// Whether this is audio of a known number of bytes.
     var hasSize: Bool { download.size != nil && !isHLS }
+    var icyTags: Tags { download.icyTags }
 
-    /// Where the server takes ranges, the audio is read like a local file.
+    /// The audio as a file that can be read in any order, as it can where the server takes ranges.
+    /// Nil if it is to be read as a stream.
     func asFile() throws -> AudioFile? {
         guard !isHLS, let size = download.size else { return nil }
-        guard download.isSeekable else {
-            // An MP4 file with its index at the end cannot be played before all of it has come.
-            guard opening.matches("ftyp", at: 4), !opening.includes("moov"), size <= Self.downloadLimit else {
-                return nil
+        let address = download.finalAddress.bytes
+        let name = URI(address.cut(at: "?")?.before ?? address)
+        if download.isSeekable {
+            let source = try ByteSource(size: size) { [download] offset, count in
+                try download.seek(to: offset)
+                return try download.read(count: count)
             }
-            return try AudioFile(name: download.location, source: ByteSource(opening + download.read(count: size)))
+            return try AudioFile(name: name, source: source)
         }
-        let source = try ByteSource(size: size) { [download] offset, count in
-            try download.seek(to: offset)
-            return try download.read(count: count)
-        }
-        let address = download.location
-        return try AudioFile(name: address.cut(at: "?")?.before ?? address, source: source)
+        // An MP4 file with its index at the end cannot be played before all of it has come.
+        let hasIndexAtEnd = MP4Box.startsFile(opening) && !opening.includes("moov")
+        guard hasIndexAtEnd, size <= Self.wholeFileSizeLimit else { return nil }
+        return try AudioFile(name: name, source: ByteSource(opening + download.read(count: size)))
     }
 
     func demuxer() throws -> Demuxer {
-        if isHLS { return try Demuxer(self, hls: (download.location, download.network)) }
-        // Left alone, FFmpeg waits for 128 KiB of a broadcast that starts within a packet. A tag must be read past.
-        return try Demuxer(self, probeLimit: opening.hasPrefix("ID3") ? nil : 8 << 10)
+        if isHLS { return try Demuxer(self, hlsPlaylist: download) }
+        // A tag must be read past, however long it is.
+        return try Demuxer(self, probeLimit: opening.hasPrefix("ID3") ? nil : Self.probeLimit)
     }
 
-    /// The station's name and what it says is playing.
-    var icyTags: Tags {
-        var tags = Tags()
-        let metadata = download.icyMetadata
-        if let start = metadata.offset(of: "StreamTitle='") {
-            // Titles hold apostrophes, and nothing is escaped.
-            let rest = metadata.part(from: start + 13)
-            let end = rest.offset(of: "';Stream") ?? rest.array.lastIndex(of: UInt8(ascii: "'")) ?? rest.count
-            tags.add(.title, rest.first(end).fromUnknownEncoding.trimmed)
-        }
-        for line in download.icyHeaders.pieces(between: "\n") {
-            guard let (name, value) = line.cut(at: ":"), name.lowercasedASCII == "icy-name" else { continue }
-            tags.add(.name, value.fromUnknownEncoding.trimmed)
-        }
-        return tags
+    func metadata() throws -> SongMetadata {
+        let demuxer = try demuxer()
+        let duration = demuxer.durationInSeconds.map { TimeSpan.milliseconds(Int(saturating: $0 * 1000)) }
+        return SongMetadata(tags: Tags(merging: [icyTags, demuxer.tags]), duration: duration, format: demuxer.format)
     }
+
+    func picture() throws -> Picture? {
+        var choice = PictureChoice()
+        try demuxer().offerPictures(to: &choice)
+        return choice.picture
+    }
+
+    // MARK: ByteInput
 
     func read(into buffer: UnsafeMutableRawPointer?, count: Int) -> Int? {
         guard count > 0 else { return 0 }
@@ -107,29 +113,15 @@ final class RemoteStream: ByteInput {
         if let error = failure.take() { throw error }
     }
 
-    /// Nil unless this is a list of streams. Only HTTP and HTTPS entries count.
-    private func playlistEntries() throws -> [Bytes]? {
-        let start = (opening.removing(prefix: "\u{FEFF}") ?? opening).trimmed.lowercasedASCII
-        let isPLS = start.hasPrefix("[playlist]")
-        let isText = !opening.contains { $0 < 0x09 }
-        guard isText, isPLS || start.hasPrefix("#") || start.urlScheme != nil else { return nil }
-        opening += try download.read(count: Self.playlistLimit)
-        isHLS = opening.includes("#EXT-X-")
-        if isHLS { return nil }
-        return opening.textLines.map(\.trimmed).compactMap { line in
-            guard isPLS else { return line.isEmpty || line.hasPrefix("#") ? nil : line }
-            return line.lowercasedASCII.hasPrefix("file") ? line.cut(at: "=")?.after.trimmed : nil
-        }
-        .prefix(Self.requestLimit).map(absolute).filter { $0.urlScheme.map(Network.schemes.contains) == true }
-    }
+    // MARK: Playlists
 
-    private func absolute(_ entry: Bytes) -> Bytes {
-        let base = download.location.cut(at: "?")?.before ?? download.location
-        guard entry.urlScheme == nil, let scheme = base.urlScheme else { return entry }
-        if entry.hasPrefix("//") { return scheme + ":" + entry }
-        guard let path = base.offset(of: "/", from: scheme.count + 3) else {
-            return base + (entry.hasPrefix("/") ? "" : "/") + entry
-        }
-        return entry.hasPrefix("/") ? base.first(path) + entry : (URI(base).parent / entry).bytes
+    /// The HTTP and HTTPS addresses in a list of streams. Nil for audio, and for HLS, which is noted in `isHLS`.
+    private func playlistEntries() throws -> [URI]? {
+        guard let format = PlaylistFormat(opening: opening) else { return nil }
+        opening += try download.read(count: Self.playlistSizeLimit)
+        isHLS = PlaylistFormat.isHLS(opening)
+        if isHLS { return nil }
+        let items = try format.parse(opening, from: download.finalAddress, limit: Self.requestLimit)
+        return items.map { URI($0.location) }.filter { NetworkAccess.schemes.contains($0.urlScheme ?? "") }
     }
 }

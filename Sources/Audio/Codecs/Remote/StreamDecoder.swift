@@ -4,22 +4,29 @@ import Platform
 
 /// Plays what can only be read from front to back, with its titles, and tunes in again when a station drops.
 final class StreamDecoder: Decoder {
-    /// The waits, in seconds, before each attempt to tune in again.
-    private static let retryDelays: [Double] = [0, 0.5, 1, 2, 4, 8, 15, 30]
+    /// The waits before each attempt to tune in again.
+    private static let retryDelays: [TimeSpan] = [0, 0.5, 1, 2, 4, 8, 15, 30].map { TimeSpan.seconds($0 as Double) }
     /// A connection that gave this many seconds of sound has worked, so the count of attempts starts over.
     private static let provenSeconds: Double = 2
+    /// How often a wait looks whether it is cancelled.
+    private static let cancellationInterval: TimeSpan = .milliseconds(100)
 
-    private let url: Bytes
-    private let network: Network
+    /// The address that the user gave, which may lead to another stream each time.
+    private let url: URI
+    private let network: NetworkAccess
     private var stream: RemoteStream
     private var decoder: any Decoder
+    /// The tags inside the audio, as opposed to the station's ICY tags.
     private var ownTags: Tags = Tags()
     private var reportedTags: Tags = Tags()
     private var attempts: Int = 0
+    /// How much sound the present connection has given.
     private var secondsHeard: Double = 0
 
-    init(_ stream: RemoteStream, at url: Bytes, over network: Network) throws {
-        (self.stream, self.url, self.network) = (stream, url, network)
+    init(_ stream: RemoteStream, at url: URI, over network: NetworkAccess) throws {
+        self.stream = stream
+        self.url = url
+        self.network = network
         decoder = try Self.decoder(of: stream)
     }
 
@@ -39,14 +46,14 @@ final class StreamDecoder: Decoder {
     func read(into samples: inout [Double]) throws -> Bool {
         while true {
             do {
-                if try decoder.read(into: &samples) {
+                let hasMore = try decoder.read(into: &samples)
+                if hasMore {
                     secondsHeard += format.seconds(frames: samples.count / format.channels)
                     return true
                 }
                 guard isBroadcast else { return false }
             } catch {
-                guard isBroadcast || (!stream.hasSize && frameCount == nil && (error as? FFmpegError)?.isOutage == true)
-                else { throw network.isCancelled() ? MediaError.cancelled : error }
+                guard callsForTuningIn(error) else { throw network.isCancelled() ? MediaError.cancelled : error }
             }
             try tuneInAgain()
             // A live HLS playlist that now states its length is over.
@@ -54,19 +61,27 @@ final class StreamDecoder: Decoder {
         }
     }
 
-    /// A broadcast has no place but the present.
+    /// Does nothing in a stream without a length, which has no place but the present.
     func seek(toFrame frame: Int) throws {
         if stream.hasSize || frameCount != nil { try decoder.seek(toFrame: frame) }
     }
 
-    private var isBroadcast: Bool { stream.isHLS ? decoder.frameCount == nil : stream.isStation }
+    /// Whether this is live, and so never ends on purpose.
+    private var isBroadcast: Bool { stream.isHLS ? decoder.frameCount == nil : stream.isLiveRadio }
+
+    /// A stream that states no length may be live too, so it is tuned in again if the network failed.
+    private func callsForTuningIn(_ error: any Error) -> Bool {
+        let mayBeLive = !stream.hasSize && frameCount == nil
+        let isOutage = (error as? FFmpegError)?.isOutage == true
+        return isBroadcast || (mayBeLive && isOutage)
+    }
 
     private static func decoder(of stream: RemoteStream) throws -> any Decoder {
-        if let kind = OggStream.Kind(firstPage: stream.opening), kind != .flac {
+        if let kind = OggPage(stream.opening).flatMap(OggStream.Kind.init), kind != .flac {
             return try OggDecoder(stream, isOpus: kind == .opus)
         }
         let demuxer = try stream.demuxer()
-        let decoder = try FFmpegDecoder(demuxer, duration: demuxer.duration)
+        let decoder = try FFmpegDecoder(demuxer, length: FFmpegDecoder.Length(seconds: demuxer.durationInSeconds))
         decoder.loudness = Loudness(comments: demuxer.comments)
         return decoder
     }
@@ -76,11 +91,15 @@ final class StreamDecoder: Decoder {
         secondsHeard = 0
         var cause = "it keeps hanging up"
         while attempts < Self.retryDelays.count {
-            try wait(seconds: Self.retryDelays[attempts])
+            try wait(for: Self.retryDelays[attempts])
             attempts += 1
             do {
-                (stream, decoder) = try RemoteStream.open(url, over: network) { ($0, try Self.decoder(of: $0)) }
-                return Log.info("Reconnected to \(url.withoutCredentials)")
+                try RemoteStream.open(url, over: network) { newStream in
+                    decoder = try Self.decoder(of: newStream)
+                    stream = newStream
+                }
+                Log.info("Reconnected to \(url)")
+                return
             } catch {
                 cause = "\(error)"
             }
@@ -88,11 +107,13 @@ final class StreamDecoder: Decoder {
         throw Failure(.system, "the stream is lost: \(cause)")
     }
 
-    private func wait(seconds: Double) throws {
-        let (end, clock) = (Time.monotonic + seconds, WakeSignal())
+    private func wait(for delay: TimeSpan) throws {
+        let end = Instant.now + delay
+        // Nothing signals it, so it only lets the time pass.
+        let sleeper = WakeSignal()
         while !network.isCancelled() {
-            if Time.monotonic >= end { return }
-            _ = clock.wait(seconds: 0.1)
+            if Instant.now >= end { return }
+            _ = sleeper.wait(upTo: Self.cancellationInterval)
         }
         throw MediaError.cancelled
     }

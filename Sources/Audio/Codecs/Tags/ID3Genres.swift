@@ -8,23 +8,32 @@ enum ID3Genres {
     static func genres(in text: Bytes) -> [Bytes] {
         var genres: [Bytes] = []
         var offset = 0
-        while text.byte(at: offset) == "(", let code = text.part(from: offset + 1, count: 4).cut(at: ")")?.before,
-            let genre = name(ofCode: code)
-        {
+        while let (genre, length) = bracketedGenre(in: text, at: offset) {
             genres.append(genre)
-            offset += code.count + 2
+            offset += length
         }
         // A doubled bracket stands for a literal one.
-        if text.byte(at: offset) == "(", text.byte(at: offset + 1) == "(" { offset += 1 }
+        let hasDoubledBracket = text.byte(at: offset) == "(" && text.byte(at: offset + 1) == "("
+        if hasDoubledBracket { offset += 1 }
         let rest = text.part(from: offset).trimmed
         return genres + [name(ofCode: rest) ?? rest]
     }
 
+    /// The genre whose code stands in brackets at this offset, and the length of the code with its brackets.
+    private static func bracketedGenre(in text: Bytes, at offset: Int) -> (genre: Bytes, length: Int)? {
+        guard text.byte(at: offset) == "(",
+            let code = text.part(from: offset + 1, count: longestCode + 1).cut(at: ")")?.before,
+            let genre = name(ofCode: code)
+        else { return nil }
+        return (genre, code.count + 2)
+    }
+
     private static func name(ofCode code: Bytes) -> Bytes? {
-        guard code.count <= 3 else { return nil }
+        guard code.count <= longestCode else { return nil }
         return code.allSatisfy(\.isDigit) ? code.leadingInteger.flatMap(name(ofNumber:)) : letterCodes[code]
     }
 
+    private static let longestCode: Int = 3
     private static let letterCodes: [Bytes: Bytes] = ["RX": "Remix", "CR": "Cover"]
 
     private static let names: [Bytes] = [

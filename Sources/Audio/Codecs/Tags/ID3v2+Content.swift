@@ -1,16 +1,22 @@
 import Model
 import Platform
-import Text
 
 /// What the frames of an ID3v2 tag say.
 extension ID3v2 {
+    /// What a kind of frame holds.
     private enum Meaning {
         case text(Tag)
-        /// Counts only without the frame that replaced it, since taggers write both.
+        /// A text that counts only without the frame that replaced it, since taggers write both.
         case older(Tag)
         case comment, userText, fileID, picture, year, dayAndMonth, time
     }
 
+    /// The size of the language code before the texts of a comment.
+    private static let languageSize: Int = 3
+    /// What the file id of a MusicBrainz recording starts with.
+    private static let musicBrainzOwner: Bytes = "http://musicbrainz.org\0"
+
+    /// By frame id. The ids of three letters are those of version 2.2.
     private static let meanings: [Bytes: Meaning] = {
         let frames: [(ids: Bytes, meaning: Meaning)] = [
             ("TPE1 TP1", .text(.artist)), ("TPE2 TP2", .text(.albumArtist)), ("TSOP TSP", .text(.artistSort)),
@@ -41,8 +47,8 @@ extension ID3v2 {
     }()
 
     func tags() throws -> Tags {
-        var items: [(Tag, Bytes)] = []
-        var olderItems: [(Tag, Bytes)] = []
+        var items: [(tag: Tag, value: Bytes)] = []
+        var olderItems: [(tag: Tag, value: Bytes)] = []
         var userTags = TagCollector()
         var date = SplitDate()
         try forEachFrame { frame in
@@ -50,14 +56,20 @@ extension ID3v2 {
             switch Self.meanings[frame.id] {
             case .text(.genre):
                 for genre in try frame.texts().flatMap(ID3Genres.genres) { items.append((.genre, genre)) }
-            case .text(let tag): for value in try frame.texts() { items.append((tag, value)) }
-            case .older(let tag): if let value = try frame.texts().first { olderItems.append((tag, value)) }
-            case .comment: for value in try frame.texts(skipping: 3).dropFirst() { items.append((.comment, value)) }
+            case .text(let tag):
+                for value in try frame.texts() { items.append((tag, value)) }
+            case .older(let tag):
+                if let value = try frame.texts().first { olderItems.append((tag, value)) }
+            case .comment:
+                // The first text is a description.
+                for value in try frame.texts(skipping: Self.languageSize).dropFirst() {
+                    items.append((.comment, value))
+                }
             case .userText:
                 let texts = try frame.texts()
                 if let name = texts.first { userTags.add(named: name) { Array(texts.dropFirst()) } }
             case .fileID:
-                let id = try frame.content(limit: TagLimits.keyBytes).removing(prefix: "http://musicbrainz.org\0")
+                let id = try frame.content(limit: TagLimits.keyBytes).removing(prefix: Self.musicBrainzOwner)
                 if let id { items.append((.trackID, id.trimmed)) }
             case .year: date.year = try frame.texts().first
             case .dayAndMonth: date.dayAndMonth = try frame.texts().first
@@ -66,18 +78,20 @@ extension ID3v2 {
             }
         }
         if let text = date.text { olderItems.append((.date, text)) }
-        for item in olderItems where !items.contains(where: { $0.0 == item.0 }) { items.append(item) }
+        for item in olderItems where !items.contains(where: { $0.tag == item.tag }) { items.append(item) }
         let ranks = Self.ranks
-        items.sort { ranks[Int($0.0.rawValue)] < ranks[Int($1.0.rawValue)] }
-        return Tags(merging: [Tags(items), userTags.tags])
+        items.sort { ranks[Int($0.tag.rawValue)] < ranks[Int($1.tag.rawValue)] }
+        return Tags(merging: [Tags(items.lazy.map { ($0.tag, $0.value) }), userTags.tags])
     }
 
+    /// The `TXXX` frames, each of which has a key and then its values.
     func comments() throws -> [Comment] {
         var comments: [Comment] = []
         try forEachFrame { frame in
             guard case .userText = Self.meanings[frame.id], comments.count < TagLimits.itemsPerTag else { return }
             let texts = try frame.texts()
-            if let key = texts.first { comments += texts.dropFirst().filter { !$0.isEmpty }.map { (key, $0) } }
+            guard let key = texts.first else { return }
+            for value in texts.dropFirst() where !value.isEmpty { comments.append(Comment(key: key, value: value)) }
         }
         return comments
     }
@@ -89,26 +103,26 @@ extension ID3v2 {
             guard case .text(let tag) = Self.meanings[frame.id], tag.isNumber, items.count < TagLimits.itemsPerTag,
                 let value = try frame.texts().first
             else { return }
-            items.append((tag.protocolName, value))
+            items.append(Comment(key: tag.protocolName, value: value))
         }
         return items
     }
 
     func offerPictures(to choice: inout PictureChoice) throws {
         try forEachFrame { frame in
-            guard case .picture = Self.meanings[frame.id], frame.size <= Picture.sizeLimit else { return }
+            guard case .picture = Self.meanings[frame.id], frame.range.count <= Picture.sizeLimit else { return }
             try choice.consider(frame.picture)
         }
     }
 }
 
-/// Before version 2.4, a date is spread over three frames: `YYYY`, `DDMM` and `HHMM`.
+/// A date from before version 2.4, which is spread over three frames: `YYYY`, `DDMM` and `HHMM`.
 private struct SplitDate {
     var year: Bytes?
     var dayAndMonth: Bytes?
     var time: Bytes?
 
-    /// In ISO 8601.
+    /// As much of the date as is there, in ISO 8601.
     var text: Bytes? {
         guard let year, Self.halves(of: year) != nil, let (day, month) = Self.halves(of: dayAndMonth) else {
             return year
@@ -117,46 +131,9 @@ private struct SplitDate {
         return "\(year)-\(month)-\(day)T\(hour):\(minute)"
     }
 
+    /// The two pairs in four digits. Nil for any other text.
     private static func halves(of digits: Bytes?) -> (Bytes, Bytes)? {
         guard let digits, digits.count == 4, digits.allSatisfy(\.isDigit) else { return nil }
         return (digits.first(2), digits.part(from: 2))
-    }
-}
-
-extension ID3v2.Frame {
-    private enum Encoding: UInt8 {
-        case latin1, utf16, utf16BigEndian, utf8
-
-        var unitSize: Int { self == .utf16 || self == .utf16BigEndian ? 2 : 1 }
-    }
-
-    private static let byteOrderMark: Bytes = "\u{FEFF}"
-
-    /// The zero-separated strings that follow the encoding and `skipped` more bytes, in UTF-8.
-    fileprivate func texts(skipping skipped: Int = 0) throws -> [Bytes] {
-        let content = try content(limit: TagLimits.textBytes)
-        guard let encoding = Encoding(rawValue: content.byte(at: 0)) else { return [] }
-        var text = content.part(from: 1 + skipped)
-        if encoding.unitSize == 2 { text = text.fromUTF16(isBigEndian: encoding == .utf16BigEndian) }
-        return text.pieces(between: "\0").map { piece in
-            // Taggers often declare Latin-1 and write UTF-8, which real Latin-1 hardly ever resembles.
-            let value = encoding == .latin1 ? piece.fromUnknownEncoding : piece
-            return (value.removing(prefix: Self.byteOrderMark) ?? value).trimmed
-        }
-    }
-
-    /// The fields are the encoding, the image type, the kind of picture, a description and the data.
-    fileprivate func picture() throws -> EmbeddedPicture? {
-        let content = try content(limit: Picture.sizeLimit)
-        let hasShortType = id.count == 3
-        guard let unit = Encoding(rawValue: content.byte(at: 0))?.unitSize,
-            let typeEnd = hasShortType ? 4 : content.offset(of: "\0", from: 1)
-        else { return nil }
-        let kind = hasShortType ? typeEnd : typeEnd + 1
-        let units = stride(from: kind + 1, to: content.count, by: unit)
-        guard let terminator = units.first(where: { content.bigEndian(at: $0, width: unit) == 0 }) else { return nil }
-        return EmbeddedPicture(
-            data: content.part(from: terminator + unit), declaredType: content.part(from: 1, count: typeEnd - 1),
-            isFrontCover: content.byte(at: kind) == EmbeddedPicture.frontCoverKind)
     }
 }

@@ -3,9 +3,16 @@ import Platform
 
 /// The tags that surround a file's own content: ID3v2 in front, and behind it any pile of ID3, APE and Lyrics3.
 struct OuterTags {
-    private static let extendedID3v1: (magic: Bytes, size: Int) = ("TAG+", 227)
+    /// The block with longer fields that may stand before an ID3v1 tag. It is not read.
+    private static let extendedID3v1Magic: Bytes = "TAG+"
+    private static let extendedID3v1Size: Int = 227
     private static let lyricsStart: Bytes = "LYRICSBEGIN"
-    private static let lyricsEnds: (v1: Bytes, v2: Bytes) = ("LYRICSEND", "LYRICS200")
+    /// Version 1 of Lyrics3 states no size, and has only a limit.
+    private static let lyrics1End: Bytes = "LYRICSEND"
+    private static let lyrics1SizeLimit: Int = 5120
+    /// Version 2 states its size in six digits before this mark.
+    private static let lyrics2End: Bytes = "LYRICS200"
+    private static let lyrics2SizeDigits: Int = 6
 
     /// The part of the file that is no tag.
     private(set) var content: Range<Int>
@@ -17,7 +24,8 @@ struct OuterTags {
         content = file.contentStart..<file.source.size
         id3v2 = file.leadingTags
         for _ in 0..<TagLimits.tagsPerEnd {
-            guard let start = try takeLastTag(from: file.source), content.contains(start) else { break }
+            let start = try takeLastTag(from: file.source)
+            guard let start, content.contains(start) else { break }
             content = content.lowerBound..<start
         }
     }
@@ -35,7 +43,7 @@ struct OuterTags {
         for tag in ape { try tag.offerPictures(to: &choice) }
     }
 
-    /// Returns where the tag that ends the content starts.
+    /// Notes the tag that ends the content, if there is one, and returns where it starts.
     private mutating func takeLastTag(from source: ByteSource) throws -> Int? {
         let end = content.upperBound
         // The longest look comes first, so that one system call serves them all.
@@ -51,19 +59,21 @@ struct OuterTags {
         if let start = try startOfLyrics(endingWith: tail, in: source) { return start }
         guard let tag = ID3v1(tail) else { return nil }
         id3v1 = id3v1 ?? tag
-        let (magic, size) = Self.extendedID3v1
         let start = end - ID3v1.size
-        return try source.read(at: start - size, count: magic.count) == magic ? start - size : start
+        let extendedStart = start - Self.extendedID3v1Size
+        return try source.matches(Self.extendedID3v1Magic, at: extendedStart) ? extendedStart : start
     }
 
     private func startOfLyrics(endingWith tail: Bytes, in source: ByteSource) throws -> Int? {
-        if tail.hasSuffix(Self.lyricsEnds.v2), let size = tail.part(from: tail.count - 15, count: 6).leadingInteger {
-            let start = content.upperBound - 15 - size
-            return try source.read(at: start, count: Self.lyricsStart.count) == Self.lyricsStart ? start : nil
+        if tail.hasSuffix(Self.lyrics2End) {
+            let footerSize = Self.lyrics2SizeDigits + Self.lyrics2End.count
+            let digits = tail.part(from: tail.count - footerSize, count: Self.lyrics2SizeDigits)
+            guard let size = digits.leadingInteger else { return nil }
+            let start = content.upperBound - footerSize - size
+            return try source.matches(Self.lyricsStart, at: start) ? start : nil
         }
-        guard tail.hasSuffix(Self.lyricsEnds.v1) else { return nil }
-        // Version 1 states no size, only a limit.
-        let range = content.suffix(5120)
+        guard tail.hasSuffix(Self.lyrics1End) else { return nil }
+        let range = content.suffix(Self.lyrics1SizeLimit)
         return try source.read(range, limit: range.count).offset(of: Self.lyricsStart).map { range.lowerBound + $0 }
     }
 }

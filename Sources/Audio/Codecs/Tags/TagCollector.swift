@@ -1,34 +1,34 @@
 import Model
 import Platform
 
-/// Bounds on the work and memory that one file can claim. Each is far above real use.
-enum TagLimits {
-    static let tagsPerEnd: Int = 16
-    static let itemsPerTag: Int = 10_000
-    static let keyBytes: Int = 256
-    static let textBytes: Int = 256 << 10
-    static let cueSheetBytes: Int = 1 << 20
-}
-
 /// Gathers a song's tags from named items.
 struct TagCollector {
-    private static let names: [Bytes: (tag: Tag, isFallback: Bool)] = {
-        let standard: [Bytes: Tag] = [
-            "tracknumber": .track, "discnumber": .disc, "description": .comment, "movement": .movementNumber,
-            "movementname": .movement, "musicbrainz artist id": .artistID, "musicbrainz album id": .albumID,
-            "musicbrainz album artist id": .albumArtistID, "musicbrainz track id": .trackID,
-            "musicbrainz release track id": .releaseTrackID, "musicbrainz work id": .workID,
-            "musicbrainz release group id": .releaseGroupID,
-        ]
-        // Taggers write these beside the standard name, so counting both would double the value.
-        let fallbacks: [Bytes: Tag] = [
-            "album artist": .albumArtist, "album_artist": .albumArtist, "year": .date, "originalyear": .originalDate,
-            "organization": .label, "publisher": .label,
-        ]
-        var names = fallbacks.mapValues { (tag: $0, isFallback: true) }
-        for tag in Tag.allCases { names[tag.protocolName.lowercasedASCII] = (tag, false) }
-        for (name, tag) in standard { names[name] = (tag, false) }
-        return names
+    /// The tag that a name stands for.
+    private enum Meaning {
+        case standard(Tag)
+        /// Counts only without the standard name. Taggers write both, so counting both would double the value.
+        case fallback(Tag)
+    }
+
+    /// The standard names that differ from the protocol's.
+    private static let standardNames: [Bytes: Tag] = [
+        "tracknumber": .track, "discnumber": .disc, "description": .comment, "movement": .movementNumber,
+        "movementname": .movement, "musicbrainz artist id": .artistID, "musicbrainz album id": .albumID,
+        "musicbrainz album artist id": .albumArtistID, "musicbrainz track id": .trackID,
+        "musicbrainz release track id": .releaseTrackID, "musicbrainz work id": .workID,
+        "musicbrainz release group id": .releaseGroupID,
+    ]
+    private static let fallbackNames: [Bytes: Tag] = [
+        "album artist": .albumArtist, "album_artist": .albumArtist, "year": .date, "originalyear": .originalDate,
+        "organization": .label, "publisher": .label,
+    ]
+
+    /// Every name, in lower case.
+    private static let meanings: [Bytes: Meaning] = {
+        var meanings = fallbackNames.mapValues(Meaning.fallback)
+        for tag in Tag.allCases { meanings[tag.protocolName.lowercasedASCII] = .standard(tag) }
+        for (name, tag) in standardNames { meanings[name] = .standard(tag) }
+        return meanings
     }()
 
     private var standard: Tags = Tags()
@@ -38,22 +38,25 @@ struct TagCollector {
 
     /// The name may be in any letter case. `values` is called only if the name stands for a tag.
     mutating func add(named name: Bytes, values: () throws -> [Bytes]) rethrows {
-        guard let (tag, isFallback) = Self.names[name.lowercasedASCII] else { return }
-        for value in try values() {
-            if isFallback { fallback.add(tag, value) } else { standard.add(tag, value) }
+        switch Self.meanings[name.lowercasedASCII] {
+        case .standard(let tag): for value in try values() { standard.add(tag, value) }
+        case .fallback(let tag): for value in try values() { fallback.add(tag, value) }
+        case nil: break
         }
     }
 }
 
 extension Tags {
+    /// The tags that these items stand for.
     init(named items: [Comment]) {
         var collector = TagCollector()
-        for (key, value) in items { collector.add(named: key) { [value] } }
+        for item in items { collector.add(named: item.key) { [item.value] } }
         self = collector.tags
     }
 
     /// The first of these, completed by the others in turn.
     init(merging layers: [Tags]) {
-        self = layers.reduce(Tags()) { $0.isEmpty ? $1 : $1.isEmpty ? $0 : $0.completed(by: $1) }
+        self.init()
+        for layer in layers where !layer.isEmpty { self = isEmpty ? layer : completed(by: layer) }
     }
 }

@@ -1,34 +1,10 @@
 import CFFmpeg
 import Platform
 
-public enum FFmpegError: Error, Equatable, CustomStringConvertible {
-    case notInstalled(String)
-    case failed(code: Int32, reason: String)
-
-    static let outOfMemory: FFmpegError = .failed(code: -ENOMEM, reason: "FFmpeg is out of memory")
-
-    public var description: String {
-        switch self {
-        case .notInstalled(let library): "\(library) is not installed"
-        case .failed(_, let reason): reason
-        }
-    }
-
-    public var isAboutContent: Bool {
-        guard case .failed(let code, _) = self else { return false }
-        return [FFMPEG_END, FFMPEG_INVALID, -EINVAL].contains(code)
-    }
-
-    /// Whether the network failed, as opposed to the other side ending or refusing the transfer.
-    public var isOutage: Bool {
-        guard case .failed(let code, _) = self else { return false }
-        return [ETIMEDOUT, ECONNRESET, ENETDOWN, ENETUNREACH, EHOSTUNREACH].contains(-code)
-    }
-}
-
 /// FFmpeg's functions, which are loaded when first asked for. Safe to share: the table is written only once.
 final class Libav: @unchecked Sendable {
     private static let shared: Libav? = Libav()
+    private static let errorTextLimit: Int = 256
 
     let call: FFmpegFunctions
 
@@ -45,22 +21,26 @@ final class Libav: @unchecked Sendable {
                     + "Vorbis and Opus: \(String(cString: cause))")
             return nil
         }
+        // FFmpeg's log prints addresses with their passwords, so it stays off even when ours is verbose.
         table.av_log_set_level(AV_LOG_QUIET)
         _ = table.avformat_network_init()
         call = table
     }
 
+    /// The error that a negative status stands for.
     func error(_ code: Int32) -> FFmpegError {
-        var text = [UInt8](repeating: 0, count: 256)
-        text.withUnsafeMutableBytes { _ = call.av_strerror(code, $0.bindMemory(to: CChar.self).baseAddress, $0.count) }
-        return .failed(code: code, reason: Bytes(text.prefix { $0 != 0 }).text)
+        var text = [CChar](repeating: 0, count: Self.errorTextLimit)
+        _ = call.av_strerror(code, &text, Self.errorTextLimit)
+        return .failed(code: code, reason: Bytes(cString: text).text)
     }
 
+    /// Throws if a status is negative, and else passes it on.
     @discardableResult func check(_ status: Int32) throws(FFmpegError) -> Int32 {
         guard status >= 0 else { throw error(status) }
         return status
     }
 
+    /// Lends `body` the options as an `AVDictionary`.
     func withOptions<Result>(_ options: [String: String], _ body: (inout OpaquePointer?) -> Result) -> Result {
         var dictionary: OpaquePointer?
         defer { call.av_dict_free(&dictionary) }
@@ -68,6 +48,7 @@ final class Libav: @unchecked Sendable {
         return body(&dictionary)
     }
 
+    /// The content of an `AVDictionary`, in its order.
     func items(of dictionary: OpaquePointer?) -> [(key: Bytes, value: Bytes)] {
         var items: [(key: Bytes, value: Bytes)] = []
         var previous: UnsafeMutablePointer<AVDictionaryEntry>?
@@ -77,4 +58,9 @@ final class Libav: @unchecked Sendable {
         }
         return items
     }
+}
+
+extension AVPacket {
+    /// A copy of the packet's data.
+    var content: Bytes { Bytes(Array(UnsafeBufferPointer(start: data, count: Int(max(0, size))))) }
 }

@@ -1,0 +1,11 @@
+import Platform
+
+/// A named text in a file's tags, such as a Vorbis comment, an ID3 `TXXX` frame or an APE item.
+struct Comment: Equatable {
+    /// In the letter case that the file has.
+    let key: Bytes
+    let value: Bytes
+
+    /// The key, in lower case, of a cue sheet that is kept inside its audio file.
+    static let cueSheetKey: Bytes = "cuesheet"
+}

@@ -1,0 +1,72 @@
+import Model
+import Platform
+import Text
+
+/// One item of an ID3v2 tag. Its content is read only when asked for.
+struct ID3Frame {
+    /// The encodings that a frame's first byte can name.
+    private enum Encoding: UInt8 {
+        case latin1, utf16, utf16BigEndian, utf8
+
+        var unitSize: Int { self == .utf16 || self == .utf16BigEndian ? 2 : 1 }
+    }
+
+    /// Three characters in version 2.2, and four since.
+    let id: Bytes
+    let source: ByteSource
+    let range: Range<Int>
+    let isUnsynchronised: Bool
+    /// The length of the fields that flags put before the content.
+    let prefixLength: Int
+
+    func content(limit: Int) throws -> Bytes {
+        guard isUnsynchronised else { return try source.read(range.dropFirst(prefixLength), limit: limit) }
+        return try source.read(range, limit: limit).resynchronised.part(from: prefixLength)
+    }
+
+    /// The zero-separated strings that follow the encoding and `skipped` more bytes, in UTF-8.
+    func texts(skipping skipped: Int = 0) throws -> [Bytes] {
+        let content = try content(limit: TagLimits.textBytes)
+        guard let encoding = Encoding(rawValue: content.byte(at: 0)) else { return [] }
+        var text = content.part(from: 1 + skipped)
+        if encoding.unitSize == 2 { text = text.fromUTF16(isBigEndian: encoding == .utf16BigEndian) }
+        return text.pieces(between: "\0").map { piece in
+            // Taggers often declare Latin-1 and write UTF-8, which real Latin-1 hardly ever resembles.
+            let value = encoding == .latin1 ? piece.fromUnknownEncoding : piece
+            return (value.removing(prefix: .byteOrderMark) ?? value).trimmed
+        }
+    }
+
+    /// The picture in a frame whose fields are the encoding, the image type, the kind, a description and the data.
+    /// The type has three letters in version 2.2, and ends in a zero since.
+    func picture() throws -> EmbeddedPicture? {
+        let content = try content(limit: Picture.sizeLimit)
+        let typeStart = 1
+        let hasShortType = id.count == 3
+        guard let unitSize = Encoding(rawValue: content.byte(at: 0))?.unitSize,
+            let typeEnd = hasShortType ? typeStart + 3 : content.offset(of: "\0", from: typeStart)
+        else { return nil }
+        let kindOffset = hasShortType ? typeEnd : typeEnd + 1
+        let descriptionEnd = stride(from: kindOffset + 1, to: content.count, by: unitSize).first { offset in
+            content.bigEndian(at: offset, width: unitSize) == 0
+        }
+        guard let descriptionEnd else { return nil }
+        return EmbeddedPicture(
+            data: content.part(from: descriptionEnd + unitSize),
+            declaredType: content.part(from: typeStart, count: typeEnd - typeStart),
+            isFrontCover: content.byte(at: kindOffset) == EmbeddedPicture.frontCoverKind)
+    }
+}
+
+extension Bytes {
+    /// The bytes without the zero that ID3's unsynchronisation puts after 0xFF.
+    var resynchronised: Bytes {
+        var previous: UInt8 = 0
+        return Bytes(
+            array.filter { byte in
+                let wasInserted = previous == 0xFF && byte == 0
+                previous = byte
+                return !wasInserted
+            })
+    }
+}

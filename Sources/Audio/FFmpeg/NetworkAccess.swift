@@ -1,0 +1,64 @@
+import CFFmpeg
+import Glibc
+import Platform
+
+/// The one way onto the network, for the address that a user gave and for every address that it leads to.
+public final class NetworkAccess {
+    public static let schemes: [Bytes] = ["http", "https"]
+    /// The protocols that FFmpeg may use. Without `file`, nothing remote can open anything local.
+    static let protocols: String = "http,https,tcp,tls,httpproxy,crypto"
+    /// How long a server may send nothing before that counts as a fault.
+    private static let silenceLimit: TimeSpan = .seconds(10)
+
+    public let isCancelled: () -> Bool
+
+    /// Waiting ends within a tenth of a second of `isCancelled` turning true.
+    public init(isCancelled: @escaping () -> Bool) { self.isCancelled = isCancelled }
+
+    /// Access that cancels itself when this much time has passed.
+    public convenience init(timeLimit: TimeSpan) {
+        let deadline = Instant.now + timeLimit
+        self.init { Instant.now > deadline }
+    }
+
+    /// This object as a C callback's context. Whoever hands it out must keep the object.
+    var pointer: UnsafeMutableRawPointer { Unmanaged.passUnretained(self).toOpaque() }
+
+    static func access(at pointer: UnsafeMutableRawPointer?) -> NetworkAccess? {
+        pointer.map { Unmanaged<NetworkAccess>.fromOpaque($0).takeUnretainedValue() }
+    }
+
+    /// The callback by which FFmpeg asks whether to give up waiting.
+    var interruption: AVIOInterruptCB {
+        AVIOInterruptCB(callback: { NetworkAccess.access(at: $0)?.isCancelled() == true ? 1 : 0 }, opaque: pointer)
+    }
+
+    /// Opens an address as `avio_open2` does, with our settings added to any `options`.
+    func open(
+        _ url: UnsafePointer<CChar>?, into stream: UnsafeMutablePointer<UnsafeMutablePointer<AVIOContext>?>?,
+        options: UnsafeMutablePointer<OpaquePointer?>?, libav: Libav
+    ) -> Int32 {
+        var callback = interruption
+        guard let options else {
+            return libav.withOptions(Self.settings) {
+                libav.call.avio_open2(stream, url, AVIO_FLAG_READ, &callback, &$0)
+            }
+        }
+        for (key, value) in Self.settings { _ = libav.call.av_dict_set(options, key, value, 0) }
+        return libav.call.avio_open2(stream, url, AVIO_FLAG_READ, &callback, options)
+    }
+
+    private static var settings: [String: String] {
+        var settings = [
+            "protocol_whitelist": protocols,
+            "user_agent": "Nightjar",
+            "tls_verify": "1",
+            "rw_timeout": String(silenceLimit.microseconds),
+            // These resume a file where it broke off, if the server takes ranges.
+            "reconnect": "1",
+            "reconnect_delay_max": "15",
+        ]
+        settings["ca_file"] = getenv("SSL_CERT_FILE").map { String(cString: $0) }
+        return settings
+    }
+}
