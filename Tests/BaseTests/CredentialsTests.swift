@@ -16,6 +16,9 @@ import Testing
         ("http://one/x\nhttp://me:secret@two/y", "http://one/x\nhttp://two/y"),
         ("http://proxy/?to=http://me:secret@host/a", "http://proxy/?to=http://host/a"),
         ("Live @ Home/me:you@there.flac", "Live @ Home/me:you@there.flac"),
+        ("http://me:sec/ret@host/a@b", "http://host/a@b"),
+        ("http://host:8000/a@b", "http://host:8000/a@b"),
+        ("http://[::1]/a@b", "http://[::1]/a@b"),
         ("http://", "http://"),
     ]
 

@@ -81,9 +81,6 @@ public enum PlaylistFormat: Sendable {
         return items
     }
 
-    /// As `parse`, for a caller that has no use for the cause: a malformed file has no entries.
-    public func items(in content: Bytes) -> [PlaylistItem] { (try? parse(content)) ?? [] }
-
     private func literalItems(in content: Bytes) throws(Failure) -> [PlaylistItem] {
         switch self {
         case .m3u: M3UDocument(content).entries.map(\.item)

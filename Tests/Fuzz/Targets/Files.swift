@@ -11,12 +11,12 @@ extension FuzzTarget {
             var document = M3UDocument(input)
             let count = document.entries.count
             document.entries.append(M3UDocument.Entry(location: "last.flac"))
-            let items = PlaylistFormat.m3u.items(in: document.content)
+            let items = try PlaylistFormat.m3u.parse(document.content)
             precondition(items.count == count + 1 && items.last?.location == "last.flac", "an edit loses an entry")
             return checkLocations(items.dropLast())
         },
-        FuzzTarget("pls") { checkLocations(PlaylistFormat.pls.items(in: $0)) },
-        FuzzTarget("xspf") { checkLocations(PlaylistFormat.xspf.items(in: $0)) },
+        FuzzTarget("pls") { checkLocations(try PlaylistFormat.pls.parse($0)) },
+        FuzzTarget("xspf") { checkLocations(try PlaylistFormat.xspf.parse($0)) },
         FuzzTarget("cue") { input in
             let tracks = CueSheet(input).tracks
             for track in tracks {

@@ -53,11 +53,22 @@ extension Bytes {
         while let schemeEnd = offset(of: "://", from: start) {
             let authorityStart = schemeEnd + "://".count
             kept += part(from: start, count: authorityStart - start)
-            let authority = array[authorityStart...].prefix { $0 != "/" }
-            let credentialsEnd = authority.lastIndex(of: UInt8(ascii: "@"))
-            start = credentialsEnd.map { $0 + 1 } ?? authorityStart
+            start = endOfCredentials(from: authorityStart) ?? authorityStart
         }
         let hasURL = start > 0
         return hasURL ? kept + part(from: start) : self
+    }
+
+    /// The place after the `@` that ends a URL's user and password; nil if it has none.
+    private func endOfCredentials(from start: Int) -> Int? {
+        let authority = array[start...].prefix { $0 != "/" }
+        if let at = authority.lastIndex(of: UInt8(ascii: "@")) { return at + 1 }
+        // A password with a slash in it cannot work, but is a password still. Its start looks like a port that is no number.
+        guard let colon = authority.lastIndex(of: UInt8(ascii: ":")), authority.first != UInt8(ascii: "[") else { return nil }
+        let port = authority[(colon + 1)...].prefix { $0 != "?" && $0 != "#" && $0 != "\"" && $0 != " " }
+        guard !port.allSatisfy(\.isDigit) else { return nil }
+        // Ending at the next colon keeps a text of many URLs from being searched again for each.
+        let rest = array[authority.endIndex...].prefix { $0 != ":" }
+        return rest.firstIndex(of: UInt8(ascii: "@")).map { $0 + 1 }
     }
 }
