@@ -82,7 +82,7 @@ let package = Package(
 
         module("Audio/FFmpeg", uses: ["CFFmpeg", "Model", "Platform"]),
         module("Audio/Sound", uses: ["CALSA", "CPulse", "CSoxr", "Codecs", "FFmpeg", "HTTP", "Model", "Platform"]),
-        module("Audio/Codecs", uses: ["CMpg123", "CXiph", "FFmpeg", "Model", "Platform", "Text"]),
+        module("Audio/Codecs", uses: ["CMpg123", "CXiph", "FFmpeg", "Model", "Platform", "PlaylistFormats", "Text"]),
 
         module("Storage/Repositories", uses: ["Model", "Platform", "SQLite", "Text"]),
         module("Storage/DataFiles", uses: ["Model", "Platform", "Repositories", "SQLite"]),
@@ -137,7 +137,7 @@ let package = Package(
         tests(
             "CatalogTests",
             uses: ["Catalog", "DataFiles", "Model", "Platform", "Playback", "Repositories", "SQLite", "Text"]),
-        tests("ScanningTests", uses: ["Model", "Platform", "Repositories", "Scanning"]),
+        tests("ScanningTests", uses: ["Model", "Platform", "Repositories", "Scanning", "Sources"]),
         tests("PlaybackTests", uses: ["Model", "Platform", "Playback", "Repositories", "Sound"]),
         tests("TakeoverTests", uses: ["Model", "Platform", "SQLite", "Takeover"]),
         tests("MPDTests", uses: ["MPD", "Model", "Platform"]),
