@@ -15,7 +15,7 @@ import Text
         for _ in 0..<rounds {
             for filter in try [.everything] + (0..<filters).map({ _ in try model.someFilter() }) {
                 let expected = try model.songs.filter { try filter.matches($0) }
-                try model.library.withSnapshot { catalog in
+                try model.catalog.withSnapshot { catalog in
                     let selection = try catalog.select(filter)
                     let note: Comment = "\(filter.expression) \(filter)"
                     let isSame = selection.rows.map(selection.table.songID) == expected.map(\.id)
@@ -42,7 +42,7 @@ import Text
                     let expected = try model.songs.filter { try filter.matches($0) }.compactMap(\.id)
                     // A double negation hides the condition from the indexes.
                     for asked in [filter, .not(.not(filter))] {
-                        let found = try model.library.withSnapshot { try $0.find(SongQuery(filter: asked)) }
+                        let found = try model.catalog.withSnapshot { try $0.find(SongQuery(filter: asked)) }
                         #expect(found == expected, "\(comparison) \(folding) \(word.text.debugDescription)")
                     }
                 }
@@ -53,7 +53,7 @@ import Text
     @Test func aFolderThatDoesNotExistIsAnError() throws {
         let model = try RandomLibrary(seed: 5, count: 10)
         #expect(throws: Failure.noSuchDirectory) {
-            try model.library.withSnapshot { try $0.find(SongQuery(filter: .base("Roc"))) }
+            try model.catalog.withSnapshot { try $0.find(SongQuery(filter: .base("Roc"))) }
         }
     }
 

@@ -21,7 +21,7 @@ final class RandomLibrary {
         .artist, .artistSort, .albumArtist, .albumArtistSort, .album, .albumSort, .title, .genre, .track, .mood,
     ]
 
-    let library: Catalog
+    let catalog: Catalog
     var random: SeededGenerator
     /// In the library's order.
     private(set) var songs: [Song] = []
@@ -37,7 +37,7 @@ final class RandomLibrary {
         }
         let folder = try DataFolder(locking: root)
         database = try IndexSchema.open(folder.indexPath)
-        library = Catalog(readers: DatabaseReaders(folder: folder))
+        catalog = Catalog(readers: DatabaseReaders(folder: folder))
         random = SeededGenerator(seed: seed)
         try commit(changed: addAlbums(songs: count), removed: [])
     }
