@@ -11,19 +11,23 @@ import Text
     @Test(arguments: [(1, 2100, 3, 25), (2, 450, 3, 30), (3, 40, 8, 50)])
     func queriesAgreeWithNaiveAnswers(seed: UInt64, size: Int, rounds: Int, filters: Int) throws {
         let model = try RandomLibrary(seed: seed, count: size)
-        var (fewRowAnswers, columnAnswers) = (0, 0)
+        var fewRowAnswers = 0
+        var columnAnswers = 0
+        var boundedAnswers = 0
         for _ in 0..<rounds {
             for filter in try [.everything] + (0..<filters).map({ _ in try model.someFilter() }) {
                 let expected = try model.songs.filter { try filter.matches($0) }
-                try model.catalog.withSnapshot { catalog in
-                    let selection = try catalog.select(filter)
+                try model.catalog.withSnapshot { snapshot in
+                    let selection = try snapshot.select(filter)
                     let note: Comment = "\(filter.expression) \(filter)"
                     let isSame = selection.rows.map(selection.table.songID) == expected.map(\.id)
                     try #require(isSame, note)
                     if !expected.isEmpty {
                         if selection.table is RowTable { fewRowAnswers += 1 } else { columnAnswers += 1 }
                     }
-                    try checkOrder(of: filter, in: catalog, expected, model)
+                    let query = someQuery(with: filter, model)
+                    try checkOrder(of: query, in: snapshot, expected)
+                    boundedAnswers += try checkBoundedLookup(of: query, in: snapshot, expected)
                     try checkTotals(selection, expected, by: model.pick(RandomLibrary.tags))
                     try checkList(selection, expected, model)
                 }
@@ -31,6 +35,7 @@ import Text
             try model.churn()
         }
         #expect(fewRowAnswers >= 10 && columnAnswers >= 10)
+        #expect(boundedAnswers >= 5)
     }
 
     @Test func everyWordMatchesAlikeUnderEveryComparison() throws {
@@ -57,21 +62,36 @@ import Text
         }
     }
 
-    private func checkOrder(of filter: Filter, in catalog: CatalogSnapshot, _ songs: [Song], _ model: RandomLibrary)
-        throws
-    {
+    private func someQuery(with filter: Filter, _ model: RandomLibrary) -> SongQuery {
         let key = model.pick([.modified, .added] + RandomLibrary.tags.map(SortOrder.Key.tag))
         let order = SortOrder(key: key, isDescending: model.chance(oneIn: 2))
+        return SongQuery(filter: filter, order: order, window: model.pick([0..<Int.max, 0..<Int.max, 3..<40]))
+    }
+
+    private func checkOrder(of query: SongQuery, in snapshot: CatalogSnapshot, _ songs: [Song]) throws {
+        let order = try #require(query.order)
+        let key = order.key
         let keys: [(Int, Bytes)] = songs.map { song in
             guard case .tag(let tag) = key else { return (key == .added ? song.added ?? 0 : song.modified ?? 0, "") }
             let value = song.tags.valuesWithFallback(tag).first ?? ""
             return tag.isNumber ? (value.integer ?? 0, "") : (0, value)
         }
         let sorted = songs.indices.sorted { order.isDescending ? keys[$0] > keys[$1] : keys[$0] < keys[$1] }
-        let window = model.pick([0..<Int.max, 0..<Int.max, 3..<40])
-        let found = try catalog.find(SongQuery(filter: filter, order: order, window: window))
-        let isSame = found == sorted.within(window).map { songs[$0].id }
-        try #require(isSame, "\(filter.expression) sorted by \(order)")
+        let found = try snapshot.find(query)
+        let isSame = found == sorted.within(query.window).map { songs[$0].id }
+        try #require(isSame, "\(query.filter.expression) sorted by \(order)")
+    }
+
+    /// Asks with and without the query's order and window. Returns how often the look-up answered with any songs.
+    private func checkBoundedLookup(of query: SongQuery, in snapshot: CatalogSnapshot, _ songs: [Song]) throws -> Int {
+        var answers = 0
+        for asked in [query, SongQuery(filter: query.filter)] {
+            guard let few = try snapshot.lookup.fewSongs(for: asked) else { continue }
+            let isSame = try few == snapshot.find(asked).map { id in songs.first { $0.id == id } }
+            try #require(isSame, "bounded look-up of \(asked)")
+            if !few.isEmpty { answers += 1 }
+        }
+        return answers
     }
 
     private func checkTotals(_ selection: Selection, _ songs: [Song], by tag: Model.Tag) throws {

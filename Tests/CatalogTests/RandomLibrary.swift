@@ -50,7 +50,8 @@ final class RandomLibrary {
 
     /// Retags, moves, removes and adds songs in one commit, as a scan does.
     func churn() throws {
-        var (changed, removed): ([Song], [URI]) = ([], [])
+        var changed: [Song] = []
+        var removed: [URI] = []
         let victims = songs.dropLast().shuffled(using: &random).prefix(songs.count / 8) + songs.suffix(1)
         for var song in victims {
             folders[song.uri.parent]?.removeAll { $0.id == song.id }
@@ -79,7 +80,8 @@ final class RandomLibrary {
                     tags: Tags(shared + someValues(of: [.title, .track])),
                     duration: chance(oneIn: 20) ? nil : .milliseconds(number(0..<600_000)),
                     format: AudioFormat(rate: pick([44100, 48000]), sample: pick([.int16, .int24]), channels: 2))
-                (song.modified, song.added) = (number(1..<4_000_000_000), number(1000..<1010))
+                song.modified = number(1..<4_000_000_000)
+                song.added = number(1000..<1010)
                 folders[path, default: []].append(song)
                 added.append(song)
             }
@@ -101,7 +103,10 @@ final class RandomLibrary {
     private func commit(changed: [Song], removed: [URI]) throws {
         var changes = IndexChanges()
         changes.removedURIs = removed
-        changes.songs = changed.map { (IndexedSong(song: $0, stamp: 0), SongWords($0.tags)) }
+        changes.songs = try changed.map { song in
+            let indexed = IndexedSong(id: try #require(song.id), song: song, stamp: 0)
+            return IndexChanges.Entry(indexed, words: SongWords(song.tags))
+        }
         for var path in Set(changed.map(\.uri.parent)).sorted() {
             var folder = Folder(uri: path, modified: 0)
             folder.songs = folders[path, default: []].compactMap(\.id)
@@ -116,6 +121,7 @@ final class RandomLibrary {
     }
 }
 
+/// Filters that are made from the songs, so that most of them match some.
 extension RandomLibrary {
     func someFilter(depth: Int = 0) throws -> Filter {
         let song = pick(songs)
@@ -133,9 +139,15 @@ extension RandomLibrary {
         }
     }
 
+    private func someText(near value: Bytes?) -> Bytes {
+        if chance(oneIn: 12) { return "" }
+        if chance(oneIn: 4) { return pick(Self.words) }
+        return value ?? pick(Self.words)
+    }
+
     private func pattern(near value: Bytes?) throws -> TextPattern {
         let folding: Folding = pick([.exact, .caseless, .forgiving])
-        let whole = chance(oneIn: 12) ? "" : chance(oneIn: 4) ? pick(Self.words) : value ?? pick(Self.words)
+        let whole = someText(near: value)
         let scalars = Array(whole.text.unicodeScalars)
         func part(from start: Int) -> Bytes {
             Bytes(String(String.UnicodeScalarView(scalars.dropFirst(start).prefix(number(1..<9)))))

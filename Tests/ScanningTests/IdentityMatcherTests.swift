@@ -14,7 +14,7 @@ struct IdentityMatcherTests {
         var matcher = IdentityMatcher(
             files: [firstSeen, "new/2.flac"].map { .init(uri: $0, signature: signature) })
         try matcher.gatherClaims(from: identities, highestKnownID: id)
-        let matches = matcher.match(vacantPaths: matcher.pathsToCheck.subtracting(["new/2.flac"]))
+        let matches = matcher.match(vacantURIs: matcher.urisToCheck.subtracting(["new/2.flac"]))
         #expect(matches.map { $0?.id } == [nil, id])
     }
 }

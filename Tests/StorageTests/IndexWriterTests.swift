@@ -6,12 +6,13 @@ import Testing
 struct IndexWriterTests {
     @Test func aFolderThatWasReadBeforeItsSongMovedDoesNotListItAgain() throws {
         let database = try IndexSchema.open(":memory:")
-        func commit(folder path: URI, writesSong: Bool) throws {
-            var (changes, folder) = (IndexChanges(), Folder(uri: path, modified: 0))
+        func commit(folder uri: URI, writesSong: Bool) throws {
+            var folder = Folder(uri: uri, modified: 0)
             folder.songs = [SongID(1)]
+            var changes = IndexChanges()
             changes.folders = [folder]
-            let song = Song(id: SongID(1), uri: path / "song.flac")
-            if writesSong { changes.songs = [(IndexedSong(song: song, stamp: 0), SongWords(song.tags))] }
+            let indexed = IndexedSong(id: SongID(1), song: Song(uri: uri / "song.flac"), stamp: 0)
+            if writesSong { changes.songs = [IndexChanges.Entry(indexed, words: SongWords(indexed.song.tags))] }
             try IndexWriter(database).apply(changes)
         }
         try commit(folder: "old", writesSong: true)

@@ -61,7 +61,7 @@ public struct CatalogLookup {
         return songs
     }
 
-    /// Nil if they are many.
+    /// The folders directly in this one; nil if they are many.
     func fewSubfolders(of folder: URI) throws -> [Folder]? {
         let children = try folderTable.children(of: folder, limit: Catalog.fewRows + 1)
         return children.count <= Catalog.fewRows ? children : nil

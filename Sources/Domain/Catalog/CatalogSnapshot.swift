@@ -3,6 +3,7 @@ import Platform
 import Repositories
 import SQLite
 
+/// The numbers that `stats` gives of the library.
 public struct LibraryStatistics: Sendable {
     public let artists: Int
     public let albums: Int
@@ -26,7 +27,7 @@ public struct TreeCursor: Sendable {
 public struct CatalogSnapshot {
     public let lookup: CatalogLookup
     let columnCaches: ColumnCaches
-    /// SQLite watches it; loops of our own that can take long must too.
+    /// Tells that the answer is no longer wanted. SQLite watches it; loops of our own that can take long must too.
     let cancellation: CancellationToken
 
     var database: Database { lookup.database }
@@ -42,11 +43,15 @@ public struct CatalogSnapshot {
         return try selection.sorted(by: query.order).within(query.window).map(selection.table.songID)
     }
 
+    public func page(of kind: BrowsePage.Kind, matching query: SongQuery) throws -> BrowsePage {
+        try select(query.filter).page(of: kind, order: query.order, window: query.window)
+    }
+
     /// Only their URIs and times are filled in.
     public func subfolders(of folder: URI) throws -> [Folder] { try lookup.folderTable.children(of: folder) }
 
     /// The URIs of the songs directly in a folder, hidden ones too.
-    public func songURIs(in folder: URI) throws -> [URI] { try lookup.songTable.songs(in: folder).map(\.song.uri) }
+    public func songURIs(in folder: URI) throws -> [URI] { try lookup.songTable.songs(in: folder).map(\.uri) }
 
     public func songCount(below folder: URI) throws -> Int { try lookup.folderTable.songs(below: folder)?.count ?? 0 }
 

@@ -9,11 +9,14 @@ import Sources
 struct ScanContext: Sendable {
     let readers: DatabaseReaders
     let sources: SourceMap
+    /// Whether files are read even if their size and time are unchanged.
     let rereadsAll: Bool
     let progress: ScanProgress
     let cancellation: CancellationToken = CancellationToken()
+    /// Nil unless automatic updates are on.
     let watcher: FolderWatcher?
 
+    /// The tags that the index keeps.
     var tags: TagSet { sources.settings.tags }
 
     func readIndex<Result>(_ body: (Database) throws -> Result) throws -> Result { try readers.readIndex(body) }
@@ -34,10 +37,13 @@ struct ScanContext: Sendable {
         return try result.get()
     }
 
-    /// Call before listing the folder, so that no change falls between the two.
+    /// Has the folder watched for automatic updates.
+    /// Call it before listing the folder, so that no change falls between the two.
     func watch(_ folder: WalkedFolder) {
         guard let watcher, folder.depth <= sources.settings.watchedDepth else { return }
-        do { try watcher.watch(folder.path, label: folder.uri.bytes) } catch {
+        do {
+            try watcher.watch(folder.path, label: folder.uri.bytes)
+        } catch {
             guard error.isOutOfSpace else { return }
             Log.warnOnce(
                 "auto_update has run out of inotify watches, so changes in some folders need `mpc update`. "

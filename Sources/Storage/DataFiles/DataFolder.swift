@@ -6,6 +6,7 @@ import SQLite
 /// The folder of Nightjar's own files, locked against a second server for as long as this value lives.
 public struct DataFolder: Sendable {
     public static let userDataName: Bytes = "user-data.sqlite"
+    /// One page of SQLite's smallest size, in bytes.
     private static let smallestDatabaseSize: Int = 512
 
     public let path: FilePath
@@ -18,17 +19,22 @@ public struct DataFolder: Sendable {
         self.path = path
         try Files.makeFolders(path)
         lock = try Descriptor(path: path / "lock", mode: .lock)
-        guard lock.lockExclusively() else {
+        let isLocked = lock.lockExclusively()
+        guard isLocked else {
             throw Failure(.system, "another Nightjar is already using the data folder \(path)")
         }
         Files.removeDrafts(in: path)
     }
 
-    /// An index that is damaged, or that was built for other user data, is set aside for a new one.
+    // MARK: The index
+
+    /// Opens the index for writing.
+    /// One that is damaged, or that was built for other user data than `owner`'s, is set aside for a new one.
     public func openIndex(owner: Int) throws -> sending Database {
         do {
             let index = try IndexSchema.open(indexPath)
-            if try MetadataTable(index).value(.owner) == nil { try MetadataTable(index).set(.owner, to: owner) }
+            let isNew = try MetadataTable(index).value(.owner) == nil
+            if isNew { try MetadataTable(index).set(.owner, to: owner) }
             if try MetadataTable(index).value(.owner) == owner {
                 try IndexWriter(index).adoptCurrentFolding()
                 // A start cannot do without this table, so its damage must show here.
@@ -42,13 +48,15 @@ public struct DataFolder: Sendable {
         return try replaceIndex(owner: owner)
     }
 
+    /// Sets the index aside as `index.sqlite.old`, and opens an empty one for writing.
     public func replaceIndex(owner: Int) throws -> sending Database {
         try Self.removeLog(of: indexPath)
         if Files.kind(indexPath) != nil { try Files.rename(indexPath, to: indexPath + ".old") }
         let index = try IndexSchema.open(indexPath)
         try MetadataTable(index).set(.owner, to: owner)
-        // Above every generation of the old index, whose columns may still be in memory.
-        try MetadataTable(index).set(.generation, to: Int(saturating: Time.monotonic * 1e6) + Time.now * 1_000_000)
+        // The old index's columns may still be in memory, so the new one starts above every generation of the old.
+        let generation = Instant.now.sinceStart.microseconds + TimeSpan.seconds(Time.now).microseconds
+        try MetadataTable(index).set(.generation, to: generation)
         try IndexWriter(index).adoptCurrentFolding()
         return index
     }
@@ -57,17 +65,23 @@ public struct DataFolder: Sendable {
         Log.warning("the index is damaged (\(error)); building a new one. Your own data is not affected")
     }
 
+    // MARK: Checks and repairs
+
+    /// Removes the write-ahead log of a database, and the shared memory that goes with it.
     public static func removeLog(of database: FilePath) throws {
         for path in [database + "-wal", database + "-shm"] where Files.kind(path) != nil { try Files.remove(path) }
     }
 
+    /// Throws if the user data has been cut short. An empty file passes only if nothing shows that it had content.
     /// SQLite would take a file that has lost all its content for a new one, and delete its log.
     public static func checkLength(ofUserData path: FilePath, mustHaveContent: Bool) throws {
         guard let size = try Files.entry(path)?.status.size, size < smallestDatabaseSize else { return }
-        guard size > 0 || mustHaveContent || Files.kind(path + "-wal") != nil else { return }
+        let hadContent = size > 0 || mustHaveContent || Files.kind(path + "-wal") != nil
+        guard hadContent else { return }
         throw Failure(.system, advice(onDamaged: path, because: "it has been cut to \(size) bytes"))
     }
 
+    /// The message that tells a user what to do about damaged user data.
     public static func advice(onDamaged path: FilePath, because reason: String) -> String {
         "your data in \(path) is damaged (\(reason)) and is left as it is. "
             + "Run nightjar restore with a backup, or move \(path.fileName)* away to start afresh"

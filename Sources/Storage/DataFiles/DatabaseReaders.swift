@@ -4,7 +4,8 @@ import SQLite
 /// The read-only connections to the index and the user data. Reads run side by side, and beside the writers.
 public final class DatabaseReaders: Sendable {
     private let index: ReaderPool
-    /// The loop's own, so that large queries do not push the upper levels of the indexes out of its page cache.
+    /// The loop has connections of its own, so that large queries do not push the upper levels of the indexes out of
+    /// its page cache.
     private let indexForLoop: ReaderPool
     private let userData: ReaderPool
 
@@ -16,24 +17,24 @@ public final class DatabaseReaders: Sendable {
 
     // MARK: Reading. Each closure is one transaction.
 
-    /// For threads that may wait.
+    /// Reads any amount of the index, on a thread that may wait.
     public func readIndex<Result>(_ body: (Database) throws -> Result) throws -> Result {
         BlockingCheck.assertOffLoop()
         return try index.read(body)
     }
 
-    /// For threads that may wait.
+    /// Reads any amount of the user data, on a thread that may wait.
     public func readUserData<Result>(_ body: (Database) throws -> Result) throws -> Result {
         BlockingCheck.assertOffLoop()
         return try userData.read(body)
     }
 
-    /// Only for a bounded number of rows, each found by its key.
+    /// Reads a bounded number of rows of the index, each found by its key.
     @Loop public func lookUpInIndex<Result>(_ body: (Database) throws -> Result) throws -> Result {
         try indexForLoop.read(body)
     }
 
-    /// Only for a bounded number of rows, each found by its key. Any thread may do this.
+    /// Reads a bounded number of rows of the user data, each found by its key. Any thread may do this.
     public func lookUpInUserData<Result>(_ body: (Database) throws -> Result) throws -> Result {
         try userData.read(body)
     }

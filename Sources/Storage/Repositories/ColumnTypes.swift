@@ -21,6 +21,8 @@ extension PartitionName: Bindable {
 }
 
 extension Row {
+    func flag(_ column: Int32) -> Bool { integer(column) != 0 }
+    func optionalFlag(_ column: Int32) -> Bool? { isNull(column) ? nil : flag(column) }
     func songID(_ column: Int32) -> SongID { SongID(int32(column)) }
     func uri(_ column: Int32) -> URI { URI(bytes(column)) }
 }

@@ -7,29 +7,32 @@ import Sources
 /// Finds where the identities disagree with the index. They do after a batch whose identities were written but whose
 /// songs were not, and when a new index lacks songs that have vanished since the old one was last updated.
 struct IdentityRepair: Sendable {
-    /// With the place that the index gives each.
-    private(set) var misplaced: [(identity: Identity, uri: URI)] = []
+    /// The songs that the index has, but that their identities call missing or place elsewhere, with the index's URI.
+    private var misplaced: [(identity: Identity, uri: URI)] = []
+    /// The songs that the index lacks, though their identities do not call them missing.
     private(set) var absent: [Identity] = []
 
     init(index: Database, context: ScanContext) throws {
         let songs = SongRepository(index)
-        let unscanned = try context.sources.all.filter {
-            try ScanRepository(index).lastScan(of: $0) == nil
+        let unscanned = try context.sources.all.filter { try ScanRepository(index).lastScan(of: $0) == nil }
+        /// Whether a scan that is still to come decides about this song.
+        func awaitsScan(_ identity: Identity) -> Bool {
+            let isKnownByURIAlone = identity.signature == .unknown
+            return isKnownByURIAlone || context.sources.source(of: identity.uri).map(unscanned.contains) == true
         }
         try context.readIdentities { identities in
             try identities.forEachIdentity { identity in
                 if let uri = try songs.uri(of: identity.id) {
                     if identity.isMissing || identity.uri != uri { misplaced.append((identity, uri)) }
-                } else if !identity.isMissing, identity.signature != .unknown,
-                    context.sources.source(of: identity.uri).map(unscanned.contains) != true
-                {
+                } else if !identity.isMissing, !awaitsScan(identity) {
                     absent.append(identity)
                 }
             }
         }
     }
 
-    func mend(_ identities: IdentityRepository) throws {
+    /// Makes the identities say what the index says.
+    func apply(to identities: IdentityRepository) throws {
         for (identity, uri) in misplaced {
             try identities.update(identity, uri: uri, signature: identity.signature)
         }

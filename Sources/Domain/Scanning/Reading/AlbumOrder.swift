@@ -5,42 +5,80 @@ import Text
 
 /// The order of songs within a folder: by album, disc, track and file name.
 enum AlbumOrder {
-    /// `numbering` opens a song's file, so it is asked only about albums whose numbers leave the order open.
+    /// A song's place as its tags give it. What they lack is zero.
+    private struct Position: Comparable {
+        let disc: Int
+        let track: Int
+
+        init(of song: Song) {
+            disc = song.tags[.disc]?.leadingInteger ?? 0
+            track = song.tags[.track]?.leadingInteger ?? 0
+        }
+
+        static func < (left: Position, right: Position) -> Bool { (left.disc, left.track) < (right.disc, right.track) }
+    }
+
+    /// What decides where positions do not. The first three are collation keys.
+    private typealias TieBreaker = (disc: Bytes, track: Bytes, stem: Bytes, fileName: Bytes)
+
+    /// `numbering` gives a song's disc and track as its file spells them, such as `B2` on a record.
+    /// It opens the file, so it is asked only about albums whose numbers leave the order open.
     static func sorted<Item>(_ items: [Item], song: (Item) -> Song, numbering: (Song) -> Numbering?) -> [Item] {
         let songs = items.map(song)
-        let albums = Dictionary(grouping: songs.indices) { songs[$0].tags[.album] ?? "" }
+        return albums(among: songs).flatMap { key, members in
+            let order = order(of: members.map { songs[$0] }, isAlbum: !key.isEmpty, numbering: numbering)
+            return order.map { items[members[$0]] }
+        }
+    }
+
+    /// The indices of each album's songs, in the order of the titles' collation keys.
+    /// The songs without an album come first, under the empty key.
+    private static func albums(among songs: [Song]) -> [(key: Bytes, value: [Int])] {
+        let byTitle = Dictionary(grouping: songs.indices) { songs[$0].tags[.album] ?? "" }
         var byKey: [Bytes: [Int]] = [:]
-        for (name, members) in albums { byKey[name.isEmpty ? "" : Collation.key(for: name), default: []] += members }
-        return byKey.sorted { $0.key < $1.key }.flatMap { key, members in
-            order(of: members.map { songs[$0] }, isAlbum: !key.isEmpty, numbering: numbering).map { items[members[$0]] }
+        for (title, members) in byTitle {
+            let key = title.isEmpty ? "" : Collation.key(for: title)
+            byKey[key, default: []] += members
         }
+        return byKey.sorted { $0.key < $1.key }
     }
 
+    /// The indices of one album's songs, in order.
     private static func order(of songs: [Song], isAlbum: Bool, numbering: (Song) -> Numbering?) -> [Int] {
-        let numbers = songs.map { ($0.tags[.disc]?.leadingInteger ?? 0, $0.tags[.track]?.leadingInteger ?? 0) }
-        let byNumber = songs.indices.sorted { numbers[$0] < numbers[$1] }
-        guard zip(byNumber, byNumber.dropFirst()).contains(where: { numbers[$0] == numbers[$1] }) else {
-            return byNumber
+        let positions = songs.map(Position.init)
+        let byPosition = songs.indices.sorted { positions[$0] < positions[$1] }
+        let hasTies = zip(byPosition, byPosition.dropFirst()).contains { positions[$0] == positions[$1] }
+        guard hasTies else { return byPosition }
+
+        let tieBreakers = zip(songs, positions).map { song, position in
+            tieBreaker(for: song, trackNumber: position.track, spelling: isAlbum ? numbering(song) : nil)
         }
-        let keys = zip(songs, numbers).map { song, number in
-            let (name, spelt) = (song.uri.fileName, isAlbum ? numbering(song) : nil)
-            let disc = song.tags[.disc] ?? spelt?.disc ?? disc(inName: name, track: number.1)
-            return (key(disc), key(spelt?.track ?? song.tags[.track]), key(name.withoutSuffix), name)
-        }
-        return songs.indices.sorted { keys[$0] < keys[$1] }
+        return songs.indices.sorted { tieBreakers[$0] < tieBreakers[$1] }
     }
 
-    private static func key(_ text: Bytes?) -> Bytes {
-        guard let text = text.map({ $0.cut(at: "/")?.before ?? $0 }), !text.isEmpty else { return "" }
-        return Collation.key(for: text.withPaddedNumbers)
+    private static func tieBreaker(for song: Song, trackNumber: Int, spelling: Numbering?) -> TieBreaker {
+        let name = song.uri.fileName
+        let disc = song.tags[.disc] ?? spelling?.disc ?? disc(inName: name, track: trackNumber)
+        let track = spelling?.track ?? song.tags[.track]
+        return (sortKey(for: disc), sortKey(for: track), sortKey(for: name.withoutSuffix), name)
     }
 
-    /// Of a name such as `2-07 Title` or `207 Title`, where the track is 7.
+    /// A collation key in which numbers count by their size, and a total such as that of `3/12` does not count.
+    private static func sortKey(for text: Bytes?) -> Bytes {
+        guard let text else { return "" }
+        let withoutTotal = text.cut(at: "/")?.before ?? text
+        return withoutTotal.isEmpty ? "" : Collation.key(for: withoutTotal.withPaddedNumbers)
+    }
+
+    /// The disc in a file name such as `207 Title` or `2-07 Title`, where the track is known to be 7.
     private static func disc(inName name: Bytes, track: Int) -> Bytes? {
-        guard track > 0, let first = name.leadingInteger else { return nil }
-        if first > 100, first % 100 == track { return "\(first / 100)" }
+        guard track > 0, let firstNumber = name.leadingInteger else { return nil }
+        let endsInTrack = firstNumber > 100 && firstNumber % 100 == track
+        if endsInTrack { return "\(firstNumber / 100)" }
+
         let rest = Bytes(name.array.drop { $0.isDigit })
-        return (rest.hasPrefix("-") || rest.hasPrefix(".")) && rest.part(from: 1).leadingInteger == track
-            ? "\(first)" : nil
+        let hasSeparator = rest.hasPrefix("-") || rest.hasPrefix(".")
+        let isFollowedByTrack = hasSeparator && rest.part(from: 1).leadingInteger == track
+        return isFollowedByTrack ? "\(firstNumber)" : nil
     }
 }

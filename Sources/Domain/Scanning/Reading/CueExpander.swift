@@ -9,36 +9,46 @@ import Text
 /// The cue sheets of one folder, beside its audio or embedded in it. Each becomes a folder of tracks.
 /// A file is divided by one sheet only, so that no track appears twice.
 struct CueExpander {
+    /// A cue sheet whose audio files have all been found.
     private struct Sheet {
         /// The `.cue` file, or the audio file that has it embedded.
         let file: FolderEntry
-        /// Each with the name of its audio file.
-        let tracks: [(track: CueSheet.Track, audio: Bytes)]
+        let tracks: [SheetTrack]
     }
+
+    /// A track of a sheet, with the name that its audio file has on disk.
+    private struct SheetTrack {
+        let track: CueSheet.Track
+        let audioName: Bytes
+    }
+
+    /// What has been read of an audio file that a sheet divides.
+    private struct DividedAudio {
+        let status: FileStatus
+        let metadata: SongMetadata
+    }
+
+    /// The tags of an audio file that also hold for a part of it.
+    private static let inheritedTags: TagSet = TagSet.all.subtracting(
+        TagSet(tags: [.title, .titleSort, .track, .trackID, .releaseTrackID]))
 
     private let folder: WalkedFolder
     private var sheets: [Sheet] = []
-    private var divided: Set<Bytes> = []
-    private var audio: [Bytes: (status: FileStatus, metadata: SongMetadata)] = [:]
+    /// The names of the audio files that a sheet divides.
+    private var dividedNames: Set<Bytes> = []
+    private var audioByName: [Bytes: DividedAudio] = [:]
 
+    /// Reads the folder's `.cue` files. Those that cannot be used are reported to `progress`.
     init(in folder: WalkedFolder, listing: FolderListing, progress: ScanProgress) {
         self.folder = folder
-        for file in listing.playlists.filter({ $0.name.fileSuffix == "cue" }).sorted(by: { $0.name < $1.name }) {
+        let cueFiles = listing.playlists.filter { $0.name.fileSuffix == "cue" }.sorted { $0.name < $1.name }
+        for file in cueFiles {
             do {
-                let sheet = CueSheet(try Files.read(folder.path / file.name, limit: CueSheet.sizeLimit))
-                guard !sheet.tracks.isEmpty else { throw Failure(.missing, "it has no audio track with an INDEX 01") }
-                let isSingle = Set(sheet.tracks.map(\.file)).count == 1
-                let tracks = try sheet.tracks.map { track in
-                    let names =
-                        [FilePath(track.file.replacing("\\", with: "/")).fileName] + (isSingle ? [file.name] : [])
-                    guard let audio = names.lazy.compactMap({ Self.audio(named: $0, in: listing) }).first else {
-                        throw Failure(.missing, "its file \"\(track.file)\" is not beside it")
-                    }
-                    return (track: track, audio: audio)
-                }
-                guard divided.isDisjoint(with: tracks.map(\.audio)) else { continue }
-                sheets.append(Sheet(file: file, tracks: tracks))
-                divided.formUnion(tracks.map(\.audio))
+                let sheet = try readSheet(file, listing: listing)
+                let audioNames = sheet.tracks.map(\.audioName)
+                guard dividedNames.isDisjoint(with: audioNames) else { continue }
+                sheets.append(sheet)
+                dividedNames.formUnion(audioNames)
             } catch {
                 progress.skip(folder.uri / file.name, because: error)
             }
@@ -47,52 +57,89 @@ struct CueExpander {
 
     var isEmpty: Bool { sheets.isEmpty }
 
-    func divide(_ name: Bytes) -> Bool { divided.contains(name) }
+    /// Whether a sheet divides this audio file into tracks.
+    func divides(_ name: Bytes) -> Bool { dividedNames.contains(name) }
 
-    mutating func note(_ file: FolderEntry, _ metadata: SongMetadata) {
-        if !divide(file.name), let sheet = metadata.cueSheet.map(CueSheet.init), sheet.hasTitles {
-            sheets.append(Sheet(file: file, tracks: sheet.tracks.map { ($0, file.name) }))
-            divided.insert(file.name)
+    /// Takes up an audio file's embedded sheet, and keeps the file's metadata if any sheet needs it.
+    mutating func didRead(_ file: FolderEntry, metadata: SongMetadata) {
+        if !divides(file.name), let embedded = metadata.cueSheet.map(CueSheet.init), embedded.hasTitles {
+            sheets.append(
+                Sheet(file: file, tracks: embedded.tracks.map { SheetTrack(track: $0, audioName: file.name) }))
+            dividedNames.insert(file.name)
         }
-        if divide(file.name) { audio[file.name] = (file.status, metadata) }
+        if divides(file.name) { audioByName[file.name] = DividedAudio(status: file.status, metadata: metadata) }
     }
 
-    /// Those of sheets that are gone come back empty.
+    /// A folder of tracks for each sheet, and an empty one for each sheet of the index that is gone.
     func folders(index: Database, keeping tags: TagSet) throws -> [FolderContent] {
         let current = try sheets.map { try content(of: $0, index: index, keeping: tags) }
-        let gone = try FolderRepository(index).children(of: folder.uri).map(\.uri).filter { path in
-            try !current.contains { $0.folder.uri == path }
-                && FolderRepository(index).folder(at: path)?.isCueSheet == true
+        let indexedFolders = FolderRepository(index)
+        let gone = try indexedFolders.children(of: folder.uri).map(\.uri).filter { uri in
+            let isCurrent = current.contains { $0.folder.uri == uri }
+            return try !isCurrent && indexedFolders.folder(at: uri)?.isCueSheet == true
         }
-        return try current + gone.map { try FolderContent(path: $0, index: index) }
+        return try current + gone.map { try FolderContent(uri: $0, index: index) }
     }
 
+    // MARK: Finding a sheet's audio
+
+    private func readSheet(_ file: FolderEntry, listing: FolderListing) throws -> Sheet {
+        let sheet = CueSheet(try Files.read(folder.path / file.name, limit: CueSheet.sizeLimit))
+        guard !sheet.tracks.isEmpty else { throw Failure(.missing, "it has no audio track with an INDEX 01") }
+        let hasOneAudioFile = Set(sheet.tracks.map(\.file)).count == 1
+        let tracks = try sheet.tracks.map { track in
+            let statedName = FilePath(track.file.replacing("\\", with: "/")).fileName
+            var audioName = Self.audioFile(named: statedName, in: listing)
+            // A sheet and its only file may have been renamed together.
+            if audioName == nil && hasOneAudioFile { audioName = Self.audioFile(named: file.name, in: listing) }
+            guard let audioName else { throw Failure(.missing, "its file \"\(track.file)\" is not beside it") }
+            return SheetTrack(track: track, audioName: audioName)
+        }
+        return Sheet(file: file, tracks: tracks)
+    }
+
+    /// The audio file with this name, or else with this name in another case, or else with another suffix too.
+    /// Sheets often still name the WAV file that was ripped, in the letter case of Windows.
+    private static func audioFile(named wanted: Bytes, in listing: FolderListing) -> Bytes? {
+        func folded(_ name: Bytes) -> Bytes { Folding.caseless.apply(to: name) }
+        let names = listing.audio.map(\.name).sorted()
+        if names.contains(wanted) { return wanted }
+        let foldedName = folded(wanted)
+        if let name = names.first(where: { folded($0) == foldedName }) { return name }
+        let foldedStem = folded(wanted.withoutSuffix)
+        return names.first { folded($0) == foldedStem || folded($0.withoutSuffix) == foldedStem }
+    }
+
+    // MARK: Making its tracks
+
     private func content(of sheet: Sheet, index: Database, keeping tags: TagSet) throws -> FolderContent {
-        var content = try FolderContent(path: folder.uri / sheet.file.name, index: index)
-        (content.folder.modified, content.folder.digest) = (sheet.file.status.modified, Folder.cueSheetDigest)
-        let shared = TagSet.all.subtracting(TagSet(tags: [.title, .titleSort, .track, .trackID, .releaseTrackID]))
-        for (track, name) in sheet.tracks {
-            guard let (status, metadata) = audio[name] else { continue }
-            let isWholeFile = track.range == .whole
-            let number = Bytes(String(10000 + track.number)).part(from: 1)
-            var song = Song(
-                uri: content.folder.uri / "track\(number)",
-                tags: track.tags.completed(by: metadata.tags.keeping(isWholeFile ? .all : shared)),
-                duration: track.range.duration(ofFileLasting: metadata.duration), format: metadata.format)
+        var content = try FolderContent(uri: folder.uri / sheet.file.name, index: index)
+        content.folder.modified = sheet.file.status.modified
+        content.folder.digest = Folder.cueSheetDigest
+        for entry in sheet.tracks {
+            guard let audio = audioByName[entry.audioName] else { continue }
+            let song = song(for: entry, of: audio.metadata, in: content.folder.uri)
             guard song.duration != .zero else { continue }
-            (song.range, song.container) = (track.range, folder.uri / name)
-            var hash = StableHash()
-            for part in [metadata.audioHash, track.number] { hash.add(part) }
-            content.add(song, from: status, audioHash: hash.value, isHidden: false, keeping: tags)
+            // A track is recognised by its file's audio and its own number.
+            var audioHash = StableHash()
+            audioHash.add(audio.metadata.audioHash)
+            audioHash.add(entry.track.number)
+            content.add(song, from: audio.status, audioHash: audioHash.value, isHidden: false, keeping: tags)
         }
         return content
     }
 
-    /// Sheets often still name the WAV file that was ripped, in the letter case of Windows.
-    private static func audio(named name: Bytes, in listing: FolderListing) -> Bytes? {
-        let names = listing.audio.map(\.name).sorted()
-        let (whole, stem) = (Folding.caseless.apply(to: name), Folding.caseless.apply(to: name.withoutSuffix))
-        return names.first { $0 == name } ?? names.first { Folding.caseless.apply(to: $0) == whole }
-            ?? names.first { [$0, $0.withoutSuffix].map(Folding.caseless.apply).contains(stem) }
+    private func song(for entry: SheetTrack, of audio: SongMetadata, in sheetURI: URI) -> Song {
+        let track = entry.track
+        let isWholeFile = track.range == .whole
+        let fourDigits = Bytes(String(10000 + track.number)).part(from: 1)
+        var song = Song(
+            uri: sheetURI / "track\(fourDigits)",
+            tags: track.tags.completed(by: audio.tags.keeping(isWholeFile ? .all : Self.inheritedTags)),
+            duration: track.range.duration(ofFileLasting: audio.duration),
+            format: audio.format)
+        song.range = track.range
+        song.container = folder.uri / entry.audioName
+        return song
     }
 }

@@ -2,92 +2,73 @@ import Codecs
 import Model
 import Platform
 import Repositories
-import SQLite
-import Text
-
-/// What a folder holds now, beside what the index has of it.
-struct FolderContent: Sendable {
-    struct Entry: Sendable {
-        var indexed: IndexedSong
-        /// Nil for a song that the index has as it is.
-        var fresh: (words: SongWords, signature: FileSignature)?
-    }
-
-    /// Its list of songs is filled in once every entry has an identity.
-    var folder: Folder
-    let before: Folder?
-    /// In album order.
-    var entries: [Entry] = []
-    /// The songs that the index had here, by URI, whether or not they still are.
-    let former: [URI: IndexedSong]
-
-    /// Starts out empty, as for a folder that is gone.
-    init(path: URI, index: Database) throws {
-        before = try FolderRepository(index).folder(at: path)
-        folder = Folder(uri: path, modified: before?.modified ?? 0)
-        let songs = before == nil ? [] : try SongRepository(index).songs(in: path)
-        former = Dictionary(songs.map { ($0.song.uri, $0) }) { first, _ in first }
-    }
-
-    /// `song` has all of its file's tags, and no identity yet.
-    mutating func add(_ song: Song, from file: FileStatus, audioHash: Int, isHidden: Bool, keeping tags: TagSet) {
-        let old = former[song.uri]
-        var indexed = IndexedSong(song: song, stamp: file.stamp, isHidden: isHidden)
-        (indexed.song.id, indexed.song.added) = (old?.song.id, old?.song.added)
-        (indexed.song.modified, indexed.song.tags) = (max(0, file.modified), song.tags.keeping(tags))
-        guard indexed != old else { return entries.append(Entry(indexed: indexed)) }
-        let signature = FileSignature(
-            audioHash: audioHash, tagsHash: StableHash(of: song.tags.packed).value, stamp: file.stamp,
-            inode: Int(bitPattern: file.inode))
-        entries.append(Entry(indexed: indexed, fresh: (SongWords(indexed.song.tags), signature)))
-    }
-}
 
 /// The second pass of a scan: reads those of a folder's files that are new or changed.
 struct FolderReader: Sendable {
     let context: ScanContext
-    let didReadFile: @Sendable () -> Void
+    /// Called for each audio file, whether or not it had to be opened.
+    let didFinishFile: @Sendable () -> Void
 
-    /// The folder, and then one for each of its cue sheets, present and former.
-    func read(_ walked: WalkedFolder) throws -> [FolderContent] {
-        let listing = try FolderWalk(sources: context.sources).list(walked) { _, _ in }
-        var content = try context.readIndex { try FolderContent(path: walked.uri, index: $0) }
-        (content.folder.modified, content.folder.digest) = (walked.status.modified, listing.digest)
-        content.folder.playlists = listing.playlists.sorted { $0.name < $1.name }.map {
-            Folder.Playlist(name: $0.name, modified: $0.status.modified)
-        }
-        var sheets = CueExpander(in: walked, listing: listing, progress: context.progress)
+    /// The content of the folder, and then that of each of its cue sheets, present and former.
+    func read(_ folder: WalkedFolder) throws -> [FolderContent] {
+        // The first pass has reported the names that are rejected.
+        let listing = try FolderWalk(sources: context.sources).list(folder) { _, _ in }
+        var content = try contentWithoutSongs(of: folder, listing: listing)
+        var cueSheets = CueExpander(in: folder, listing: listing, progress: context.progress)
         for file in listing.audio {
-            guard !context.cancellation.isCancelled else { throw CancellationError() }
-            defer { didReadFile() }
-            let uri = walked.uri / file.name
-            let old = content.former[uri]
-            if let old, old.stamp == file.status.stamp, !context.rereadsAll, !old.isHidden, !sheets.divide(file.name) {
-                content.entries.append(FolderContent.Entry(indexed: old))
-                continue
-            }
-            do {
-                let metadata = try AudioReader.metadata(at: .file(walked.source.path(of: uri)))
-                context.progress.update { $0.songsRead += 1 }
-                sheets.note(file, metadata)
-                content.add(
-                    Song(uri: uri, tags: metadata.tags, duration: metadata.duration, format: metadata.format),
-                    from: file.status, audioHash: metadata.audioHash, isHidden: sheets.divide(file.name),
-                    keeping: context.tags)
-            } catch {
-                content.folder.digest = Folder.incompleteDigest
-                // A file that is there but cannot be read just now is not a file that is gone.
-                let isUnreadable = (error as? SystemError)?.isMissingFile == false
-                if isUnreadable && old?.isHidden == true { throw error }
-                context.progress.skip(uri, because: error)
-                if let old, isUnreadable { content.entries.append(FolderContent.Entry(indexed: old)) }
-            }
+            try context.cancellation.check()
+            defer { didFinishFile() }
+            try add(file, in: folder, to: &content, cueSheets: &cueSheets)
         }
-        content.entries = AlbumOrder.sorted(content.entries, song: \.indexed.song) {
-            context.cancellation.isCancelled ? nil : try? Numbering(ofFileAt: walked.source.path(of: $0.uri))
+        content.entries = AlbumOrder.sorted(content.entries, song: \.song) { numbering(of: $0, in: folder.source) }
+        try context.cancellation.check()
+
+        let hasOrHadCueSheets = !cueSheets.isEmpty || content.formerSongs.values.contains(where: \.isHidden)
+        guard hasOrHadCueSheets else { return [content] }
+        return try [content] + context.readIndex { try cueSheets.folders(index: $0, keeping: context.tags) }
+    }
+
+    private func contentWithoutSongs(of folder: WalkedFolder, listing: FolderListing) throws -> FolderContent {
+        var content = try context.readIndex { try FolderContent(uri: folder.uri, index: $0) }
+        content.folder.modified = folder.status.modified
+        content.folder.digest = listing.digest
+        let playlists = listing.playlists.sorted { $0.name < $1.name }
+        content.folder.playlists = playlists.map { Folder.Playlist(name: $0.name, modified: $0.status.modified) }
+        return content
+    }
+
+    /// Adds the file's song, which is read unless the index has it as it is.
+    private func add(
+        _ file: FolderEntry, in folder: WalkedFolder, to content: inout FolderContent, cueSheets: inout CueExpander
+    ) throws {
+        let uri = folder.uri / file.name
+        let former = content.formerSongs[uri]
+        if let former, former.stamp == file.status.stamp, !context.rereadsAll {
+            // A cue sheet's tracks are made from its audio file's metadata, so that is read each time.
+            let hasOrHadCueSheet = former.isHidden || cueSheets.divides(file.name)
+            guard hasOrHadCueSheet else { return content.entries.append(.unchanged(former)) }
         }
-        guard !context.cancellation.isCancelled else { throw CancellationError() }
-        guard !sheets.isEmpty || content.former.values.contains(where: \.isHidden) else { return [content] }
-        return try [content] + context.readIndex { try sheets.folders(index: $0, keeping: context.tags) }
+        do {
+            let metadata = try AudioReader.metadata(at: .file(folder.source.path(of: uri)))
+            context.progress.update { $0.songsRead += 1 }
+            cueSheets.didRead(file, metadata: metadata)
+            content.add(
+                Song(uri: uri, tags: metadata.tags, duration: metadata.duration, format: metadata.format),
+                from: file.status, audioHash: metadata.audioHash, isHidden: cueSheets.divides(file.name),
+                keeping: context.tags)
+        } catch {
+            content.folder.digest = Folder.incompleteDigest
+            // A file that is there but cannot be read just now is not a file that is gone, so its song stays.
+            let isUnreadable = (error as? SystemError)?.isMissingFile == false
+            // Its cue sheet's tracks cannot be made without it, so then the whole folder stays as it is.
+            if isUnreadable && former?.isHidden == true { throw error }
+            context.progress.skip(uri, because: error)
+            if let former, isUnreadable { content.entries.append(.unchanged(former)) }
+        }
+    }
+
+    private func numbering(of song: Song, in source: Source) -> Numbering? {
+        guard !context.cancellation.isCancelled else { return nil }
+        return try? Numbering(ofFileAt: source.path(of: song.uri))
     }
 }

@@ -6,18 +6,25 @@ import Sources
 @Loop final class AutoUpdater {
     private static let lull: TimeSpan = .seconds(1)
     private static let longestWait: TimeSpan = .seconds(5)
-    /// With more, looking at everything is as quick.
+    /// The most scopes of one update. With more, looking at everything is as quick.
     private static let scopeLimit: Int = 1000
 
+    /// Nil if the system has none to give.
     private(set) var watcher: FolderWatcher?
     private let update: @Loop ([URI]) -> Void
-    /// For changed files, one in each folder stands for all.
-    private var (folders, files): (Set<URI>, [URI: URI]) = ([], [:])
-    private var (firstChange, lastChange): (Instant?, Instant) = (nil, .now)
+    /// The folders to scan with all below them.
+    private var changedFolders: Set<URI> = []
+    /// One changed file of each folder. It stands for all, since a file is scanned with its folder.
+    private var changedFileByFolder: [URI: URI] = [:]
+    /// When the first of the waiting changes came; nil if none is waiting.
+    private var firstChange: Instant?
+    private var lastChange: Instant = .now
 
     init(update: @escaping @Loop ([URI]) -> Void) {
         self.update = update
-        do { watcher = try FolderWatcher { [unowned self] in note($0) } } catch {
+        do {
+            watcher = try FolderWatcher { [unowned self] in note($0) }
+        } catch {
             Log.warning(
                 "auto_update is off: \(error). Raise the sysctl fs.inotify.max_user_instances, or run `mpc update`")
         }
@@ -25,32 +32,37 @@ import Sources
 
     private func note(_ change: FolderWatcher.Change) {
         switch change {
-        case .overflow: folders.insert("")
-        case .entry(let folder, ".mpdignore", _): folders.insert(URI(folder))
+        case .overflow: changedFolders.insert(.root)
+        case .entry(let folder, FolderWalk.ignoreFileName, _): changedFolders.insert(URI(folder))
         case .entry(_, let name, _) where FileNames.isHidden(name, isInNamedSource: false): return
-        case .entry(let folder, let name, isFolder: true): folders.insert(URI(folder) / name)
-        // A name without a known suffix may be a link to a folder.
-        case .entry(let folder, let name, _) where name.fileSuffix.isEmpty: folders.insert(URI(folder) / name)
+        case .entry(let folder, let name, isFolder: true): changedFolders.insert(URI(folder) / name)
+        // A name without a suffix may be a link to a folder.
+        case .entry(let folder, let name, _) where name.fileSuffix.isEmpty: changedFolders.insert(URI(folder) / name)
         case .entry(let folder, let name, _):
             guard FileNames.isMedia(name) else { return }
-            files[URI(folder)] = URI(folder) / name
+            changedFileByFolder[URI(folder)] = URI(folder) / name
         }
-        if folders.count + files.count > Self.scopeLimit { (folders, files) = ([""], [:]) }
+        if changedFolders.count + changedFileByFolder.count > Self.scopeLimit {
+            changedFolders = [.root]
+            changedFileByFolder = [:]
+        }
         lastChange = .now
         guard firstChange == nil else { return }
         firstChange = lastChange
-        awaitLull()
+        updateAfterLull()
     }
 
-    private func awaitLull() {
-        let remaining =
-            min(lastChange + Self.lull, (firstChange ?? lastChange) + Self.longestWait) - .now
+    private func updateAfterLull() {
+        let deadline = (firstChange ?? lastChange) + Self.longestWait
+        let remaining = min(lastChange + Self.lull, deadline) - .now
         guard remaining <= .zero else {
-            Loop.after(remaining) { self.awaitLull() }
+            Loop.after(remaining) { self.updateAfterLull() }
             return
         }
-        let scopes = Array(folders) + files.values
-        (folders, files, firstChange) = ([], [:], nil)
+        let scopes = Array(changedFolders) + changedFileByFolder.values
+        changedFolders = []
+        changedFileByFolder = [:]
+        firstChange = nil
         update(scopes)
     }
 }

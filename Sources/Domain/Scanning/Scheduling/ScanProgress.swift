@@ -3,6 +3,7 @@ import Platform
 
 /// How far a scan job has come.
 public struct ScanStatus: Sendable {
+    /// A scan first lists all folders, and then reads the files of those that have changed.
     public enum Phase: String, Sendable { case listing, reading, done }
 
     public var phase: Phase = .listing
@@ -33,6 +34,14 @@ final class ScanProgress: Sendable {
 
     func update(_ change: (inout ScanStatus) -> Void) { shared.withLock(change) }
 
+    func beginReading() {
+        update { status in
+            status.phase = .reading
+            if status.readingSince == nil { status.readingSince = .now }
+        }
+    }
+
+    /// Logs and remembers that a file or folder is left out.
     func skip(_ uri: URI, because reason: some Any) {
         Log.warning("skipped \(uri): \(reason)")
         update { status in

@@ -6,6 +6,8 @@ import Platform
     private static let timeBetweenReports: TimeSpan = .seconds(5)
     private static let timeBetweenRedraws: TimeSpan = .milliseconds(100)
     private static let widestBar: Int = 40
+    /// Less time left than this is shown in seconds.
+    private static let shortestTimeInMinutes: TimeSpan = .seconds(120)
 
     private var timer: Loop.Timer?
     private var lastReport: Instant = .now
@@ -45,9 +47,13 @@ import Platform
         var text = " \(status.filesDone)/\(status.filesTotal) files"
         if fraction > 0 {
             let secondsLeft = Int(saturating: (.now - readingSince).seconds * (1 - fraction) / fraction)
-            text += secondsLeft < 120 ? ", \(secondsLeft) s left" : ", \(secondsLeft / 60) min left"
+            text +=
+                secondsLeft < shortestTimeInMinutes.wholeSeconds
+                ? ", \(secondsLeft) s left" : ", \(secondsLeft / 60) min left"
         }
-        let width = (columns - text.count - 3).clamped(to: 0...widestBar)
+        // Two columns are for the brackets, and the last one stays free so that the line does not wrap.
+        let reservedColumns = 3
+        let width = (columns - text.count - reservedColumns).clamped(to: 0...widestBar)
         let filled = Int(fraction * Double(width))
         return "[" + String(repeating: "#", count: filled) + String(repeating: " ", count: width - filled) + "]" + text
     }

@@ -24,6 +24,7 @@ public struct ScanJobID: Hashable, Sendable {
         case presenceChanged
     }
 
+    /// One request for an update.
     private struct Job {
         let id: ScanJobID
         /// The files and folders to look at. The root stands for every source.
@@ -136,7 +137,10 @@ public struct ScanJobID: Hashable, Sendable {
     private func runJobs() async {
         var scanned: Set<URI> = []
         while let job = jobs.first {
-            reporter.begin(job.progress) { [self] in if indexer.takeCommitFlag() { onEvent(.indexChanged) } }
+            reporter.begin(job.progress) { [self] in
+                let hasChangedIndex = indexer.takeCommitFlag()
+                if hasChangedIndex { onEvent(.indexChanged) }
+            }
             scanned.formUnion(await runFirstJob())
             let changes = await indexer.finishJob()
             reporter.end(job.progress)
@@ -152,7 +156,8 @@ public struct ScanJobID: Hashable, Sendable {
     /// Returns the sources that it scanned without a fault.
     private func runFirstJob() async -> Set<URI> {
         do {
-            if try await rebuilder.replaceIndexIfDamaged() { jobs[0].scopes = [.root] }
+            let isIndexNew = try await rebuilder.replaceIndexIfDamaged()
+            if isIndexNew { jobs[0].scopes = [.root] }
             try await indexer.removeOrphans(context: context())
         } catch {
             failFirstJob(error)

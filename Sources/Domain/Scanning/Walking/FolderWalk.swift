@@ -5,44 +5,28 @@ import PlaylistFormats
 import Sources
 import Text
 
-/// A folder that a scan has reached, with what it inherits from those above it.
-struct WalkedFolder: Sendable {
-    let source: Source
-    let uri: URI
-    let status: FileStatus
-    /// From the `.mpdignore` files above.
-    fileprivate var ignored: [Bytes] = []
-    /// A link back to one of these would make the walk endless.
-    fileprivate var ancestors: [FileStatus] = []
-    /// How many links lead here.
-    fileprivate var linkCount: Int = 0
-
-    var path: FilePath { source.path(of: uri) }
-    var depth: Int { ancestors.count }
-}
-
-/// The entries of a folder that belong in the library.
-struct FolderListing: Sendable {
-    /// Imported or not.
-    var mediaNames: [Bytes] = []
-    var audio: [FolderEntry] = []
-    var playlists: [FolderEntry] = []
-    var subfolders: [WalkedFolder] = []
-
-    /// Changes when any file does, in whatever order they are listed. Zero without files.
-    var digest: Int {
-        (audio + playlists).reduce(0) { sum, entry in
-            var hash = StableHash(of: entry.name)
-            hash.add(entry.status.stamp)
-            return sum &+ hash.value
-        }
-    }
-}
-
 /// Decides which names on disk are part of a source. It opens no music.
 struct FolderWalk: Sendable {
-    private static let ignoreFile: Bytes = ".mpdignore"
-    /// Folders that link to each other have more routes between them than any scan could walk.
+    /// The entries that a scan cares about.
+    private enum EntryKind {
+        case audio, playlist, folder
+
+        init?(of entry: FolderEntry) {
+            let suffix = entry.name.fileSuffix
+            switch entry.status.kind {
+            case .folder: self = .folder
+            case .file where AudioReader.isAudio(suffix: suffix): self = .audio
+            case .file where PlaylistFormat(suffix: suffix) != nil: self = .playlist
+            default: return nil
+            }
+        }
+    }
+
+    /// The file whose lines are patterns of the names to leave out, in its folder and below.
+    static let ignoreFileName: Bytes = ".mpdignore"
+    private static let ignoreFileSizeLimit: Int = 1 << 20
+    /// The most links on the way to a folder. Folders that link to each other have more routes between them than any
+    /// scan could walk.
     private static let linkLimit: Int = 3
 
     let sources: SourceMap
@@ -51,10 +35,11 @@ struct FolderWalk: Sendable {
     func descend(to uri: URI, in source: Source) throws -> [WalkedFolder] {
         var folder = WalkedFolder(source: source, uri: source.name, status: try Files.status(source.path))
         var chain = [folder]
-        for name in (uri.relative(to: source.name) ?? "").pieces(between: "/") where !name.isEmpty {
-            let ignored = folder.ignored + ignorePatterns(in: folder)
-            guard let entry = try Files.entry(folder.path / name), admits(entry, in: folder, ignoring: ignored),
-                let child = subfolder(entry, of: folder, ignoring: ignored), child.linkCount <= Self.linkLimit
+        let names = (uri.relative(to: source.name) ?? "").pieces(between: "/")
+        for name in names where !name.isEmpty {
+            let patterns = folder.ignorePatterns + readIgnoreFile(in: folder)
+            guard let entry = try Files.entry(folder.path / name), admits(entry, in: folder, ignoring: patterns),
+                let child = subfolder(entry, of: folder, ignoring: patterns), child.linkCount <= Self.linkLimit
             else { break }
             folder = child
             chain.append(child)
@@ -62,25 +47,27 @@ struct FolderWalk: Sendable {
         return chain
     }
 
-    /// `reject` hears of music whose name no reply could carry.
-    func list(_ folder: WalkedFolder, reject: (URI, String) -> Void) throws -> FolderListing {
+    /// `reject` is told of each entry that would belong in the library but cannot, with the reason.
+    func list(_ folder: WalkedFolder, reject: (URI, _ reason: String) -> Void) throws -> FolderListing {
         let entries = try Files.list(folder.path)
-        let ignored =
-            folder.ignored + (entries.contains { $0.name == Self.ignoreFile } ? ignorePatterns(in: folder) : [])
-        var listing = FolderListing()
+        let hasIgnoreFile = entries.contains { $0.name == Self.ignoreFileName }
+        let patterns = folder.ignorePatterns + (hasIgnoreFile ? readIgnoreFile(in: folder) : [])
         let isImported = sources.importRule(forFilesIn: folder.uri, of: folder.source)
-        for entry in entries where admits(entry, in: folder, ignoring: ignored) {
-            let suffix = entry.name.fileSuffix
-            let isAudio = entry.status.kind == .file && AudioReader.isAudio(suffix: suffix)
-            let isPlaylist = entry.status.kind == .file && PlaylistFormat(suffix: suffix) != nil
-            guard isAudio || isPlaylist || entry.status.kind == .folder else { continue }
+
+        var listing = FolderListing()
+        for entry in entries where admits(entry, in: folder, ignoring: patterns) {
+            guard let kind = EntryKind(of: entry) else { continue }
             if let fault = FileNames.fault(of: entry.name, in: folder.uri) {
                 reject(folder.uri / entry.name, fault)
-            } else if isAudio || isPlaylist {
+                continue
+            }
+            switch kind {
+            case .audio, .playlist:
                 listing.mediaNames.append(entry.name)
                 guard isImported(entry.name) else { continue }
-                if isAudio { listing.audio.append(entry) } else { listing.playlists.append(entry) }
-            } else if let child = subfolder(entry, of: folder, ignoring: ignored) {
+                if kind == .audio { listing.audio.append(entry) } else { listing.playlists.append(entry) }
+            case .folder:
+                guard let child = subfolder(entry, of: folder, ignoring: patterns) else { continue }
                 if child.linkCount <= Self.linkLimit {
                     listing.subfolders.append(child)
                 } else {
@@ -91,26 +78,31 @@ struct FolderWalk: Sendable {
         return listing
     }
 
-    private func admits(_ entry: FolderEntry, in folder: WalkedFolder, ignoring ignored: [Bytes]) -> Bool {
-        !FileNames.isHidden(entry.name, isInNamedSource: !folder.source.name.isRoot)
-            && !ignored.contains { Files.name(entry.name, matches: $0) }
-            && (!entry.isLink || sources.allowsLink(at: folder.path / entry.name, in: folder.source))
+    /// Whether the entry is neither hidden, nor ignored, nor a link that the settings forbid.
+    private func admits(_ entry: FolderEntry, in folder: WalkedFolder, ignoring patterns: [Bytes]) -> Bool {
+        if FileNames.isHidden(entry.name, isInNamedSource: !folder.source.name.isRoot) { return false }
+        if patterns.contains(where: { Files.name(entry.name, matches: $0) }) { return false }
+        return !entry.isLink || sources.allowsLink(at: folder.path / entry.name, in: folder.source)
     }
 
-    private func subfolder(_ entry: FolderEntry, of folder: WalkedFolder, ignoring ignored: [Bytes]) -> WalkedFolder? {
-        let (uri, ancestors) = (folder.uri / entry.name, folder.ancestors + [folder.status])
+    /// Nil unless the entry is a folder that the walk may enter.
+    private func subfolder(_ entry: FolderEntry, of folder: WalkedFolder, ignoring patterns: [Bytes]) -> WalkedFolder? {
+        guard entry.status.kind == .folder else { return nil }
+        let uri = folder.uri / entry.name
+        let ancestors = folder.ancestors + [folder.status]
         let isLoop = ancestors.contains { $0.inode == entry.status.inode && $0.device == entry.status.device }
-        let isShadowed = folder.uri.isRoot && sources.source(of: uri)?.name != folder.source.name
-        guard entry.status.kind == .folder, !isLoop, !isShadowed, folder.path / entry.name != sources.dataFolder else {
-            return nil
-        }
+        let hasNameOfOtherSource = folder.uri.isRoot && sources.source(of: uri)?.name != folder.source.name
+        let isDataFolder = folder.path / entry.name == sources.dataFolder
+        if isLoop || hasNameOfOtherSource || isDataFolder { return nil }
         return WalkedFolder(
-            source: folder.source, uri: uri, status: entry.status, ignored: ignored, ancestors: ancestors,
+            source: folder.source, uri: uri, status: entry.status, ignorePatterns: patterns, ancestors: ancestors,
             linkCount: folder.linkCount + (entry.isLink ? 1 : 0))
     }
 
-    private func ignorePatterns(in folder: WalkedFolder) -> [Bytes] {
-        let lines = (try? Files.read(folder.path / Self.ignoreFile, limit: 1 << 20))?.textLines ?? []
-        return lines.map(\.trimmed.fromUnknownEncoding).filter { !$0.isEmpty && !$0.hasPrefix("#") }
+    /// The patterns of the folder's own ignore file; none if that cannot be read.
+    private func readIgnoreFile(in folder: WalkedFolder) -> [Bytes] {
+        let content = try? Files.read(folder.path / Self.ignoreFileName, limit: Self.ignoreFileSizeLimit)
+        let lines = (content?.textLines ?? []).map(\.trimmed.fromUnknownEncoding)
+        return lines.filter { !$0.isEmpty && !$0.hasPrefix("#") }
     }
 }

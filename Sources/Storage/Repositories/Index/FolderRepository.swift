@@ -3,39 +3,51 @@ import Platform
 import SQLite
 import Text
 
+/// The table `folders`. The order of its rows, and of each one's songs, is the library's order.
 public struct FolderRepository {
+    /// What a scan compares to tell whether a folder has changed.
+    public struct Summary {
+        public let modified: Int
+        public let digest: Int
+
+        public init(modified: Int, digest: Int) {
+            self.modified = modified
+            self.digest = digest
+        }
+    }
+
+    /// Thrown to stop a statement before its last row.
     private struct LimitReached: Error {}
 
     private let database: Database
 
     public init(_ database: Database) { self.database = database }
 
-    public func folder(at path: URI) throws -> Folder? {
-        try database.firstRow("SELECT path, modified, digest, songs, playlists FROM folders WHERE path = ?", path) {
+    public func folder(at uri: URI) throws -> Folder? {
+        try database.firstRow("SELECT path, modified, digest, songs, playlists FROM folders WHERE path = ?", uri) {
             Folder($0)
         }
     }
 
     /// A folder's place in the library's order, and its songs.
-    public func ordering(of path: URI) throws -> (key: Bytes, songs: [SongID])? {
-        try database.firstRow("SELECT sort_key, songs FROM folders WHERE path = ?", path) {
-            ($0.bytes(0), $0.unpacked(1))
+    public func ordering(of uri: URI) throws -> (sortKey: Bytes, songs: [SongID])? {
+        try database.firstRow("SELECT sort_key, songs FROM folders WHERE path = ?", uri) { row in
+            (row.bytes(0), row.unpacked(1))
         }
     }
 
-    /// Only their paths and times are filled in.
-    public func children(of path: URI, limit: Int = -1) throws -> [Folder] {
-        try database.rows("SELECT path, modified FROM folders WHERE parent = ? ORDER BY sort_key LIMIT ?", path, limit)
-        {
-            Folder(uri: $0.uri(0), modified: $0.integer(1))
-        }
+    /// The folders directly in this one, in order. Only their URIs and times are filled in.
+    public func children(of uri: URI, limit: Int = .max) throws -> [Folder] {
+        try database.rows(
+            "SELECT path, modified FROM folders WHERE parent = ? ORDER BY sort_key LIMIT ?", uri, limit
+        ) { Folder(uri: $0.uri(0), modified: $0.integer(1)) }
     }
 
-    /// The folder and all below it, in order, from the sort key `start` on, until `visit` returns false.
-    public func forEachFolder(below path: URI, from start: Bytes?, visit: (Folder, _ key: () -> Bytes) throws -> Bool)
-        throws
-    {
-        let bounds = keyBounds(of: path)
+    /// Visits the folder and all below it, in order, from the sort key `start` on, until `visit` returns false.
+    public func forEachFolder(
+        below uri: URI, from start: Bytes?, visit: (Folder, _ sortKey: () -> Bytes) throws -> Bool
+    ) throws {
+        let bounds = ByteRange(sortKeysWithin: uri)
         do {
             try database.forEachRow(
                 """
@@ -43,14 +55,15 @@ public struct FolderRepository {
                 WHERE sort_key >= ? AND sort_key < ? ORDER BY sort_key
                 """, start ?? bounds.lower, bounds.upper
             ) { row in
-                if try !visit(Folder(row), { row.bytes(5) }) { throw LimitReached() }
+                let wantsMore = try visit(Folder(row)) { row.bytes(5) }
+                guard wantsMore else { throw LimitReached() }
             }
         } catch is LimitReached {}
     }
 
     /// All songs in and below the folder, in order; nil if they are more than `limit`.
-    public func songs(below path: URI, limit: Int = .max) throws -> [SongID]? {
-        let bounds = keyBounds(of: path)
+    public func songs(below uri: URI, limit: Int = .max) throws -> [SongID]? {
+        let bounds = ByteRange(sortKeysWithin: uri)
         var songs: [SongID] = []
         do {
             try database.forEachRow(
@@ -66,32 +79,35 @@ public struct FolderRepository {
         return songs
     }
 
-    /// The time and digest of the folder and of all below it.
-    public func digests(below path: URI) throws -> [URI: (modified: Int, digest: Int)] {
-        let bounds = keyBounds(of: path)
-        var digests: [URI: (modified: Int, digest: Int)] = [:]
+    /// The summaries of the folder and of all below it.
+    public func summaries(below uri: URI) throws -> [URI: Summary] {
+        let bounds = ByteRange(sortKeysWithin: uri)
+        var summaries: [URI: Summary] = [:]
         try database.forEachRow(
-            "SELECT path, modified, digest FROM folders WHERE sort_key >= ? AND sort_key < ?", bounds.lower,
-            bounds.upper
-        ) { digests[$0.uri(0)] = ($0.integer(1), $0.integer(2)) }
-        return digests
+            "SELECT path, modified, digest FROM folders WHERE sort_key >= ? AND sort_key < ?",
+            bounds.lower, bounds.upper
+        ) { summaries[$0.uri(0)] = Summary(modified: $0.integer(1), digest: $0.integer(2)) }
+        return summaries
     }
 
     func save(_ folder: Folder) throws {
+        let sortKey = Collation.key(forPath: folder.uri.bytes)
+        let parent = folder.uri.isRoot ? nil : folder.uri.parent
         try database.run(
             "REPLACE INTO folders (sort_key, songs, path, parent, modified, digest, playlists) VALUES (?,?,?,?,?,?,?)",
-            Collation.key(forPath: folder.uri.bytes), Bytes(packing: folder.songs), folder.uri,
-            folder.uri.isRoot ? nil : folder.uri.parent, folder.modified, folder.digest, folder.packedPlaylists)
+            sortKey, Bytes(packing: folder.songs), folder.uri, parent, folder.modified, folder.digest,
+            folder.packedPlaylists)
     }
 
     /// Removes the folder if nothing is in or below it, and then its parent likewise.
-    func prune(_ path: URI) throws {
+    func prune(_ uri: URI) throws {
         try database.run(
             """
             DELETE FROM folders WHERE path = ?1 AND length(songs) = 0 AND length(playlists) = 0
                 AND NOT EXISTS (SELECT 1 FROM folders WHERE parent = ?1)
-            """, path)
-        if database.changedRowCount > 0, !path.isRoot { try prune(path.parent) }
+            """, uri)
+        let wasRemoved = database.changedRowCount > 0
+        if wasRemoved && !uri.isRoot { try prune(uri.parent) }
     }
 
     func remakeSortKeys() throws {
@@ -99,9 +115,21 @@ public struct FolderRepository {
         try database.run("DELETE FROM folders")
         for folder in folders { try save(folder) }
     }
+}
 
-    private func keyBounds(of path: URI) -> (lower: Bytes, upper: Bytes) {
-        let key = Collation.key(forPath: path.bytes)
-        return (key, key + Bytes([UInt8](repeating: 0xFF, count: 8)))
+extension Folder {
+    /// The stored form of its playlists: a line for each, with its time, a slash and its name.
+    fileprivate var packedPlaylists: Bytes { playlists.map { "\($0.modified)/\($0.name)" }.joined(by: "\n") }
+
+    /// Reads the columns `path, modified, digest, songs, playlists`.
+    fileprivate init(_ row: borrowing Row) {
+        self.init(uri: row.uri(0), modified: row.integer(1))
+        digest = row.integer(2)
+        songs = row.unpacked(3)
+        let packedPlaylists = row.bytes(4)
+        guard !packedPlaylists.isEmpty else { return }
+        playlists = packedPlaylists.pieces(between: "\n").compactMap { line in
+            line.cut(at: "/").map { Playlist(name: $0.after, modified: $0.before.integer ?? 0) }
+        }
     }
 }

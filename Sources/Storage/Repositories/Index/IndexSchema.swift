@@ -1,12 +1,12 @@
-import Model
 import Platform
 import SQLite
 
 /// The index holds what a scan can find again: songs, folders, tags and their full-text tables.
 public enum IndexSchema {
+    /// Opens the index for writing.
     public static func open(_ path: FilePath) throws -> Database {
         let database = try schema.open(path)
-        // A checkpoint waits for the disk twice, and writes a page once however often it has changed.
+        // Checkpoints are made rare: each waits for the disk twice, and writes a page once however often it changed.
         try database.execute(script: "PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 8000")
         return database
     }
@@ -65,66 +65,4 @@ public enum IndexSchema {
             CREATE VIRTUAL TABLE source_paths_fts USING fts5 (path, name, content = '', tokenize = 'ascii')
             """
         ])
-}
-
-extension Folder {
-    var packedPlaylists: Bytes { playlists.map { "\($0.modified)/\($0.name)" }.joined(by: "\n") }
-
-    /// From the columns `path, modified, digest, songs, playlists`.
-    init(_ row: borrowing Row) {
-        self.init(uri: row.uri(0), modified: row.integer(1))
-        digest = row.integer(2)
-        songs = row.unpacked(3)
-        let packed = row.bytes(4)
-        guard !packed.isEmpty else { return }
-        playlists = packed.pieces(between: "\n").compactMap { line in
-            line.cut(at: "/").map { Playlist(name: $0.after, modified: $0.before.integer ?? 0) }
-        }
-    }
-}
-
-/// A song as the scanner knows it.
-public struct IndexedSong: Equatable, Sendable {
-    public var song: Song
-    /// Of the file's size and modification time.
-    public var stamp: Int
-    /// A file whose cue sheet stands in for it is found by its URI alone.
-    public var isHidden: Bool
-
-    public init(song: Song, stamp: Int, isHidden: Bool = false) {
-        (self.song, self.stamp, self.isHidden) = (song, stamp, isHidden)
-    }
-
-    /// From all columns of `songs`.
-    init(_ row: borrowing Row) {
-        song = Song(id: row.songID(0), uri: row.uri(1), tags: Tags(packed: row.bytes(2)))
-        song.attributes = row.withSpan(3) { SongAttributes(packed: $0) }
-        song.container = row.isNull(4) ? nil : row.uri(4)
-        (stamp, isHidden) = (row.integer(5), row.integer(6) != 0)
-    }
-}
-
-extension SongAttributes {
-    /// Five bytes for each number, which is stored plus one so that zero can mean "unknown".
-    /// A range is left out where it is the whole file.
-    var packed: Bytes {
-        var numbers = [modified, added, duration?.milliseconds, format?.packed]
-        if range != .whole { numbers += [range.start.microseconds, range.end?.microseconds] }
-        return numbers.reduce(into: Bytes()) { packed, number in
-            packed.append(littleEndian: number.map { $0.clamped(to: 0...(1 << 40) - 2) + 1 } ?? 0, width: 5)
-        }
-    }
-
-    @inlinable init(packed: Span<UInt8>) {
-        func number(_ index: Int) -> Int? {
-            guard 5 * index + 5 <= packed.count else { return nil }
-            var value = 0
-            for byte in 0..<5 { value |= Int(packed[5 * index + byte]) << (8 * byte) }
-            return value == 0 ? nil : value - 1
-        }
-        self.init(
-            modified: number(0), added: number(1), duration: number(2).map(TimeSpan.milliseconds),
-            format: number(3).flatMap(AudioFormat.init),
-            range: TimeRange(start: .microseconds(number(4) ?? 0), end: number(5).map(TimeSpan.microseconds)))
-    }
 }

@@ -4,17 +4,23 @@ import SQLite
 
 /// A backup is the user data under an application id of its own, with one more table for the stored playlists.
 public struct BackupFile {
+    /// The file of a stored playlist.
     public struct Playlist: Sendable {
         public let fileName: Bytes
         public let content: Bytes
 
-        public init(fileName: Bytes, content: Bytes) { (self.fileName, self.content) = (fileName, content) }
+        public init(fileName: Bytes, content: Bytes) {
+            self.fileName = fileName
+            self.content = content
+        }
     }
 
     private static let applicationID: Int = 0x4E4A_424B
-    private static let applicationIDOffset: Int = 68
+    /// Where SQLite's file header has the application id.
+    private static let applicationIDBytes: Range<Int> = 68..<72
 
     public let playlists: [Playlist]
+    /// The whole file.
     private let image: Bytes
 
     /// Refuses all but a sound backup of a format that this version knows.
@@ -25,17 +31,18 @@ public struct BackupFile {
             let database = try Database(image: image)
             try UserDataSchema.schema.checkVersion(of: database, at: path)
             try database.checkIntegrity()
-            playlists = try database.rows("SELECT file_name, content FROM playlist_files") {
-                Playlist(fileName: $0.bytes(0), content: $0.bytes(1))
+            playlists = try database.rows("SELECT file_name, content FROM playlist_files") { row in
+                Playlist(fileName: row.bytes(0), content: row.bytes(1))
             }
         } catch let error as DatabaseError {
             throw Failure(.argument, "the backup \(path) is damaged (\(error))")
         }
     }
 
+    /// Whether the file's header is that of a backup.
     public static func isBackup(_ path: FilePath) throws -> Bool {
-        let header = try Files.openRegular(path).file.read(at: 0, count: applicationIDOffset + 4)
-        return header.bigEndian(at: applicationIDOffset, width: 4) == applicationID
+        let header = try Files.openRegular(path).file.read(at: 0, count: applicationIDBytes.upperBound)
+        return header.bigEndian(at: applicationIDBytes.lowerBound, width: applicationIDBytes.count) == applicationID
     }
 
     /// Copies one moment of the user data into an empty file, without making a running server wait.
@@ -58,7 +65,8 @@ public struct BackupFile {
         }
     }
 
-    /// The new owner disowns every index, since one may hold identities that the backup has never heard of.
+    /// Turns the backup into a file of user data.
+    /// It gets a new `owner`, so that no index is used with it: one may hold identities that the backup lacks.
     public func writeUserData(to path: FilePath) throws {
         try Files.replace(path, with: image)
         try Database(path: path).execute(

@@ -2,7 +2,7 @@ import Model
 import Platform
 import SQLite
 
-/// The tables `sources` and `picks`.
+/// The tables `sources` and `picks`: what clients have mounted, set and chosen to import.
 public struct SourceRepository {
     private let database: Database
 
@@ -10,16 +10,17 @@ public struct SourceRepository {
 
     public func settings() throws -> SourceSettings {
         var settings = SourceSettings()
-        try database.forEachRow("SELECT name, mounted_path, imports_all, keeps_offline, awaits_scan FROM sources") {
-            row in
+        try database.forEachRow(
+            "SELECT name, mounted_path, imports_all, keeps_offline, awaits_scan FROM sources"
+        ) { row in
             var entry = SourceSettings.Entry()
             entry.mountedPath = row.optionalBytes(1).map { FilePath($0) }
-            entry.importsAll = row.optionalInteger(2).map { $0 != 0 }
-            entry.keepsOffline = row.optionalInteger(3).map { $0 != 0 }
-            entry.awaitsScan = row.integer(4) != 0
+            entry.importsAll = row.optionalFlag(2)
+            entry.keepsOffline = row.optionalFlag(3)
+            entry.awaitsScan = row.flag(4)
             settings[row.uri(0)] = entry
         }
-        try database.forEachRow("SELECT uri, is_imported FROM picks") { settings.picks[$0.uri(0)] = $0.integer(1) != 0 }
+        try database.forEachRow("SELECT uri, is_imported FROM picks") { settings.picks[$0.uri(0)] = $0.flag(1) }
         return settings
     }
 

@@ -2,8 +2,10 @@ import Model
 import Platform
 import SQLite
 
+/// A target binds as the column `target`.
 extension StickerTarget: Bindable {
-    var type: SQLText {
+    /// Its value in the column `type`.
+    fileprivate var type: SQLText {
         if case .named(let type, _) = self { SQLText(type) } else { SQLText("song") }
     }
 
@@ -15,6 +17,7 @@ extension StickerTarget: Bindable {
     }
 }
 
+/// The table `stickers`. Searches join `identities` for the URIs of songs.
 public struct StickerRepository {
     private let database: Database
 
@@ -23,17 +26,13 @@ public struct StickerRepository {
     public func stickers(on target: StickerTarget) throws -> [Sticker] {
         try database.rows(
             "SELECT name, value FROM stickers WHERE type = ? AND target = ? ORDER BY name", target.type, target
-        ) {
-            Sticker(name: $0.bytes(0), value: $0.bytes(1))
-        }
+        ) { Sticker(name: $0.bytes(0), value: $0.bytes(1)) }
     }
 
     public func value(of name: Bytes, on target: StickerTarget) throws -> Bytes? {
         try database.firstRow(
             "SELECT value FROM stickers WHERE type = ? AND target = ? AND name = ?", target.type, target, name
-        ) {
-            $0.bytes(0)
-        }
+        ) { $0.bytes(0) }
     }
 
     public func set(_ name: Bytes, to value: Bytes, on target: StickerTarget) throws {
@@ -41,6 +40,7 @@ public struct StickerRepository {
             "REPLACE INTO stickers (type, target, name, value) VALUES (?,?,?,?)", target.type, target, name, value)
     }
 
+    /// Adds `amount` times `sign` to a sticker's value.
     /// Arithmetic is SQLite's, as in MPD: text that is no number counts as zero, and a new sticker starts at `amount`.
     public func add(_ amount: Bytes, sign: Int, to name: Bytes, on target: StickerTarget) throws {
         try database.run(

@@ -3,6 +3,7 @@ import SQLite
 
 /// The user data holds what no scan can find again.
 public enum UserDataSchema {
+    /// Opens the user data for writing.
     public static func open(_ path: FilePath) throws -> Database { try schema.open(path) }
 
     static let schema: Schema = Schema(

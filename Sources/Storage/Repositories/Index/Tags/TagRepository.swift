@@ -3,21 +3,13 @@ import Platform
 import SQLite
 import Text
 
-/// Names one distinct value of one tag.
-public struct TagValueKey: Comparable, Sendable {
-    let rawValue: Int
-
-    init(rawValue: Int) { self.rawValue = rawValue }
-    init(tag: Tag, number: Int32) { rawValue = Int(tag.rawValue) << 32 | Int(number) }
-
-    /// Counts from one within the tag.
-    var number: Int32 { Int32(truncatingIfNeeded: rawValue) }
-
-    public static func < (left: TagValueKey, right: TagValueKey) -> Bool { left.rawValue < right.rawValue }
-}
-
-/// The distinct tag values, their trigrams, and which songs have them.
+/// The tables `tag_values`, `tag_values_fts` and `song_tags`: the distinct tag values, their trigrams, and which songs
+/// have them.
 public struct TagRepository {
+    /// How many characters of a text its candidates are sought by.
+    private static let longestSearchedText: Int = 48
+    private static let trigramLength: Int = 3
+
     @usableFromInline let database: Database
 
     public init(_ database: Database) { self.database = database }
@@ -31,10 +23,11 @@ public struct TagRepository {
         try database.integer("SELECT count(*) FROM tag_values WHERE tag = ?", Int(tag.rawValue)) ?? 0
     }
 
-    /// In byte order, each with its number.
+    /// Visits a tag's values in byte order, each with its number.
     @inlinable public func forEachValue(of tag: Tag, _ visit: (Int32, Span<UInt8>) -> Void) throws {
-        try database.forEachRow("SELECT key, value FROM tag_values WHERE tag = ? ORDER BY value", Int(tag.rawValue)) {
-            row in
+        try database.forEachRow(
+            "SELECT key, value FROM tag_values WHERE tag = ? ORDER BY value", Int(tag.rawValue)
+        ) { row in
             let number = Int32(truncatingIfNeeded: row.integer(0))
             row.withSpan(1) { visit(number, $0) }
         }
@@ -42,35 +35,44 @@ public struct TagRepository {
 
     /// The values of one tag, or of all, that have the trigrams of `text`: a superset of those that contain it under
     /// any folding. Nil if the text is too short to have a trigram, or if more than `limit` values have them.
-    public func candidates(containing text: Bytes, tag: Tag?, limit: Int) throws -> [(key: TagValueKey, value: Bytes)]?
-    {
-        let scalars = Array(Folding.forgiving.apply(to: text).text.unicodeScalars.prefix(48))
-        guard scalars.count >= 3, !scalars.contains(where: { $0.value == 0 || $0.value >= 0xFFFD }) else { return nil }
-        let query = (0...scalars.count - 3).map {
-            FullText.quoted(Bytes(String(String.UnicodeScalarView(scalars[$0..<$0 + 3]))))
-        }
+    public func candidates(
+        containing text: Bytes, tag: Tag?, limit: Int
+    ) throws -> [(key: TagValueKey, value: Bytes)]? {
+        guard let query = Self.trigramQuery(for: text) else { return nil }
+        let bounds = tag.map(TagValueKey.rawValues) ?? 0...Int.max
         let keys = try database.rows(
             "SELECT rowid FROM tag_values_fts WHERE tag_values_fts MATCH ? AND rowid BETWEEN ? AND ? LIMIT ?",
-            SQLText(query.joined(by: " ")), tag.map { TagValueKey(tag: $0, number: 0).rawValue } ?? 0,
-            tag.map { TagValueKey(tag: $0, number: .max).rawValue } ?? Int.max, limit + 1
-        ) { $0.integer(0) }
+            query, bounds.lowerBound, bounds.upperBound, limit + 1
+        ) { TagValueKey(rawValue: $0.integer(0)) }
         guard keys.count <= limit else { return nil }
         return try keys.compactMap { key in
-            try database.firstRow("SELECT value FROM tag_values WHERE key = ?", key) {
-                (TagValueKey(rawValue: key), $0.bytes(0))
-            }
+            try database.firstRow("SELECT value FROM tag_values WHERE key = ?", key.rawValue) { (key, $0.bytes(0)) }
         }
+    }
+
+    /// A query for the values that have every trigram of the folded text; nil if the table cannot answer it.
+    private static func trigramQuery(for text: Bytes) -> SQLText? {
+        let scalars = Array(Folding.forgiving.apply(to: text).text.unicodeScalars.prefix(longestSearchedText))
+        // U+FFFD stands in for bytes that are not UTF-8.
+        let isSearchable = scalars.allSatisfy { $0 != "\0" && $0 < "\u{FFFD}" }
+        guard scalars.count >= trigramLength, isSearchable else { return nil }
+        let trigrams = (0...scalars.count - trigramLength).map { start in
+            Bytes(String(String.UnicodeScalarView(scalars[start..<start + trigramLength])))
+        }
+        return SQLText(trigrams.map(FullText.quoted).joined(by: " "))
     }
 
     public func songs(with key: TagValueKey, limit: Int) throws -> [SongID] {
         try database.rows("SELECT song FROM song_tags WHERE key = ? LIMIT ?", key.rawValue, limit) { $0.songID(0) }
     }
 
+    /// The highest number of the tag's values, or zero if it has none.
     func highestNumber(of tag: Tag) throws -> Int32 {
-        try database.integer(
+        let bounds = TagValueKey.rawValues(of: tag)
+        let highestKey = try database.integer(
             "SELECT key FROM tag_values WHERE key BETWEEN ? AND ? ORDER BY key DESC LIMIT 1",
-            TagValueKey(tag: tag, number: 0).rawValue, TagValueKey(tag: tag, number: .max).rawValue
-        ).map { TagValueKey(rawValue: $0).number } ?? 0
+            bounds.lowerBound, bounds.upperBound)
+        return highestKey.map { TagValueKey(rawValue: $0).number } ?? 0
     }
 
     /// Returns false, and changes nothing, if the tag has this value already.
@@ -91,6 +93,7 @@ public struct TagRepository {
         try database.run("DELETE FROM song_tags WHERE key = ? AND song = ?", key.rawValue, song)
     }
 
+    /// Deletes the value and its trigrams, unless a song still has it.
     func deleteIfUnused(_ key: TagValueKey, value: Bytes) throws {
         try database.run(
             "DELETE FROM tag_values WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM song_tags WHERE key = ?1)",
@@ -103,14 +106,13 @@ public struct TagRepository {
 
     func remakeTrigrams() throws {
         try database.run("INSERT INTO tag_values_fts (tag_values_fts) VALUES ('delete-all')")
-        try database.forEachRow("SELECT key, value FROM tag_values") {
-            try addTrigrams(of: $0.bytes(1), key: $0.integer(0))
+        try database.forEachRow("SELECT key, value FROM tag_values") { row in
+            try addTrigrams(of: row.bytes(1), key: row.integer(0))
         }
     }
 
     private func addTrigrams(of value: Bytes, key: Int) throws {
-        try database.run(
-            "INSERT INTO tag_values_fts (rowid, folded) VALUES (?, ?)", key, SQLText(Folding.forgiving.apply(to: value))
-        )
+        let folded = Folding.forgiving.apply(to: value)
+        try database.run("INSERT INTO tag_values_fts (rowid, folded) VALUES (?, ?)", key, SQLText(folded))
     }
 }

@@ -2,7 +2,15 @@ import Model
 import Platform
 import SQLite
 
+/// The table `songs`.
 public struct SongRepository {
+    /// An audio file of the library.
+    public struct File {
+        public let uri: URI
+        /// Its `FileStatus.stamp` when it was last read.
+        public let stamp: Int
+    }
+
     @usableFromInline let database: Database
 
     public init(_ database: Database) { self.database = database }
@@ -33,12 +41,12 @@ public struct SongRepository {
         while start < ids.endIndex {
             var end = start + 1
             while end < ids.endIndex, ids[end].number - 1 == ids[end - 1].number { end += 1 }
+            let firstID = ids[start]
             try database.forEachRow(
-                "SELECT id, uri, tags, facts FROM songs WHERE id BETWEEN ? AND ?", ids[start], ids[end - 1]
+                "SELECT id, uri, tags, facts FROM songs WHERE id BETWEEN ? AND ?", firstID, ids[end - 1]
             ) { row in
-                let (index, attributes) = (
-                    start + row.integer(0) - Int(ids[start].number), row.withSpan(3) { SongAttributes(packed: $0) }
-                )
+                let index = start + row.integer(0) - Int(firstID.number)
+                let attributes = row.withSpan(3) { SongAttributes(packed: $0) }
                 try row.withSpan(1) { uri in try row.withSpan(2) { tags in try visit(index, uri, tags, attributes) } }
             }
             start = end
@@ -47,30 +55,33 @@ public struct SongRepository {
 
     /// The songs directly in a folder, hidden ones too.
     public func songs(in folder: URI) throws -> [IndexedSong] {
-        let bounds = folder.descendantBounds
+        let bounds = ByteRange(urisBelow: folder)
+        // Such a song has no slash (x'2F') after the folder's. SQL counts places from one.
+        let startOfName = folder.isRoot ? 1 : folder.bytes.count + 2
         return try database.rows(
             "SELECT * FROM songs WHERE uri > ?1 AND uri < ?2 AND instr(substr(uri, ?3), x'2F') = 0",
-            bounds.lower, bounds.upper, folder.isRoot ? 1 : folder.bytes.count + 2
+            bounds.lower, bounds.upper, startOfName
         ) { IndexedSong($0) }
     }
 
-    /// The audio files in and below a folder; the tracks of cue sheets are parts of them.
-    public func files(below folder: URI) throws -> [(uri: URI, stamp: Int)] {
-        let bounds = folder.descendantBounds
+    /// The audio files in and below a folder. The tracks of cue sheets are left out, since they are parts of files.
+    public func files(below folder: URI) throws -> [File] {
+        let bounds = ByteRange(urisBelow: folder)
         return try database.rows(
-            "SELECT uri, stamp FROM songs WHERE uri > ? AND uri < ? AND container IS NULL ORDER BY uri", bounds.lower,
-            bounds.upper
-        ) { ($0.uri(0), $0.integer(1)) }
+            "SELECT uri, stamp FROM songs WHERE uri > ? AND uri < ? AND container IS NULL ORDER BY uri",
+            bounds.lower, bounds.upper
+        ) { File(uri: $0.uri(0), stamp: $0.integer(1)) }
     }
 
     public func forEachURI(_ visit: (SongID, URI) throws -> Void) throws {
         try database.forEachRow("SELECT id, uri FROM songs") { try visit($0.songID(0), $0.uri(1)) }
     }
 
-    public func forEachListedSong(_ visit: (Song) throws -> Void) throws {
-        try database.forEachRow("SELECT * FROM songs WHERE NOT is_hidden") { try visit(IndexedSong($0).song) }
+    func forEachListedSong(_ visit: (IndexedSong) throws -> Void) throws {
+        try database.forEachRow("SELECT * FROM songs WHERE NOT is_hidden") { try visit(IndexedSong($0)) }
     }
 
+    /// The highest id of any song, or `unknown` if there is none.
     public func highestID() throws -> SongID {
         try database.firstRow("SELECT max(id) FROM songs") { $0.songID(0) } ?? .unknown
     }
@@ -78,9 +89,9 @@ public struct SongRepository {
     func insert(_ indexed: IndexedSong) throws {
         let song = indexed.song
         try database.run(
-            "INSERT INTO songs VALUES (?,?,?,?,?,?,?)", song.id, song.uri, song.tags.packed, song.attributes.packed,
-            song.container,
-            indexed.stamp, indexed.isHidden)
+            "INSERT INTO songs VALUES (?,?,?,?,?,?,?)",
+            indexed.id, song.uri, song.tags.packed, song.attributes.packed, song.container, indexed.stamp,
+            indexed.isHidden)
     }
 
     func delete(_ id: SongID) throws { try database.run("DELETE FROM songs WHERE id = ?", id) }

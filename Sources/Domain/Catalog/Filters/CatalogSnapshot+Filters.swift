@@ -14,12 +14,12 @@ extension CatalogSnapshot {
         for (index, conjunct) in conjuncts.enumerated() {
             guard case .ranked(let text) = conjunct else { continue }
             conjuncts.remove(at: index)
-            return try rank(text, forgivingSlips: true, others: .all(conjuncts), limit: limit)
+            return try rank(text, correctingTypos: true, others: .all(conjuncts), limit: limit)
         }
         let selection = try selectWithoutRanking(filter, isOrdered: isOrdered)
         guard selection.rows.isEmpty, let text = filter.textOfForgivingSearchOnAny else { return selection }
         // No guesses at spelling here: scripts add to the queue whatever a search returns.
-        return try rank(text, forgivingSlips: false, others: .everything, limit: limit)
+        return try rank(text, correctingTypos: false, others: .everything, limit: limit)
     }
 
     private func selectWithoutRanking(_ filter: Filter, isOrdered: Bool) throws -> Selection {

@@ -1,42 +1,13 @@
 import Model
-import Platform
 import SQLite
 
-/// What recognises a file as a song that was seen before.
-public struct FileSignature: Equatable, Sendable {
-    public let audioHash: Int
-    public let tagsHash: Int
-    public let stamp: Int
-    public let inode: Int
-
-    /// Of a song that is known by its path alone so far.
-    public static let unknown: FileSignature = FileSignature(audioHash: 0, tagsHash: 0, stamp: 0, inode: 0)
-
-    public init(audioHash: Int, tagsHash: Int, stamp: Int, inode: Int) {
-        (self.audioHash, self.tagsHash, self.stamp, self.inode) = (audioHash, tagsHash, stamp, inode)
-    }
-}
-
-public struct Identity: Sendable {
-    public let id: SongID
-    public let uri: URI
-    public let added: Int
-    public let isMissing: Bool
-    public let signature: FileSignature
-
-    /// From all columns of `identities`.
-    init(_ row: borrowing Row) {
-        (id, uri, added, isMissing) = (row.songID(0), row.uri(1), row.integer(2), !row.isNull(3))
-        signature = FileSignature(
-            audioHash: row.integer(4), tagsHash: row.integer(5), stamp: row.integer(6), inode: row.integer(7))
-    }
-}
-
+/// The tables `identities` and `former_uris`, and the count of open batches in `facts`.
 public struct IdentityRepository {
     private let database: Database
 
     public init(_ database: Database) { self.database = database }
 
+    /// The highest id of any identity, or `unknown` if there is none.
     public func highestID() throws -> SongID {
         try database.firstRow("SELECT max(id) FROM identities") { $0.songID(0) } ?? .unknown
     }
@@ -49,10 +20,11 @@ public struct IdentityRepository {
         try database.forEachRow("SELECT * FROM identities") { try visit(Identity($0)) }
     }
 
+    /// How many batches of identities have been written that the index may not agree with.
     public func openBatchCount() throws -> Int { try MetadataTable(database).value(.openBatches) ?? 0 }
     public func setOpenBatchCount(_ count: Int) throws { try MetadataTable(database).set(.openBatches, to: count) }
 
-    /// Several can share a path when missing ones once had it; the present one comes first.
+    /// The songs that were last seen at this URI: the present one first, and then the missing ones, latest first.
     public func identities(at uri: URI) throws -> [Identity] {
         try database.rows("SELECT * FROM identities WHERE uri = ? ORDER BY coalesce(missing_since, 1e18) DESC", uri) {
             Identity($0)
@@ -69,14 +41,14 @@ public struct IdentityRepository {
         try database.rows("SELECT * FROM identities WHERE audio_hash = ? LIMIT ?", audioHash, limit) { Identity($0) }
     }
 
-    /// Those that are known by their path alone, and that no scan has found or missed yet.
+    /// The songs that are known by their URI alone, and that no scan has found or missed yet.
     public func unconfirmed() throws -> [Identity] {
         try database.rows(
             "SELECT * FROM identities WHERE audio_hash = 0 AND tags_hash = 0 AND stamp = 0 AND missing_since IS NULL"
         ) { Identity($0) }
     }
 
-    /// The song that used to be at this path before it moved.
+    /// The song that used to be at this URI before it moved.
     public func song(formerlyAt uri: URI) throws -> SongID? {
         try database.firstRow("SELECT song FROM former_uris WHERE uri = ?", uri) { $0.songID(0) }
     }
@@ -88,6 +60,7 @@ public struct IdentityRepository {
         return SongID(Int32(clamping: database.lastInsertedRow))
     }
 
+    /// Notes that the song is present at `uri`. If it has moved, its former URI is remembered.
     public func update(_ identity: Identity, uri: URI, signature: FileSignature) throws {
         try database.run(
             """
@@ -98,7 +71,7 @@ public struct IdentityRepository {
         try database.run("REPLACE INTO former_uris (uri, song) VALUES (?, ?)", identity.uri, identity.id)
     }
 
-    /// Does nothing if the song has been found elsewhere meanwhile.
+    /// Notes that the song has vanished from `uri`. Does nothing if it has been found elsewhere meanwhile.
     public func markMissing(_ id: SongID, from uri: URI, at time: Int) throws {
         try database.run(
             "UPDATE identities SET missing_since = ? WHERE id = ? AND uri = ? AND missing_since IS NULL", time, id, uri)
@@ -106,9 +79,8 @@ public struct IdentityRepository {
 
     /// Forgets the songs that have been missing since before `time`, with all that is attached to them.
     public func forget(missingBefore time: Int) throws {
-        guard try database.integer("SELECT 1 FROM identities WHERE missing_since < ? LIMIT 1", time) != nil else {
-            return
-        }
+        let hasAny = try database.integer("SELECT 1 FROM identities WHERE missing_since < ? LIMIT 1", time) != nil
+        guard hasAny else { return }
         try database.run(
             "DELETE FROM stickers WHERE type = 'song' AND target IN (SELECT id FROM identities WHERE missing_since < ?)",
             time)

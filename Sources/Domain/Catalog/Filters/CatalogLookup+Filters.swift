@@ -39,7 +39,8 @@ extension CatalogLookup {
         let mayBeHidden = ids.count == 1
         guard isOrdered || mayBeHidden else { return found }
         let indexByID = Dictionary(zip(found.compactMap(\.id), found.indices)) { first, _ in first }
-        let folders = try Set(found.map(\.uri.parent)).compactMap(folderTable.ordering).sorted { $0.key < $1.key }
+        let parents = Set(found.map(\.uri.parent))
+        let folders = try parents.compactMap(folderTable.ordering).sorted { $0.sortKey < $1.sortKey }
         return folders.flatMap { folder in folder.songs.compactMap { indexByID[$0] }.map { found[$0] } }
     }
 
@@ -62,7 +63,7 @@ extension CatalogLookup {
         }
     }
 
-    /// Nil if they are more than `limit`.
+    /// The songs below this folder, or else the song at this URI; nil if they are more than `limit`.
     func songIDs(atOrBelow uri: URI, limit: Int) throws -> [SongID]? {
         guard let below = try folderTable.songs(below: uri, limit: limit) else { return nil }
         guard below.isEmpty, let id = try songID(at: uri) else { return below }
@@ -81,12 +82,16 @@ extension CatalogLookup {
 }
 
 extension TextPattern {
+    /// Whether it asks for one stored value, byte for byte.
     fileprivate var isPlainEquality: Bool { comparison == .equals && folding == .exact && !text.isEmpty }
 }
 
 extension Filter {
+    private static let highestQuickCost: Int = 8
+    private static let costOfRegularExpression: Int = 100
+
     /// Whether a few hundred songs can be tested on the loop. A regular expression can take seconds on one value.
-    var isQuickToTest: Bool { testingCost <= 8 }
+    var isQuickToTest: Bool { testingCost <= Self.highestQuickCost }
 
     /// Whether any part is a search by words, which only the word index can answer.
     var hasRankedPart: Bool {
@@ -98,11 +103,11 @@ extension Filter {
         }
     }
 
-    /// Counted in plain comparisons.
+    /// The work of testing one song, counted in plain comparisons.
     private var testingCost: Int {
         switch self {
         case .tag(_, let pattern), .anyTag(let pattern), .uri(let pattern):
-            pattern.comparison == .regularExpression ? 100 : 1
+            pattern.comparison == .regularExpression ? Self.costOfRegularExpression : 1
         case .not(let inner): inner.testingCost
         case .all(let parts): parts.reduce(0) { $0 + $1.testingCost }
         default: 1

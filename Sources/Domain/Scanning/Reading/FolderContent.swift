@@ -1,0 +1,71 @@
+import Model
+import Platform
+import Repositories
+import SQLite
+
+/// What a folder holds now, beside what the index has of it.
+struct FolderContent: Sendable {
+    /// One song that the folder holds now.
+    enum Entry: Sendable {
+        /// The index has it as it is.
+        case unchanged(IndexedSong)
+        /// It is new here, or has changed.
+        case fresh(FreshSong)
+
+        var song: Song {
+            switch self {
+            case .unchanged(let indexed): indexed.song
+            case .fresh(let fresh): fresh.song
+            }
+        }
+    }
+
+    /// Its list of songs stays empty here, since fresh songs have no ids yet.
+    var folder: Folder
+    /// The songs, which end up in album order.
+    var entries: [Entry] = []
+    /// The folder as the index has it, if it does.
+    let formerFolder: Folder?
+    /// The songs that the index has here, by URI, whether or not they still are.
+    let formerSongs: [URI: IndexedSong]
+
+    /// Starts out empty, as for a folder that is gone.
+    init(uri: URI, index: Database) throws {
+        formerFolder = try FolderRepository(index).folder(at: uri)
+        folder = Folder(uri: uri, modified: formerFolder?.modified ?? 0)
+        let songs = formerFolder == nil ? [] : try SongRepository(index).songs(in: uri)
+        formerSongs = Dictionary(songs.map { ($0.uri, $0) }) { first, _ in first }
+    }
+
+    /// Adds a song that has just been read. It has all of its file's tags, of which the index keeps only `tags`.
+    mutating func add(_ read: Song, from file: FileStatus, audioHash: Int, isHidden: Bool, keeping tags: TagSet) {
+        let former = formerSongs[read.uri]
+        var song = read
+        song.tags = read.tags.keeping(tags)
+        song.modified = max(0, file.modified)
+        song.added = former?.song.added
+        if let former, former == IndexedSong(id: former.id, song: song, stamp: file.stamp, isHidden: isHidden) {
+            return entries.append(.unchanged(former))
+        }
+        let signature = FileSignature(
+            audioHash: audioHash, tagsHash: StableHash(of: read.tags.packed).value, stamp: file.stamp,
+            inode: Int(bitPattern: file.inode))
+        entries.append(
+            .fresh(FreshSong(song: song, isHidden: isHidden, words: SongWords(song.tags), signature: signature)))
+    }
+}
+
+/// A new or changed song that has been read, and does not have its identity yet.
+struct FreshSong: Sendable {
+    let song: Song
+    /// As `IndexedSong.isHidden`.
+    let isHidden: Bool
+    let words: SongWords
+    let signature: FileSignature
+
+    func indexed(as identity: AssignedIdentity) -> IndexedSong {
+        var song = song
+        song.added = identity.added
+        return IndexedSong(id: identity.id, song: song, stamp: signature.stamp, isHidden: isHidden)
+    }
+}

@@ -1,0 +1,23 @@
+import Platform
+
+/// The entries of a folder that belong in the library.
+struct FolderListing: Sendable {
+    static let digestWithoutFiles: Int = 0
+
+    /// The names of all audio and playlist files, whether or not they are imported.
+    var mediaNames: [Bytes] = []
+    /// The audio files that are imported.
+    var audio: [FolderEntry] = []
+    /// The playlists and cue sheets that are imported.
+    var playlists: [FolderEntry] = []
+    var subfolders: [WalkedFolder] = []
+
+    /// A stored hash that changes when any imported file does, and is the same in whatever order they are listed.
+    var digest: Int {
+        (audio + playlists).reduce(Self.digestWithoutFiles) { sum, entry in
+            var hash = StableHash(of: entry.name)
+            hash.add(entry.status.stamp)
+            return sum &+ hash.value
+        }
+    }
+}

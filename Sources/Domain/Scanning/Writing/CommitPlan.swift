@@ -1,0 +1,77 @@
+import Model
+import Platform
+import Repositories
+
+/// What one batch of folders changes in the index.
+struct CommitPlan {
+    private(set) var changes: IndexChanges = IndexChanges()
+    /// The songs that the index has in these folders, and that the batch has not found.
+    private(set) var gone: [IndexedSong] = []
+
+    /// The songs that the batch has found, hidden ones too.
+    private var present: Set<SongID> = []
+    private var ancestors: Set<URI> = []
+
+    /// `folderTimes` has the modification times for ancestors that the index lacks.
+    init(_ batch: IdentifiedBatch, folderTimes: [URI: Int], index: SongRepository) throws {
+        var identities = batch.identities[...]
+        for content in batch.contents {
+            let folder = addSongs(of: content, taking: &identities)
+            addFolder(folder, of: content)
+        }
+        changes.ancestors = ancestors.map { Folder(uri: $0, modified: folderTimes[$0] ?? Time.now) }
+
+        for content in batch.contents {
+            for former in content.formerSongs.values where !present.contains(former.id) {
+                // A song that an earlier batch found elsewhere has left its old place already.
+                let isStillHere = try index.uri(of: former.id) == former.uri
+                if isStillHere { gone.append(former) }
+            }
+        }
+        changes.removedURIs = gone.map(\.uri)
+    }
+
+    /// Takes one identity for each new or changed song. Returns the folder with its list of songs filled in.
+    private mutating func addSongs(
+        of content: FolderContent, taking identities: inout ArraySlice<AssignedIdentity?>
+    ) -> Folder {
+        var folder = content.folder
+        for entry in content.entries {
+            let indexed: IndexedSong
+            switch entry {
+            case .unchanged(let song):
+                indexed = song
+            case .fresh(let fresh):
+                let assigned = identities.removeFirst()
+                guard let assigned else {
+                    // The file has moved on since it was read, so the next update must look at the folder again.
+                    if !folder.isCueSheet { folder.digest = Folder.incompleteDigest }
+                    continue
+                }
+                indexed = fresh.indexed(as: assigned)
+                changes.songs.append(IndexChanges.Entry(indexed, words: fresh.words))
+            }
+            present.insert(indexed.id)
+            if !indexed.isHidden { folder.songs.append(indexed.id) }
+        }
+        return folder
+    }
+
+    private mutating func addFolder(_ folder: Folder, of content: FolderContent) {
+        let isEmpty = content.entries.isEmpty && folder.playlists.isEmpty
+        let isUnchanged = folder == content.formerFolder
+        let staysOutOfIndex = isEmpty && content.formerFolder == nil
+        if isUnchanged || staysOutOfIndex { return }
+        changes.folders.append(folder)
+        if !isEmpty { addAncestors(of: folder.uri) }
+    }
+
+    private mutating func addAncestors(of folder: URI) {
+        var uri = folder
+        while !uri.isRoot {
+            uri = uri.parent
+            let isNew = ancestors.insert(uri).inserted
+            guard isNew else { return }
+        }
+    }
+}

@@ -1,0 +1,18 @@
+import Model
+import Platform
+import SQLite
+import Text
+
+/// A search of the songs' artists, titles, albums and album artists.
+public struct WordQuery: Sendable {
+    let text: SQLText
+
+    /// Finds the songs in which one of those tags is just these words.
+    public init(wholeField words: [Word]) { text = SQLText(FullText.quoted(SearchText.wholeFieldToken(of: words))) }
+
+    /// Finds the songs that have each word, or one of its alternatives, in any of those tags.
+    public init(_ words: [Word], asPrefixes: Bool, alternatives: [[Bytes]]) {
+        let terms = zip(words, alternatives).map { FullText.query(for: $0, asPrefix: asPrefixes, or: $1) }
+        text = SQLText(terms.joined(by: " AND "))
+    }
+}

@@ -1,0 +1,114 @@
+import Model
+import Platform
+import SQLite
+import Text
+
+/// The only way in which the library's songs and folders change. One transaction keeps all of their tables in step.
+public struct IndexWriter {
+    private let database: Database
+
+    private var songs: SongRepository { SongRepository(database) }
+    private var folders: FolderRepository { FolderRepository(database) }
+    private var words: WordRepository { WordRepository(database) }
+    private var metadata: MetadataTable { MetadataTable(database) }
+
+    public init(_ database: Database) { self.database = database }
+
+    public func apply(_ changes: IndexChanges) throws {
+        try database.writing {
+            let removed = try removeSongs(replacedBy: changes)
+            let added = try insertSongs(changes.songs)
+            try TagWriter(database).update(removed: removed, added: added)
+            for field in NumberField.allCases { try ColumnRepository(database).update(field, of: added) }
+            try updateFolders(changes, removed: removed)
+            try recordCommit()
+        }
+    }
+
+    /// After an upgrade of ICU, makes again all that depends on it, without reading any music.
+    public func adoptCurrentFolding() throws {
+        guard try metadata.value(.folding) != Folding.version else { return }
+        try database.writing {
+            try folders.remakeSortKeys()
+            try TagRepository(database).remakeTrigrams()
+            try words.remake()
+            try PathRepository(database).remakeWords()
+            try metadata.set(.folding, to: Folding.version)
+        }
+    }
+
+    private func recordCommit() throws {
+        let lastGeneration = try metadata.value(.generation) ?? 0
+        try metadata.set(.generation, to: lastGeneration + 1)
+        // The time grows even within one second, since Cantata reloads its library only when it does.
+        let lastUpdate = try metadata.value(.updated) ?? 0
+        try metadata.set(.updated, to: max(Time.now, lastUpdate + 1))
+    }
+
+    // MARK: Songs
+
+    /// Deletes the songs that leave or are replaced. Returns those that were listed, in the order of their ids.
+    private func removeSongs(replacedBy changes: IndexChanges) throws -> [IndexedSong] {
+        var listed: [IndexedSong] = []
+        for old in try storedSongs(replacedBy: changes).sorted(by: { $0.id < $1.id }) {
+            try songs.delete(old.id)
+            guard !old.isHidden else { continue }
+            try words.delete(SongWords(old.song.tags), song: old.id)
+            listed.append(old)
+        }
+        return listed
+    }
+
+    /// The songs of the index that have a URI or an id that the changes name.
+    private func storedSongs(replacedBy changes: IndexChanges) throws -> [IndexedSong] {
+        let highestID = try songs.highestID()
+        guard highestID != .unknown else { return [] }
+        var found: [SongID: IndexedSong] = [:]
+        for uri in changes.removedURIs + changes.songs.map(\.indexed.uri) {
+            if let old = try songs.song(at: uri) { found[old.id] = old }
+        }
+        for id in changes.songs.map(\.indexed.id) where id <= highestID && found[id] == nil {
+            found[id] = try songs.song(id)
+        }
+        return Array(found.values)
+    }
+
+    /// Returns those that are listed, in the order of their ids.
+    private func insertSongs(_ entries: [IndexChanges.Entry]) throws -> [IndexedSong] {
+        // FTS5 writes a new segment whenever a rowid is not above the one before.
+        let sorted = entries.sorted { $0.indexed.id < $1.indexed.id }
+        for entry in sorted { try songs.insert(entry.indexed) }
+        let listed = sorted.filter { !$0.indexed.isHidden }
+        for entry in listed { try words.insert(entry.words, song: entry.indexed.id) }
+        return listed.map(\.indexed)
+    }
+
+    // MARK: Folders
+
+    private func updateFolders(_ changes: IndexChanges, removed: [IndexedSong]) throws {
+        let otherParents = Set(removed.map(\.uri.parent)).subtracting(changes.folders.map(\.uri))
+        let affected = try changes.folders + otherParents.compactMap(folders.folder)
+        let newURIs = Dictionary(changes.songs.map { ($0.indexed.id, $0.indexed.uri) }) { _, last in last }
+        var saved = try affected.map { try withoutDepartedSongs($0, newURIs: newURIs) }
+        for folder in saved { try folders.save(folder) }
+        for ancestor in changes.ancestors where try folders.ordering(of: ancestor.uri) == nil {
+            try folders.save(ancestor)
+            saved.append(ancestor)
+        }
+        for folder in saved where folder.songs.isEmpty { try folders.prune(folder.uri) }
+    }
+
+    /// The folder without the songs that are now elsewhere or gone. If it loses any, the next update reads it again.
+    /// A song can move to or from a folder that was read earlier or is read later, and must not be listed twice.
+    private func withoutDepartedSongs(_ folder: Folder, newURIs: [SongID: URI]) throws -> Folder {
+        let remaining = try folder.songs.filter { id in
+            let uri = try newURIs[id] ?? songs.uri(of: id)
+            return uri?.parent == folder.uri
+        }
+        guard remaining.count < folder.songs.count else { return folder }
+        var folder = folder
+        folder.songs = remaining
+        if !folder.isCueSheet { folder.digest = Folder.incompleteDigest }
+        return folder
+    }
+}

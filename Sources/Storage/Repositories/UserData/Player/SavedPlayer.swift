@@ -1,0 +1,17 @@
+import Model
+import Platform
+
+/// The state of one partition's player, apart from its queue, as it is kept across restarts.
+public struct SavedPlayer: Equatable, Sendable {
+    public let partition: PartitionName
+    public var state: PlaybackState = .stop
+    /// The current song's position in the queue.
+    public var position: Int?
+    public var elapsed: TimeSpan = .zero
+    public var options: PlaybackOptions = PlaybackOptions()
+    /// The playlist that was last loaded into the queue.
+    public var lastPlaylist: URI = ""
+    public var queueVersion: Int = 0
+
+    public init(partition: PartitionName) { self.partition = partition }
+}
