@@ -3,12 +3,12 @@ import Text
 
 /// Finds the image files that stand for a folder, such as `cover.jpg`.
 public enum CoverFiles {
-    /// Best first.
+    /// The names of covers without their suffixes, best first.
     private static let stems: [Bytes] = ["cover", "folder", "front", "album"]
-    /// Best first.
+    /// The suffixes of covers, best first.
     private static let suffixes: [Bytes] = ["png", "jpg", "jpeg", "webp", "jxl", "avif", "gif", "bmp", "tiff", "tif"]
 
-    /// Lower is better; nil for a file that is no cover.
+    /// The name's place among all names of covers, where lower is better; nil for a file that is no cover.
     static func preference(ofName name: Bytes) -> Int? {
         guard let stem = stems.firstIndex(of: name.withoutSuffix.lowercasedASCII),
             let suffix = suffixes.firstIndex(of: name.fileSuffix)

@@ -5,43 +5,33 @@ import Text
 
 /// What a client's URI refers to.
 public enum Location: Sendable {
+    /// A song or folder of the library, which need not exist.
     case library(URI)
-    /// Outside every source.
+    /// A file outside every source.
     case file(FilePath)
+    /// The URL of a stream or a playlist.
     case remote(URI)
 
     /// `mayNameFiles` is for clients that may reach any file of this machine.
     public init(_ uri: URI, sources: SourceMap, mayNameFiles: Bool) throws(Failure) {
-        let fitsALine = uri.bytes == uri.bytes.printable(limit: Tags.valueLimit)
-        if let scheme = uri.urlScheme, scheme != "file" {
+        let scheme = uri.urlScheme
+        if let scheme, scheme != "file" {
             guard AudioReader.urlSchemes.contains(scheme) else { throw Failure(.argument, "Unsupported URI scheme") }
-            guard fitsALine else { throw Failure(.argument, "Malformed URI") }
+            guard Self.fitsALine(uri) else { throw Failure(.argument, "Malformed URI") }
             self = .remote(uri)
             return
         }
-        let isFileURL = uri.urlScheme != nil
+        let isFileURL = scheme != nil
         guard isFileURL || uri.isAbsolute else {
             self = .library(uri)
             return
         }
         guard mayNameFiles else { throw Failure(.permission, "Access to local files via TCP is not allowed") }
         let path = FilePath(uri.bytes.part(from: isFileURL ? "file://".count : 0))
-        guard path.isAbsolute, fitsALine else { throw Failure.malformedPath }
+        guard path.isAbsolute, Self.fitsALine(uri) else { throw Failure.malformedPath }
         self = sources.uri(ofPath: path).map(Location.library) ?? .file(path)
     }
-}
 
-extension Song {
-    /// Reads a file that is not in the library.
-    public init(readingFileAt path: FilePath) throws {
-        do {
-            let (status, metadata) = (try Files.status(path), try AudioReader.metadata(at: .file(path)))
-            self.init(uri: URI(path.bytes), tags: metadata.tags, duration: metadata.duration, format: metadata.format)
-            (modified, added) = (status.modified, status.modified)
-        } catch let error as SystemError {
-            throw error
-        } catch {
-            throw Failure(.missing, "No such song: \(error)")
-        }
-    }
+    /// Whether a reply could carry the URI as it is.
+    private static func fitsALine(_ uri: URI) -> Bool { uri.bytes == uri.bytes.printable(limit: Tags.valueLimit) }
 }

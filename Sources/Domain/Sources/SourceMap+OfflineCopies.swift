@@ -19,13 +19,16 @@ extension SourceMap {
 
     /// Two hashes of the URI, and its suffix, since some formats are known only by that.
     public static func nameOfCopy(of file: URI) -> Bytes {
+        let longestSuffix = 8
+        let first = StableHash(of: file.bytes)
         var second = StableHash()
         second.add(file.bytes.count)
         second.add(file.bytes)
-        let hashes = [StableHash(of: file.bytes), second].map { Bytes(String(UInt(bitPattern: $0.value), radix: 36)) }
-        return hashes.joined(by: "-") + "." + file.fileSuffix.first(8)
+        let hashes = [first, second].map { Bytes(String(UInt(bitPattern: $0.value), radix: 36)) }
+        return hashes.joined(by: "-") + "." + file.fileSuffix.first(longestSuffix)
     }
 
+    /// The name of a folder's cover is made from the folder's URI with a slash, which no file's URI ends in.
     public static func nameOfCopy(ofCoverIn folder: URI) -> Bytes { nameOfCopy(of: URI(folder.bytes + "/")) }
 
     private func existingCopy(named name: Bytes, near uri: URI) -> FilePath? {

@@ -3,6 +3,7 @@ import Platform
 
 /// The present sources, and the only translation between the library's URIs and the file system's paths.
 public final class SourceMap: Sendable {
+    /// What changes when clients mount, unmount and pick.
     private struct State {
         var sources: [Source] = []
         /// As `SourceSettings.picks`.
@@ -18,6 +19,7 @@ public final class SourceMap: Sendable {
         case offline
     }
 
+    /// Names the threads of one source for one kind of work.
     private struct PoolKey: Hashable {
         let work: Work
         let source: FilePath

@@ -3,43 +3,70 @@ import Platform
 
 /// Tells whether sources are there just now, without ever waiting long for one that hangs.
 @Loop public final class SourceProbe {
-    private static let patience: TimeSpan = .seconds(1)
+    /// The latest check of one source's folder.
+    private enum Check {
+        /// It has not come back yet. A check that hangs is not followed by another.
+        case running(since: Instant)
+        case online
+        case offline(reason: String)
+    }
+
+    /// How long a check may take before its source counts as offline.
+    private static let timeLimit: TimeSpan = .seconds(1)
+    /// The pauses between looks at the running checks double from the first to the longest.
+    private static let firstPause: TimeSpan = .milliseconds(1)
+    private static let longestPause: TimeSpan = .milliseconds(100)
 
     private let sources: SourceMap
-    /// A probe that hangs is not followed by another.
-    private var unanswered: [FilePath: Instant] = [:]
-    private var reasons: [FilePath: String] = [:]
+    private var checks: [FilePath: Check] = [:]
 
     public init(sources: SourceMap) { self.sources = sources }
 
     /// Why each source that is offline is so, by name. `hasSongs` tells an unmounted disk from an empty folder.
     public func offlineReasons(hasSongs: (Source) -> Bool) async -> [URI: String] {
         let all = sources.all
-        for source in all where unanswered[source.path] == nil {
-            unanswered[source.path] = .now
-            let mayBeEmpty = !hasSongs(source)
-            sources.workers(for: source.name).submit {
-                var reason: String?
-                do { try source.checkPresence(mayBeEmpty: mayBeEmpty) } catch { reason = "\(error)" }
-                Loop.spawn { [reason] in (self.unanswered[source.path], self.reasons[source.path]) = (nil, reason) }
-            }
+        for source in all where startOfRunningCheck(of: source) == nil {
+            startCheck(of: source, mayBeEmpty: !hasSongs(source))
         }
-        var pause: TimeSpan = .milliseconds(1)
-        while all.contains(where: { unanswered[$0.path].map { .now - $0 < Self.patience } ?? false }) {
+        var pause = Self.firstPause
+        while all.contains(where: { isWorthWaiting(for: $0) }) {
             await Loop.sleep(for: pause)
-            pause = min(pause + pause, .milliseconds(100))
+            pause = min(pause + pause, Self.longestPause)
         }
-        return all.reduce(into: [:]) {
-            $0[$1.name] = unanswered[$1.path] == nil ? reasons[$1.path] : "it does not respond"
+        var reasons: [URI: String] = [:]
+        for source in all { reasons[source.name] = offlineReason(of: source) }
+        return reasons
+    }
+
+    private func startCheck(of source: Source, mayBeEmpty: Bool) {
+        checks[source.path] = .running(since: .now)
+        sources.workers(for: source.name).submit {
+            let outcome: Check
+            do {
+                try source.checkPresence(mayBeEmpty: mayBeEmpty)
+                outcome = .online
+            } catch {
+                outcome = .offline(reason: "\(error)")
+            }
+            Loop.spawn { self.checks[source.path] = outcome }
         }
     }
-}
 
-extension Source {
-    /// An empty folder is most often the mount point of a disk that is not mounted. May block.
-    public func checkPresence(mayBeEmpty: Bool) throws {
-        let hasEntries: Bool
-        do { hasEntries = try Files.hasVisibleEntries(path) } catch { throw Failure(.system, error.reason) }
-        guard hasEntries || mayBeEmpty else { throw Failure(.system, "its folder is empty") }
+    private func startOfRunningCheck(of source: Source) -> Instant? {
+        guard case .running(let start) = checks[source.path] else { return nil }
+        return start
+    }
+
+    private func isWorthWaiting(for source: Source) -> Bool {
+        guard let start = startOfRunningCheck(of: source) else { return false }
+        return .now - start < Self.timeLimit
+    }
+
+    private func offlineReason(of source: Source) -> String? {
+        switch checks[source.path] {
+        case .running: "it does not respond"
+        case .offline(let reason): reason
+        case .online, nil: nil
+        }
     }
 }
