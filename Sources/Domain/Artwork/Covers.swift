@@ -14,7 +14,8 @@ public struct Covers: Sendable {
         self.sources = sources
     }
 
-    /// The cover of a song, or of a folder whose URI ends in a slash. Without an image file, an embedded picture serves.
+    /// The cover of a song, or of a folder whose URI ends in a slash.
+    /// Without an image file, an embedded picture serves.
     @Loop public func picture(for uri: URI) async throws -> Picture? {
         let song = try catalog.lookUp { try $0.song(at: uri) ?? Self.firstSong(inFolder: uri, $0) }
         let folder = (song?.fileURI ?? uri).parent

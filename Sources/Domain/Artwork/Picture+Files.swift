@@ -24,6 +24,7 @@ extension Picture {
         self.init(data: data, mimeType: type)
     }
 
+    /// The type that the first bytes show; nil if they are not those of an image.
     static func mimeType(of data: Bytes) -> Bytes? {
         signatures.first { data.matches($0.start, at: $0.offset) }.map { "image/" + $0.type }
     }

@@ -13,32 +13,30 @@ public struct Backup {
         public init(reading path: FilePath) throws { file = try BackupFile(reading: path) }
     }
 
+    private static let playlistSuffix: Bytes = ".m3u"
+
     private let dataFolder: FilePath
     private let playlistFolder: FilePath
 
     public init(dataFolder: FilePath, playlistFolder: FilePath) {
-        (self.dataFolder, self.playlistFolder) = (dataFolder, playlistFolder)
+        self.dataFolder = dataFolder
+        self.playlistFolder = playlistFolder
     }
 
-    /// Replaces an earlier backup, whole or not at all, and no other file. Returns the number of playlists.
+    // MARK: Backing up
+
+    /// Writes the backup whole or not at all. It replaces an earlier backup, but no other file.
+    /// Returns the number of playlists.
     public func write(to path: FilePath) throws -> Int {
         let userData = dataFolder / DataFolder.userDataName
         guard try Files.entry(userData) != nil else {
             throw Failure(.missing, "there is no data in \(dataFolder); give the arguments that the server runs with")
         }
-        if let old = try Files.entry(path),
-            try old.status.kind != .file || old.status.size > 0 && !BackupFile.isBackup(path)
-        {
+        guard try Self.mayOverwrite(path) else {
             throw Failure(.exists, "\(path) exists and is not a backup; choose another name")
         }
         try DataFolder.checkLength(ofUserData: userData, mustHaveContent: true)
-        let playlists = try (Files.entry(playlistFolder) == nil ? [] : Files.list(playlistFolder))
-            .filter { $0.status.kind == .file && $0.name.hasSuffix(".m3u") }
-            .compactMap { entry in
-                try Self.content(of: playlistFolder / entry.name).map {
-                    BackupFile.Playlist(fileName: entry.name, content: $0)
-                }
-            }
+        let playlists = try readPlaylists()
         do {
             try Files.replace(path) { _, draft in
                 try BackupFile.write(userData: userData, playlists: playlists, to: draft)
@@ -49,50 +47,88 @@ public struct Backup {
         return playlists.count
     }
 
-    /// Playlists that the backup lacks stay. Returns the folder that keeps what was replaced, if anything was.
+    /// Whether the path has nothing, an empty file or a backup.
+    private static func mayOverwrite(_ path: FilePath) throws -> Bool {
+        guard let existing = try Files.entry(path)?.status else { return true }
+        guard existing.kind == .file else { return false }
+        return try existing.size == 0 || BackupFile.isBackup(path)
+    }
+
+    private func readPlaylists() throws -> [BackupFile.Playlist] {
+        guard try Files.entry(playlistFolder) != nil else { return [] }
+        let files = try Files.list(playlistFolder).filter { $0.status.kind == .file }
+        return try files.map(\.name).filter(Self.isPlaylist).compactMap { name in
+            try Self.content(of: playlistFolder / name).map { BackupFile.Playlist(fileName: name, content: $0) }
+        }
+    }
+
+    // MARK: Restoring
+
+    /// Puts the backup's user data and playlists in place. Playlists that it lacks stay.
+    /// Returns the folder that keeps what was replaced, if anything was.
     public func restore(_ content: Content) throws -> FilePath? {
         let backup = content.file
         guard backup.playlists.allSatisfy({ Self.isPlaylist(fileName: $0.fileName) }) else {
             throw Failure(.argument, "the backup is damaged (a playlist has an impossible name)")
         }
         let folder = try DataFolder(locking: dataFolder)
+        // The lock lasts as long as the value.
         defer { withExtendedLifetime(folder) {} }
         let draft = folder.userDataPath + ".new"
         defer { try? Files.remove(draft) }
         try backup.writeUserData(to: draft)
 
-        // All is copied before anything changes, so a crash or a full disk loses nothing.
-        let keep = unusedKeepFolder
-        for path in [folder.userDataPath, folder.userDataPath + "-wal"] {
-            if let content = try Self.content(of: path) { try Self.write(content, to: keep / path.fileName) }
-        }
-        let changed = try backup.playlists.filter { playlist in
-            guard let old = try Self.content(of: playlistFolder / playlist.fileName) else { return true }
-            if old != playlist.content { try Self.write(old, to: keep / "playlists" / playlist.fileName) }
-            return old != playlist.content
-        }
-        Files.synchronizeFolder(of: keep)
+        // All that will be replaced is copied before anything changes, so a crash or a full disk loses nothing.
+        let keepFolder = unusedKeepFolder
+        try keepUserData(of: folder, in: keepFolder)
+        let changedPlaylists = try keepPlaylists(replacedBy: backup.playlists, in: keepFolder / "playlists")
+        Files.synchronizeFolder(of: keepFolder)
 
-        for playlist in changed { try Self.write(playlist.content, to: playlistFolder / playlist.fileName) }
+        for playlist in changedPlaylists { try Self.write(playlist.content, to: playlistFolder / playlist.fileName) }
         try DataFolder.removeLog(of: folder.userDataPath)
         try Files.rename(draft, to: folder.userDataPath)
-        return Files.kind(keep) == nil ? nil : keep
+        return Files.kind(keepFolder) == nil ? nil : keepFolder
     }
 
+    /// The first of `replaced-1`, `replaced-2` and so on that does not exist.
     private var unusedKeepFolder: FilePath {
         var number = 1
         while Files.kind(dataFolder / "replaced-\(number)") != nil { number += 1 }
         return dataFolder / "replaced-\(number)"
     }
 
-    private static func isPlaylist(fileName: Bytes) -> Bool {
-        fileName.hasSuffix(".m3u") && !fileName.includes("/") && !fileName.contains(0)
+    private func keepUserData(of folder: DataFolder, in keepFolder: FilePath) throws {
+        for path in [folder.userDataPath, folder.userDataPath + "-wal"] {
+            if let content = try Self.content(of: path) { try Self.write(content, to: keepFolder / path.fileName) }
+        }
     }
 
+    /// Copies the playlist files that differ from the backup's. Returns those of the backup that must be written.
+    private func keepPlaylists(
+        replacedBy playlists: [BackupFile.Playlist], in keepFolder: FilePath
+    ) throws -> [BackupFile.Playlist] {
+        var changed: [BackupFile.Playlist] = []
+        for playlist in playlists {
+            let existing = try Self.content(of: playlistFolder / playlist.fileName)
+            guard existing != playlist.content else { continue }
+            if let existing { try Self.write(existing, to: keepFolder / playlist.fileName) }
+            changed.append(playlist)
+        }
+        return changed
+    }
+
+    // MARK: Files
+
+    private static func isPlaylist(fileName: Bytes) -> Bool {
+        let isOneName = !fileName.includes("/") && !fileName.contains(0)
+        return isOneName && fileName.hasSuffix(playlistSuffix)
+    }
+
+    /// Nil if the file does not exist.
     private static func content(of path: FilePath) throws -> Bytes? {
-        do { return try Files.read(path, limit: Database.sizeLimit) } catch let error as SystemError
-            where error.isMissingFile
-        {
+        do {
+            return try Files.read(path, limit: Database.sizeLimit)
+        } catch let error as SystemError where error.isMissingFile {
             return nil
         }
     }

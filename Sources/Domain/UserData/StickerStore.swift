@@ -13,26 +13,27 @@ public struct StickerStore: Sendable {
     }
 
     public func value(of name: Bytes, on target: StickerTarget) async throws -> Bytes {
-        guard let value = try await userData.read({ try StickerRepository($0).value(of: name, on: target) }) else {
-            throw Failure(.missing, "no such sticker: \"\(name)\"")
-        }
+        let value = try await userData.read { try StickerRepository($0).value(of: name, on: target) }
+        guard let value else { throw Failure(.missing, "no such sticker: \"\(name)\"") }
         return value
     }
 
     public func set(_ name: Bytes, to value: Bytes, on target: StickerTarget) async throws {
-        try check(name, value)
+        try check(name: name, value: value)
         try await change { try $0.set(name, to: value, on: target) }
     }
 
+    /// Adds `amount` times `sign` to a sticker's value.
     public func add(_ amount: Bytes, sign: Int, to name: Bytes, on target: StickerTarget) async throws {
-        try check(name, amount)
+        try check(name: name, value: amount)
         try await change { try $0.add(amount, sign: sign, to: name, on: target) }
     }
 
     /// Deletes one sticker, or all.
     public func delete(_ name: Bytes?, on target: StickerTarget) async throws {
         try await change { repository in
-            guard try repository.delete(name, on: target) else {
+            let hasDeletedAny = try repository.delete(name, on: target)
+            guard hasDeletedAny else {
                 throw Failure(.missing, name.map { "no such sticker: \"\($0)\"" } ?? "no stickers found")
             }
         }
@@ -45,17 +46,19 @@ public struct StickerStore: Sendable {
         let old = StickerTarget.named(type: type, name: name)
         guard try await !all(on: old).isEmpty else { return false }
         try await change { repository in
-            guard let newName else { return _ = try repository.delete(nil, on: old) }
-            try repository.move(from: old, to: .named(type: type, name: newName))
+            if let newName {
+                try repository.move(from: old, to: .named(type: type, name: newName))
+            } else {
+                _ = try repository.delete(nil, on: old)
+            }
         }
         return true
     }
 
     public func find(_ query: StickerQuery) async throws -> [StickerMatch] {
         try await userData.read { database in
-            let matches = try StickerRepository(database).find(query.name, type: query.domain.name).filter(
-                query.accepts)
-            return Array(matches.sorted(by: query.precedes).within(query.window))
+            let withName = try StickerRepository(database).find(query.name, type: query.domain.name)
+            return Array(withName.filter(query.accepts).sorted(by: query.precedes).within(query.window))
         }
     }
 
@@ -63,7 +66,8 @@ public struct StickerStore: Sendable {
         try await userData.read { try StickerRepository($0).namesAndTypes() }
     }
 
-    private func check(_ name: Bytes, _ value: Bytes) throws {
+    /// Refuses a sticker that no reply could carry.
+    private func check(name: Bytes, value: Bytes) throws {
         guard !name.isEmpty else { throw Failure(.argument, "empty sticker name") }
         guard name.count + value.count < Tags.valueLimit else {
             throw Failure(
