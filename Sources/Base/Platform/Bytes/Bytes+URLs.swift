@@ -64,7 +64,9 @@ extension Bytes {
         let authority = array[start...].prefix { $0 != "/" }
         if let at = authority.lastIndex(of: UInt8(ascii: "@")) { return at + 1 }
         // A password with a slash in it cannot work, but is a password still. Its start looks like a port that is no number.
-        guard let colon = authority.lastIndex(of: UInt8(ascii: ":")), authority.first != UInt8(ascii: "[") else { return nil }
+        guard let colon = authority.lastIndex(of: UInt8(ascii: ":")), authority.first != UInt8(ascii: "[") else {
+            return nil
+        }
         let port = authority[(colon + 1)...].prefix { $0 != "?" && $0 != "#" && $0 != "\"" && $0 != " " }
         guard !port.allSatisfy(\.isDigit) else { return nil }
         // Ending at the next colon keeps a text of many URLs from being searched again for each.

@@ -42,7 +42,4 @@ public final class WakeSignal: @unchecked Sendable {
         }
         return exchange(&hasRung.state, with: false)
     }
-
-    @discardableResult
-    public func wait(seconds: Double?) -> Bool { wait(upTo: seconds.map { TimeSpan.seconds($0) }) }
 }
