@@ -16,7 +16,7 @@ public struct Row: ~Copyable {
     public func bytes(_ column: Int32) -> Bytes { withSpan(column) { Bytes($0) } }
 
     /// The elements of a column that was written as `Bytes(packing:)`.
-    @inlinable public func unpacked<Element: BitwiseCopyable>(_ column: Int32) -> [Element] {
+    @inlinable public func unpacked<Element: Packable>(_ column: Int32) -> [Element] {
         var elements: [Element] = []
         withSpan(column) { elements.append(unpacking: $0) }
         return elements

@@ -91,10 +91,12 @@ public final class Catalog: Sendable {
         return try await read { try $0.lookup.songIDs(at: uri, limit: .max) ?? [] }
     }
 
-    /// Only their URIs and times are filled in.
-    @Loop public func subfolders(of folder: URI) async throws -> [Folder] {
-        if let few = try lookUp({ try $0.fewSubfolders(of: folder) }) { return few }
-        return try await read { try $0.subfolders(of: folder) }
+    /// A folder, and the URIs and times of those in it. Nil if there is no such folder.
+    @Loop public func contents(of uri: URI) async throws -> (folder: Folder, subfolders: [Folder])? {
+        let (folder, few) = try lookUp { (try $0.folder(at: uri), try $0.fewSubfolders(of: uri)) }
+        guard let folder else { return nil }
+        if let few { return (folder, few) }
+        return (folder, try await read { try $0.subfolders(of: uri) })
     }
 
     /// Searches a queue or a playlist.

@@ -24,15 +24,23 @@ extension Bytes {
     }
 }
 
-extension Array where Element: BitwiseCopyable {
-    /// Undoes `Bytes(packing:)`. Any bytes must make a valid element, as they do for an integer.
+/// A value that is stored as its own memory. Any bytes make a valid one, as they do for an integer.
+public protocol Packable: BitwiseCopyable {
+    /// Any value, which holds a place until the bytes are copied over it.
+    init()
+}
+
+extension Int32: Packable {}
+extension UInt32: Packable {}
+
+extension Array where Element: Packable {
+    /// Undoes `Bytes(packing:)`.
     @inlinable public mutating func append(unpacking bytes: Span<UInt8>) {
-        let added = bytes.count / MemoryLayout<Element>.stride
-        let elements = Self(unsafeUninitializedCapacity: added) { buffer, initialized in
-            let target = UnsafeMutableRawBufferPointer(UnsafeMutableBufferPointer(rebasing: buffer[..<added]))
+        let start = count
+        append(contentsOf: repeatElement(Element(), count: bytes.count / MemoryLayout<Element>.stride))
+        withUnsafeMutableBufferPointer { elements in
+            let target = UnsafeMutableRawBufferPointer(UnsafeMutableBufferPointer(rebasing: elements[start...]))
             bytes.withUnsafeBytes { target.copyMemory(from: UnsafeRawBufferPointer(rebasing: $0[..<target.count])) }
-            initialized = added
         }
-        append(contentsOf: elements)
     }
 }

@@ -60,16 +60,18 @@ public final class WorkerPool: SerialExecutor {
 
     /// Runs long work, whose token is cancelled along with the calling task.
     /// This returns only when the work has, so the caller may lend it what it owns.
-    public func run<Result: Sendable>(_ work: @escaping @Sendable (CancellationToken) throws -> Result) async throws
-        -> Result
-    {
+    public func run<Result: Sendable>(
+        isolation: isolated (any Actor)? = #isolation, _ work: @escaping @Sendable (CancellationToken) throws -> Result
+    ) async throws -> Result {
         let token = CancellationToken()
         @Sendable func workUnlessCancelled() throws -> Result {
             try token.check()
             return try work(token)
         }
         return try await withTaskCancellationHandler {
-            try await withUnsafeThrowingContinuation { continuation in
+            // Naming the isolation keeps this closure on the caller's actor. A hop would let the loop send one part of
+            // a long reply before the worker had been given the next.
+            try await withUnsafeThrowingContinuation(isolation: isolation) { continuation in
                 submit { continuation.resume(with: Swift.Result(catching: workUnlessCancelled)) }
             }
         } onCancel: {

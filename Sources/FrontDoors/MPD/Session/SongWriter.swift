@@ -87,7 +87,7 @@ extension ReplyBuffer {
     }
 
     func directory(_ folder: Folder, withTime: Bool) {
-        line("directory", folder.uri)
+        line("directory", verbatim: folder.uri.bytes)
         if withTime { line("Last-Modified", time: folder.modified) }
     }
 

@@ -57,8 +57,8 @@ public struct LibraryReader: Service {
         guard case .library(let uri) = try caller.location(of: uri) else {
             return .song(try await caller.song(at: uri))
         }
-        guard let folder = try folder(at: uri) else { return .song(.library(try songID(at: uri))) }
-        return .folder(folder, subfolders: try await catalog.subfolders(of: uri))
+        guard let contents = try await catalog.contents(of: uri) else { return .song(.library(try songID(at: uri))) }
+        return .folder(contents.folder, subfolders: contents.subfolders)
     }
 
     public func folder(at uri: URI) throws -> Folder? { try catalog.lookUp { try $0.folder(at: uri) } }

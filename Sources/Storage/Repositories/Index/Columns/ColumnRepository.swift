@@ -33,7 +33,7 @@ public struct ColumnRepository {
     }
 
     /// Joins a field's chunks. The songs of a chunk that does not exist get zeros.
-    private func cells<Cell: FixedWidthInteger & BitwiseCopyable>(field: Int, count: Int) throws -> [Cell] {
+    private func cells<Cell: FixedWidthInteger & Packable>(field: Int, count: Int) throws -> [Cell] {
         var cells: [Cell] = []
         let roomForSecondValues = count / 4
         cells.reserveCapacity(count + roomForSecondValues + Self.songsPerChunk)
