@@ -1,6 +1,9 @@
 """Media keys, through a real session bus and playerctl."""
 
+import contextlib
 import re
+import sqlite3
+import subprocess
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -79,6 +82,27 @@ def test_volume_shuffle_and_loop(server, player, playerctl):
         busctl(server, "set-property", PLAYER, "Volume", "d", extreme)
     assert player.status()["volume"] == "0"
     assert re.search(r"\.Volume +property +d .* writable", busctl(server, "introspect", PLAYER))
+
+
+def test_a_property_write_is_answered_only_once_it_is_saved(server, player):
+    request = ["busctl", "--user", "set-property", NAME, PATH, PLAYER, "Shuffle", "b", "true"]
+    with contextlib.closing(sqlite3.connect(server.data / "user-data.sqlite", isolation_level=None)) as database:
+        database.execute("BEGIN IMMEDIATE")
+        with subprocess.Popen(request, env=server.environment) as writer:
+            wait_for(lambda: busctl(server, "get-property", PLAYER, "Shuffle") == "b true")
+            assert writer.poll() is None
+            database.execute("ROLLBACK")
+    assert writer.returncode == 0
+    server.kill()
+    assert server.start().status()["random"] == "1"
+
+
+@pytest.mark.parametrize("write", [("Volume", "s", "loud"), ("Position", "x", 1), ("LoopStatus", "s", "Some")])
+def test_a_write_that_does_not_fit_is_refused(server, player, write):
+    before = player.status()
+    request = ["busctl", "--user", "set-property", NAME, PATH, PLAYER, *map(str, write)]
+    assert subprocess.run(request, env=server.environment, capture_output=True).returncode == 1
+    assert player.status() == before
 
 
 def test_metadata_has_the_tags_and_the_cover(server, player, playerctl, scratch):

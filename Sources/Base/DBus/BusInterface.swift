@@ -34,11 +34,11 @@ public struct BusInterface {
         let isAnnounced: Bool
         let get: @Loop () throws -> BusValue
         /// Nil for one that can only be read. It is called only with a value that fits the signature.
-        let set: (@Loop (BusValue) throws -> Void)?
+        let set: (@Loop (BusValue) async throws -> Void)?
 
         public init(
             _ name: String, _ signature: String, isAnnounced: Bool = true,
-            set: (@Loop (BusValue) throws -> Void)? = nil,
+            set: (@Loop (BusValue) async throws -> Void)? = nil,
             get: @escaping @Loop () throws -> BusValue
         ) {
             self.name = name

@@ -28,7 +28,7 @@ public enum BusValue: Equatable, Sendable {
         }
     }
 
-    /// Reads a message's next argument. Nil at its end, and for containers.
+    /// Reads a message's next argument. Nil at its end, and for containers other than variants.
     init?(readingFrom message: OpaquePointer) {
         var type: CChar = 0
         let hasArgument = sd_bus_message_peek_type(message, &type, nil) > 0
@@ -46,6 +46,11 @@ public enum BusValue: Equatable, Sendable {
         case "d": self = .number(read(0))
         case "s": self = .text(readText())
         case "o": self = .path(readText())
+        case "v":
+            guard sd_bus_message_enter_container(message, type, nil) > 0, let inner = BusValue(readingFrom: message)
+            else { return nil }
+            sd_bus_message_exit_container(message)
+            self = .variant(inner)
         default: return nil
         }
     }

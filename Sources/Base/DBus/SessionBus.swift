@@ -26,8 +26,8 @@ import Platform
     private let path: String
     private var published: [Published] = []
     private var spareName: String?
-    /// The method calls that have not been answered yet, the oldest first.
-    private var calls: [(message: OpaquePointer, method: BusInterface.Method)] = []
+    /// The calls that have not been answered yet, the oldest first.
+    private var calls: [(message: OpaquePointer, run: @Loop () async throws -> Void)] = []
 
     /// Nil if there is no session bus.
     public init?(path: String) {
@@ -42,6 +42,7 @@ import Platform
     /// Serves under the name or, if another process has it, under the spare one.
     public func serve(_ interfaces: [BusInterface], as name: String, orElse spare: String) throws {
         for interface in interfaces { try publish(interface) }
+        sd_bus_add_object(bus, nil, path, Self.takePropertyWrite, Unmanaged.passUnretained(self).toOpaque())
         spareName = spare
         request(name)
         try Loop.watch(socket) { _ in while sd_bus_process(self.bus, nil) > 0 {} }
@@ -74,7 +75,7 @@ import Platform
         var rows = [bus_table_start()]
         rows += interface.methods.map { bus_table_method(strdup($0.name), strdup($0.signature), Self.didCall) }
         rows += interface.properties.map { property in
-            let setter = property.set == nil ? nil : Self.setProperty
+            let setter = property.set == nil ? nil : Self.refuseWrite
             return bus_table_property(
                 strdup(property.name), strdup(property.signature), Self.getProperty, setter, property.isAnnounced)
         }
@@ -103,22 +104,32 @@ import Platform
         return changed.sorted()
     }
 
-    // MARK: Method calls, which may wait, and are answered one after the other
+    // MARK: Method calls and writes of properties, which may wait, and are answered one after the other
 
-    private func enqueue(_ message: OpaquePointer, for method: BusInterface.Method) {
-        calls.append((sd_bus_message_ref(message), method))
+    /// What the arguments of `Properties.Set` ask for; nil unless they fit a property that can be written.
+    private func propertyWrite(from arguments: [BusValue]) -> (@Loop () async throws -> Void)? {
+        guard arguments.count == 3, case .text(let interface) = arguments[0], case .text(let name) = arguments[1],
+            case .variant(let value) = arguments[2],
+            let property = published.first(where: { $0.interface.name == interface.text })?.property(named: name.text),
+            property.signature == value.signature, let set = property.set
+        else { return nil }
+        return { try await set(value) }
+    }
+
+    private func enqueue(_ message: OpaquePointer, _ run: @escaping @Loop () async throws -> Void) {
+        calls.append((sd_bus_message_ref(message), run))
         guard calls.count == 1 else { return }
         Loop.spawn { [self] in
             while let call = calls.first {
-                await answer(call.message, with: call.method)
+                await answer(call.message, after: call.run)
                 sd_bus_message_unref(calls.removeFirst().message)
             }
         }
     }
 
-    private func answer(_ message: OpaquePointer, with method: BusInterface.Method) async {
+    private func answer(_ message: OpaquePointer, after run: @Loop () async throws -> Void) async {
         do {
-            try await method.run(Array(AnyIterator { BusValue(readingFrom: message) }))
+            try await run()
             bus_reply_done(message)
         } catch {
             var description = sd_bus_error()
@@ -137,7 +148,8 @@ import Platform
             guard let message, let method = published.interface.methods.first(where: { $0.name == name }) else {
                 return
             }
-            published.bus.enqueue(message, for: method)
+            let arguments = Array(AnyIterator { BusValue(readingFrom: message) })
+            published.bus.enqueue(message) { try await method.run(arguments) }
         }
     }
 
@@ -149,13 +161,25 @@ import Platform
         }
     }
 
-    private nonisolated static let setProperty: sd_bus_property_set_t = { _, _, _, name, message, context, error in
-        let name = name.map { String(cString: $0) }
-        let value = message.flatMap(BusValue.init(readingFrom:))
-        return inCallback(context, error) { (published: Published) in
-            if let value { try published.property(named: name)?.set?(value) }
+    /// Takes the writes of properties from the library, which would answer each before its setter had finished waiting.
+    /// It sees every message to the object first. What it leaves goes on to the tables.
+    private nonisolated static let takePropertyWrite: sd_bus_message_handler_t = { message, context, error in
+        guard let received = message,
+            sd_bus_message_is_method_call(received, "org.freedesktop.DBus.Properties", "Set") > 0
+        else { return 0 }
+        nonisolated(unsafe) let message = received
+        let arguments = Array(AnyIterator { BusValue(readingFrom: message) })
+        var isTaken = false
+        _ = inCallback(context, error) { (bus: SessionBus) in
+            guard let write = bus.propertyWrite(from: arguments) else { return }
+            bus.enqueue(message, write)
+            isTaken = true
         }
+        return isTaken ? 1 : 0
     }
+
+    /// Marks a property as writable in the table. Every write that fits it has been taken before it could get here.
+    private nonisolated static let refuseWrite: sd_bus_property_set_t = { _, _, _, _, _, _, _ in -EINVAL }
 
     private nonisolated static let didAnswerNameRequest: sd_bus_message_handler_t = { message, context, error in
         let primaryOwner: UInt32 = 1

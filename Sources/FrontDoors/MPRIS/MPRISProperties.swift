@@ -81,29 +81,36 @@ import Services
 
     // MARK: Setting
 
-    private func setLoopStatus(_ value: BusValue) throws {
+    private func setLoopStatus(_ value: BusValue) async throws {
         guard case .text(let status) = value, ["None", "Track", "Playlist"].contains(status) else {
             throw BusError("InvalidArgs", "LoopStatus is None, Track or Playlist")
         }
-        try caller.use(PlayerControl.self, for: "LoopStatus").changeOptions { options in
-            options.repeats = status != "None"
-            options.single = status == "Track" ? .on : .off
+        try await change("LoopStatus") { control in
+            control.changeOptions { options in
+                options.repeats = status != "None"
+                options.single = status == "Track" ? .on : .off
+            }
         }
     }
 
-    private func setShuffle(_ value: BusValue) throws {
-        try caller.use(PlayerControl.self, for: "Shuffle").changeOptions { $0.isRandom = value == .flag(true) }
+    private func setShuffle(_ value: BusValue) async throws {
+        try await change("Shuffle") { control in control.changeOptions { $0.isRandom = value == .flag(true) } }
     }
 
-    private func setVolume(_ value: BusValue) throws {
+    private func setVolume(_ value: BusValue) async throws {
         guard case .number(let fraction) = value else { return }
-        try caller.use(PlayerControl.self, for: "Volume").setVolume(
-            Int(saturating: fraction * 100).clamped(to: 0...100))
+        try await change("Volume") { try $0.setVolume(Int(saturating: fraction * 100).clamped(to: 0...100)) }
     }
 
     /// Only one rate plays. The specification has a rate of zero pause.
-    private func setRate(_ value: BusValue) throws {
-        if value == .number(0) { try caller.use(PlayerControl.self, for: "Rate").setPaused(true) }
+    private func setRate(_ value: BusValue) async throws {
+        if value == .number(0) { try await change("Rate") { $0.setPaused(true) } }
+    }
+
+    /// Returns once the change is saved.
+    private func change(_ property: Bytes, _ make: @Loop (PlayerControl) throws -> Void) async throws {
+        let control = try caller.use(PlayerControl.self, for: property)
+        try await caller.commit { try make(control) }
     }
 }
 

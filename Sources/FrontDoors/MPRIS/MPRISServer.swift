@@ -16,8 +16,9 @@ import Services
     private let files: FileReader
     private let properties: MPRISProperties
     private var isAnnouncementDue: Bool = false
-    /// The entry that last started, and whether playback has jumped since the last announcement.
+    /// The entry that last started, unless playback has stopped since.
     private var lastStarted: EntryID?
+    /// Whether playback has jumped since the last announcement.
     private var hasJumped: Bool = false
 
     /// Does nothing where there is no session bus.
@@ -67,6 +68,7 @@ import Services
         case .playback(let event):
             if isJump(event) { hasJumped = true }
             if case .started = event.kind { lastStarted = event.entry }
+            if case .ended(_, .stopped) = event.kind { lastStarted = nil }
         }
     }
 
