@@ -148,6 +148,17 @@ def test_only_the_last_sixteen_queues_are_kept_each_for_its_own_partition(client
     assert client("restorequeue", undos[1]) == [("dropped", "0")]
 
 
+def test_undo_in_a_command_list_goes_by_the_partition_of_its_turn(client, songs):
+    client("newpartition", "kitchen")
+    client("add", songs[0])
+    undo = dict(client("replacequeue"))["undo"]
+    in_list = "command_list_begin\npartition {}\nrestorequeue " + undo + "\ncommand_list_end"
+    assert b"no longer kept" in client.raw(in_list.format("kitchen"))
+    assert client.queue() == []
+    assert client.raw(in_list.format("default")) == b"dropped: 0\nOK\n"
+    assert client.queue() == songs[:1]
+
+
 def test_undo_leaves_out_a_song_that_has_left_the_library(server, client, songs):
     client("add", "")
     undo = dict(client("replacequeue"))["undo"]

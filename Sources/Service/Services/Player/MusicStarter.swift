@@ -28,6 +28,8 @@ public struct MusicStarter: Service {
 
     public nonisolated static let permission: Permissions = .player
 
+    private static let notKept: Failure = Failure(.missing, "That queue is no longer kept")
+
     private let caller: Caller
     private var backend: Backend { caller.backend }
 
@@ -64,9 +66,7 @@ public struct MusicStarter: Service {
 
     /// Leaves out what this caller could not add itself: songs that have left the library, and files outside it.
     public func prepareUndo(_ id: UndoID) async throws -> PreparedUndo {
-        guard var snapshot = backend.replacedQueues.snapshot(id, of: caller.player.name) else {
-            throw Failure(.missing, "That queue is no longer kept")
-        }
+        guard var snapshot = backend.replacedQueues.snapshot(id) else { throw Self.notKept }
         let countBefore = snapshot.entries.count
         let ids = snapshot.entries.map(\.songID)
         let stillInLibrary = try await backend.catalog.lookUp(count: ids.count) { lookup in
@@ -85,6 +85,8 @@ public struct MusicStarter: Service {
 
     /// Brings back the entries with their priorities, ranges and tags, and plays or pauses where the queue did.
     public func undo(_ prepared: PreparedUndo) throws {
+        // In a command list, the caller may have changed partitions since the look-up.
+        guard backend.replacedQueues.has(prepared.id, of: caller.player.name) else { throw Self.notKept }
         try caller.changePlayer { try $0.restore(prepared.snapshot) }
         backend.replacedQueues.forget(prepared.id)
     }
@@ -97,7 +99,10 @@ public struct MusicStarter: Service {
             try replace(&state)
             return snapshot
         }
-        if let earlier, backend.replacedQueues.renew(earlier, of: caller.player.name) { return earlier }
+        if let earlier, backend.replacedQueues.has(earlier, of: caller.player.name) {
+            backend.replacedQueues.renew(earlier)
+            return earlier
+        }
         return replaced.entries.isEmpty ? nil : backend.replacedQueues.keep(replaced, of: caller.player.name)
     }
 

@@ -41,16 +41,17 @@ public struct UndoID: Hashable, Sendable {
         return id
     }
 
-    func snapshot(_ id: UndoID, of partition: PartitionName) -> QueueSnapshot? {
-        kept.first { $0.id == id && $0.partition == partition }?.snapshot
+    func has(_ id: UndoID, of partition: PartitionName) -> Bool {
+        kept.contains { $0.id == id && $0.partition == partition }
     }
 
-    /// Keeps a queue for the full time again. Returns false if it has been forgotten.
-    func renew(_ id: UndoID, of partition: PartitionName) -> Bool {
-        guard let index = kept.firstIndex(where: { $0.id == id && $0.partition == partition }) else { return false }
+    func snapshot(_ id: UndoID) -> QueueSnapshot? { kept.first { $0.id == id }?.snapshot }
+
+    /// Keeps a queue for the full time again.
+    func renew(_ id: UndoID) {
+        guard let index = kept.firstIndex(where: { $0.id == id }) else { return }
         kept[index].expiry.cancel()
         kept[index].expiry = expiry(of: id)
-        return true
     }
 
     func forget(_ id: UndoID) {
