@@ -58,7 +58,8 @@ def test_a_streams_password_is_in_no_reply_and_no_log(server):
     url = f"http://me:open sesame@{address}/live"
     client = server.start(log_level="verbose")
     client("add", url)
-    client("playlistfind", f"(file == '{url}')")
+    assert client("playlistfind", f"(file == '{url}')").values("Pos") == ["0"]
+    assert client("playlistfind", "(file contains 'me:open')") == []
     client("save", "Radio")
     client("play")
     assert f"http://{address}/live" in wait_for(lambda: client.status().get("error"))

@@ -33,7 +33,11 @@ public indirect enum Filter: Sendable {
             guard !values.isEmpty else { return pattern.text.isEmpty }
             return try values.contains { try pattern.matches($0) }
         case .anyTag(let pattern): return try song.tags.contains { try pattern.matches($0.value) }
-        case .uri(let pattern): return try pattern.matches(song.uri.bytes)
+        case .uri(let pattern):
+            guard song.isRemote else { return try pattern.matches(song.uri.bytes) }
+            // Only the whole URL matches with its password, or anyone could guess that letter by letter.
+            return try pattern.matches(song.uri.shown)
+                || (pattern.comparison == .equals && pattern.matches(song.uri.bytes))
         case .base(let folder): return song.uri.isWithin(folder)
         case .modifiedSince(let time): return (song.modified ?? 0) >= time
         case .addedSince(let time): return (song.added ?? 0) >= time
