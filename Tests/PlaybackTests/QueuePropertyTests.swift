@@ -49,7 +49,7 @@ import Testing
         var partialEdits = 0
         for _ in 0..<120 {
             for _ in 0..<Int.random(in: 1...3, using: &random) { queue.editAtRandom(using: &random) }
-            if let ends = queue.savedEnds.take() {
+            if let ends = queue.takeSavedEnds() {
                 let (front, back) = (ends.front, ends.back)
                 let edit = QueueEdit(
                     keptFront: front, keptBack: back, entries: queue.entries[front..<queue.count - back])

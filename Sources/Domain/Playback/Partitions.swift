@@ -116,7 +116,7 @@ import UserData
         guard players.count < Limits.partitions else { throw Failure(.notPossible, "too many partitions") }
         batch {
             // What was saved of an earlier partition of this name must go.
-            addPlayer(named: name).state.queue.savedEnds = .nothing
+            addPlayer(named: name).state.queue.markUnsaved()
             hasListChanged = true
         }
     }

@@ -89,15 +89,15 @@ import UserData
         } catch {
             if !hasFailed { Log.warning("cannot save the queue and options, and will keep trying: \(error)") }
             hasFailed = true
-            for player in partitions.players { player.state.queue.savedEnds = .nothing }
+            for player in partitions.players { player.state.queue.markUnsaved() }
         }
     }
 
     /// Nil if the queue is as it was last saved.
     private func takeEdit(of player: Player) -> QueueEdit? {
         let hasNeverBeenSaved = journals[player.name] == nil
-        if hasNeverBeenSaved { player.state.queue.savedEnds = .nothing }
-        guard let ends = player.state.queue.savedEnds.take() else { return nil }
+        if hasNeverBeenSaved { player.state.queue.markUnsaved() }
+        guard let ends = player.state.queue.takeSavedEnds() else { return nil }
         return journals[player.name, default: QueueJournal()].edit(of: player.state.queue.entries, keeping: ends)
     }
 
@@ -126,6 +126,7 @@ extension PlayerState {
             playback: paused && saved.state == .play ? .pause : saved.state, elapsed: max(.zero, saved.elapsed),
             lastPlaylist: saved.lastPlaylist)
         do { try restore(snapshot) } catch { Log.warning("cannot resume playback: \(error)") }
-        queue.savedEnds = nil
+        // What has just been loaded need not be saved.
+        queue.takeSavedEnds()
     }
 }

@@ -8,6 +8,7 @@ public struct PlaybackEvent: Equatable, Sendable, CustomStringConvertible {
         case started(at: TimeSpan)
         case seeked(to: TimeSpan)
         /// `heard` is the audio that was played. Pauses and what a seek passed over do not count.
+        /// A song that fades into the next ends as the fade begins, and counts as heard to its end.
         case ended(heard: TimeSpan, reason: EndReason)
     }
 

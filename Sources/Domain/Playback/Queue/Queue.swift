@@ -16,7 +16,7 @@ public struct Queue: Sendable {
     public private(set) var version: UInt32
     private(set) var order: PlayOrder
     /// Nil while the whole queue is as it was last saved.
-    var savedEnds: SavedEnds?
+    private var savedEnds: SavedEnds?
 
     private var nextID: Int32 = 1
 
@@ -158,6 +158,15 @@ public struct Queue: Sendable {
     mutating func select(_ position: Int?, by step: PlayOrder.Step) {
         order.select(position, by: step, entries: entries)
     }
+
+    // MARK: Saving
+
+    /// The ends that need not be saved again; nil if nothing need be. Afterwards the whole queue counts as saved.
+    @discardableResult
+    mutating func takeSavedEnds() -> SavedEnds? { savedEnds.take() }
+
+    /// Has the next save write the whole queue.
+    mutating func markUnsaved() { savedEnds = .nothing }
 
     // MARK: Bookkeeping
 

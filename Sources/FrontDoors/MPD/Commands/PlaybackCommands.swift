@@ -47,8 +47,8 @@ enum PlaybackCommands {
         option("crossfade") { options, value in options.crossfade = .seconds(try value.asUnsigned()) },
         option("mixrampdb") { options, value in options.mixRampDecibels = try value.asNumber() },
         option("mixrampdelay") { options, value in
-            let seconds = value.lowercasedASCII == "nan" ? 0 : try value.asNumber()
-            options.mixRampDelay = seconds > 0 ? .seconds(seconds) : nil
+            let delay: TimeSpan = value.lowercasedASCII == "nan" ? .zero : .seconds(try value.asNumber())
+            options.mixRampDelay = delay > .zero ? delay : nil
         },
         option("replay_gain_mode") { options, value in options.replayGain = try value.asChoice(of: "replay gain mode")
         },

@@ -64,6 +64,7 @@ import Text
                 let (command, call) = try parse(lines[index])
                 name = command.name
                 try admit(command, call)
+                session.isOnlyReading = style == .single && command.permission == .read
                 switch command.action {
                 case .immediate(let run):
                     steps.append(Step(name: name) { try run(call) })
@@ -133,7 +134,6 @@ import Text
         guard style == .single || command.name != "idle" else {
             throw Failure(.argument, "not allowed in a command list")
         }
-        session.isOnlyReading = style == .single && command.permission == .read
     }
 
     private static func failure(for error: any Error) -> Failure {
