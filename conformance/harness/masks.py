@@ -28,7 +28,6 @@ VARYING = [
         (r"^([\w-]+): $", r"\1: <empty>"),  # Editors strip a trailing space.
     )
 ]
-# M.A.L.P. takes a server that says "not able to parse args" for Mopidy, so that wording never passes.
 # Nightjar's own, and two that MPD lists only when its configuration allows mounts.
 ADDED_COMMANDS = {
     "import", "importcancel", "importstatus", "listalbums", "listartists", "listroots", "listsongs",
@@ -36,6 +35,7 @@ ADDED_COMMANDS = {
     "addnext", "movenext", "playnow", "replacequeue", "restorequeue",
     "mount", "unmount",
 }  # fmt: skip
+# M.A.L.P. takes a server that says "not able to parse args" for Mopidy, so that wording never passes.
 ACK_WORDING = re.compile(r"^(ACK \[\d+@\d+\] \{\w*\}) (?!.*not able to parse args).+")
 
 
