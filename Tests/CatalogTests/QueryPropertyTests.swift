@@ -86,8 +86,9 @@ import Text
     private func checkBoundedLookup(of query: SongQuery, in snapshot: CatalogSnapshot, _ songs: [Song]) throws -> Int {
         var answers = 0
         for asked in [query, SongQuery(filter: query.filter)] {
-            guard let few = try snapshot.lookup.fewSongs(for: asked) else { continue }
-            let isSame = try few == snapshot.find(asked).map { id in songs.first { $0.id == id } }
+            guard let few = try snapshot.lookup.fewSongIDs(for: asked) else { continue }
+            let isSame =
+                try snapshot.lookup.songs(few) == snapshot.find(asked).map { id in songs.first { $0.id == id } }
             try #require(isSame, "bounded look-up of \(asked)")
             if !few.isEmpty { answers += 1 }
         }

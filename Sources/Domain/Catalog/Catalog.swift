@@ -4,14 +4,6 @@ import Platform
 import SQLite
 import Text
 
-/// The songs that a query has found, in its order.
-public enum FoundSongs: Sendable {
-    /// They are few, and have been read already.
-    case whole([Song])
-    /// They are many. `Catalog.lookUp(count:)` reads them a batch at a time.
-    case identities([SongID])
-}
-
 /// Answers questions about the library. It never makes the event loop wait for work that grows with the library.
 ///
 /// A `CatalogLookup` reads a bounded number of rows, and runs on the loop, since a hop would cost more than it does.
@@ -60,17 +52,27 @@ public final class Catalog: Sendable {
 
     // MARK: Queries that are mostly small. Each tries a bounded look-up, and goes to a worker if that gives up.
 
-    @Loop public func find(_ query: SongQuery) async throws -> FoundSongs {
-        if let few = try lookUp({ try $0.fewSongs(for: query) }) { return .whole(few) }
+    /// If the query finds few songs, `readFew` gets them at once, which saves a second transaction, and the result is
+    /// empty. Otherwise the result is their ids, for `lookUp(count:)` to read a batch at a time.
+    @Loop public func find(_ query: SongQuery, readFew: @escaping @Sendable ([SongID], CatalogLookup) throws -> Void)
+        async throws -> [SongID]
+    {
+        let isAnswered = try lookUp { lookup in
+            guard let few = try lookup.fewSongIDs(for: query) else { return false }
+            try readFew(few, lookup)
+            return true
+        }
+        if isAnswered { return [] }
         return try await read { snapshot in
             let ids = try snapshot.find(query)
-            // Reading them now saves a second transaction.
-            return ids.count <= Self.fewRows ? .whole(try snapshot.lookup.songs(ids)) : .identities(ids)
+            guard ids.count <= Self.fewRows else { return ids }
+            try readFew(ids, snapshot.lookup)
+            return []
         }
     }
 
     @Loop public func findIDs(_ query: SongQuery) async throws -> [SongID] {
-        if let few = try lookUp({ try $0.fewSongs(for: query) }) { return few.compactMap(\.id) }
+        if let few = try lookUp({ try $0.fewSongIDs(for: query) }) { return few }
         return try await read { try $0.find(query) }
     }
 

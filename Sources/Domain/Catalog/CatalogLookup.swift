@@ -49,7 +49,7 @@ public struct CatalogLookup {
     /// When a scan of the whole source last came to its end, in seconds since 1970.
     public func lastScan(of source: Source) throws -> Int? { try ScanRepository(database).lastScan(of: source) }
 
-    /// The songs as a reply shows them, which is without their containers. Those that the index lacks are left out.
+    /// The songs without their containers, which no filter asks for. Those that the index lacks are left out.
     func songs(_ ids: [SongID]) throws -> [Song] {
         var songs: [Song] = []
         songs.reserveCapacity(ids.count)

@@ -6,9 +6,10 @@ import Text
 /// The selective way to answer a filter: an index narrows it to a few songs, which are read and tested one by one.
 extension CatalogLookup {
     /// The query's songs; nil unless `fewSongs(matching:)` can find them.
-    func fewSongs(for query: SongQuery) throws -> [Song]? {
+    func fewSongIDs(for query: SongQuery) throws -> [SongID]? {
         guard let songs = try fewSongs(matching: query.filter, isOrdered: true) else { return nil }
-        return try Selection(songs: songs).sorted(by: query.order).within(query.window).map { songs[Int($0)] }
+        let selection = Selection(songs: songs)
+        return try selection.sorted(by: query.order).within(query.window).compactMap { songs[Int($0)].id }
     }
 
     /// The matching songs; nil unless the filter is quick to test and asks for an exact value that few songs have.
@@ -33,13 +34,14 @@ extension CatalogLookup {
     func songs(matching filter: Filter, among candidates: [SongID], isOrdered: Bool) throws -> [Song] {
         var ids: [SongID] = []
         for id in candidates.sorted() where id != ids.last { ids.append(id) }
-        let found = try songs(ids).filter { try filter.matches($0) }
+        var found = try songs(ids)
+        try found.removeAll { try !filter.matches($0) }
 
         // A hidden song can be a candidate only by its URI, and only its folder's list tells that it is hidden.
         let mayBeHidden = ids.count == 1
         guard isOrdered || mayBeHidden else { return found }
         let indexByID = Dictionary(zip(found.compactMap(\.id), found.indices)) { first, _ in first }
-        let parents = Set(found.map(\.uri.parent))
+        let parents = Set(found.map { $0.uri.parent })
         let folders = try parents.compactMap(folderTable.ordering).sorted { $0.sortKey < $1.sortKey }
         return folders.flatMap { folder in folder.songs.compactMap { indexByID[$0] }.map { found[$0] } }
     }

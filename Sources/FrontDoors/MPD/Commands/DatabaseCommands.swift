@@ -8,11 +8,11 @@ import Text
 /// Searching, browsing and updating the library.
 enum DatabaseCommands {
     static let all: [Command] = [
-        .alone("find", 1...Command.many, using: LibraryReader.self) { library, call in
-            try await find(library, call, folding: .exact)
+        .alone("find", 1...Command.many, using: LibraryReader.self) { _, call in
+            try await find(call, folding: .exact)
         },
-        .alone("search", 1...Command.many, using: LibraryReader.self) { library, call in
-            try await find(library, call, folding: call.searchFolding)
+        .alone("search", 1...Command.many, using: LibraryReader.self) { _, call in
+            try await find(call, folding: call.searchFolding)
         },
         .alone("count", 1...Command.many, using: LibraryReader.self) { library, call in
             try await count(library, call, folding: .exact)
@@ -36,11 +36,11 @@ enum DatabaseCommands {
         },
     ]
 
-    @Loop private static func find(_ library: LibraryReader, _ call: CommandCall, folding: Folding) async throws {
+    @Loop private static func find(_ call: CommandCall, folding: Folding) async throws {
         let query = try call.arguments.asQuery(folding: folding)
         // MPD loses the format of songs that it sorts, and `search_style "mpd"` promises its very replies.
         let dropsFormat = query.order != nil && call.searchFolding == .caseless
-        try await call.songs.write(library.find(query), as: dropsFormat ? .withoutFormat : .full)
+        try await call.songs.write(matching: query, as: dropsFormat ? .withoutFormat : .full)
     }
 
     /// `[FILTER] [group TAG]`
@@ -64,7 +64,7 @@ enum DatabaseCommands {
         let window = try rest.takeWindow()
         if ["file", "filename"].contains(call[0].lowercasedASCII) {
             let query = SongQuery(filter: try rest.asOptionalFilter(folding: .exact), window: window)
-            return try await call.songs.write(library.find(query), as: .uri)
+            return try await call.songs.write(matching: query, as: .uri)
         }
         let listed = try call[0].asTag()
         // Old clients send `list album ARTIST`.

@@ -22,11 +22,11 @@ struct QueueRow: Sendable {
     let reply: Reply
     let shownTags: TagSet
 
-    func write(_ found: FoundSongs, as detail: SongDetail) async throws {
-        switch found {
-        case .identities(let ids): try await write(ids, as: detail)
-        case .whole(let songs): for song in songs { reply.buffer.song(song, as: detail, showing: shownTags) }
+    func write(matching query: SongQuery, as detail: SongDetail = .full) async throws {
+        let many = try await library.find(query) { [shownTags, lines = reply.buffer] few, lookup in
+            try lines.songs(few[...], from: lookup, as: detail, showing: shownTags)
         }
+        try await write(many, as: detail)
     }
 
     /// A song that a scan has removed since the query is left out.

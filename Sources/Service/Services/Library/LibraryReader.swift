@@ -20,7 +20,12 @@ public struct LibraryReader: Service {
 
     // MARK: Searching
 
-    public func find(_ query: SongQuery) async throws -> FoundSongs { try await catalog.find(query) }
+    /// Few songs are lent to `readFew`, perhaps on a worker. Many are returned, to be read with `readSongs`.
+    public func find(_ query: SongQuery, readFew: @escaping @Sendable ([SongID], CatalogLookup) throws -> Void)
+        async throws -> [SongID]
+    {
+        try await catalog.find(query, readFew: readFew)
+    }
 
     public func count(_ filter: Filter) async throws -> SongCount {
         try await catalog.summarize(filter) { try $0.total() }
