@@ -19,5 +19,8 @@ extension Bytes {
         }
     }
 
+    /// Whether `printable` would leave the text as it is.
+    public func isPrintable(limit: Int) -> Bool { self == printable(limit: limit) }
+
     private var isASCIIWithoutControls: Bool { array.allSatisfy { $0 >= UInt8(ascii: " ") && $0 < 0x80 } }
 }

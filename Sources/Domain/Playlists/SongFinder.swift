@@ -40,9 +40,8 @@ struct SongFinder: Sendable {
 
     /// The song in the file that an entry names, wherever that is. Its path must be fit for a protocol line.
     func songOnDisk(_ item: PlaylistItem) -> Song? {
-        for path in paths(of: item) where path.isAbsolute {
-            let isPrintable = path.bytes == path.bytes.printable(limit: Tags.valueLimit)
-            if isPrintable, let song = try? Song(readingFileAt: FilePath(path.bytes)) { return song }
+        for path in paths(of: item) where path.isAbsolute && path.bytes.isPrintable(limit: Tags.valueLimit) {
+            if let song = try? Song(readingFileAt: FilePath(path.bytes)) { return song }
         }
         return nil
     }

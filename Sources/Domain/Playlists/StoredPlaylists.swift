@@ -32,7 +32,7 @@ public actor StoredPlaylists {
     }
 
     private static func isValid(name: Bytes) -> Bool {
-        !name.isEmpty && !name.contains(UInt8(ascii: "/")) && name == name.printable(limit: nameLimit)
+        !name.isEmpty && !name.contains(UInt8(ascii: "/")) && name.isPrintable(limit: nameLimit)
     }
 
     /// Every playlist in order of name. `modified` is in seconds since 1970.

@@ -33,5 +33,5 @@ public enum Location: Sendable {
     }
 
     /// Whether a reply could carry the URI as it is.
-    private static func fitsALine(_ uri: URI) -> Bool { uri.bytes == uri.bytes.printable(limit: Tags.valueLimit) }
+    private static func fitsALine(_ uri: URI) -> Bool { uri.bytes.isPrintable(limit: Tags.valueLimit) }
 }

@@ -39,7 +39,7 @@ public struct Source: Hashable, Sendable {
     /// Whether a source may have this name.
     public static func isValid(name: URI) -> Bool {
         let isOneVisibleName = !name.isRoot && !name.bytes.hasPrefix(".") && !name.bytes.includes("/")
-        return isOneVisibleName && name.bytes == name.bytes.printable(limit: nameLimit)
+        return isOneVisibleName && name.bytes.isPrintable(limit: nameLimit)
     }
 
     /// Where a file or folder of this source is on disk.

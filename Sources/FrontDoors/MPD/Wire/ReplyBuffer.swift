@@ -34,7 +34,7 @@ public final class ReplyBuffer: @unchecked Sendable {
 
     func line(named key: Bytes, _ value: Bytes) {
         output.append(key + ": ")
-        end(with: value.printable(limit: Tags.valueLimit - key.count))
+        end(with: value, limit: Tags.valueLimit - key.count)
     }
 
     func line(_ key: StaticString, text: String) { line(key, Bytes(text)) }
@@ -134,7 +134,7 @@ public final class ReplyBuffer: @unchecked Sendable {
 
     func acknowledge(_ failure: Failure, index: Int, command: Bytes) {
         output.append("ACK [\(failure.kind.ackCode)@\(index)] {\(command)} " as Bytes)
-        end(with: Bytes(failure.description).printable(limit: 1000))
+        end(with: Bytes(failure.description), limit: 1000)
     }
 
     @inline(__always) private func begin(_ key: StaticString) {
@@ -142,8 +142,8 @@ public final class ReplyBuffer: @unchecked Sendable {
         output.append(literal: ": ")
     }
 
-    private func end(with value: Bytes) {
-        output.append(value.printable(limit: Tags.valueLimit))
+    private func end(with value: Bytes, limit: Int = Tags.valueLimit) {
+        output.append(value.printable(limit: limit))
         output.append(ascii: "\n")
     }
 
