@@ -33,7 +33,7 @@ struct CopyPass {
         folder = sources.offlineFolder(of: source)
         // The files of all other sources lie below the root too.
         let filesBelow = try readers.readIndex { try SongRepository($0).files(below: source.name) }
-        audioFiles = filesBelow.filter { sources.source(of: $0.uri)?.name == source.name }
+        audioFiles = filesBelow.filter { sources.belongs($0.uri, to: source) }
         albums = Set(audioFiles.map(\.uri.parent)).sorted()
     }
 

@@ -51,6 +51,9 @@ public final class SourceMap: Sendable {
         return all.first { !$0.name.isRoot && uri.isWithin($0.name) } ?? all.first(where: \.name.isRoot)
     }
 
+    /// Whether a file or folder is this source's own. The named sources lie within the root, but are not the root's.
+    public func belongs(_ uri: URI, to source: Source) -> Bool { self.source(of: uri)?.name == source.name }
+
     // MARK: Threads
 
     /// The threads for requests that read this URI.

@@ -99,6 +99,13 @@ public actor Loop {
         Task(executorPreference: executor, operation: action)
     }
 
+    /// As `spawn`, for work that can fail. The caller must await the task, or its error is lost.
+    public static func spawnThrowing<Result: Sendable>(
+        _ action: @escaping @Loop () async throws -> Result
+    ) -> Task<Result, any Error> {
+        Task(executorPreference: executor, operation: action)
+    }
+
     @Loop private static func dispatchEvents() async {
         var events = [epoll_event](repeating: epoll_event(), count: eventsPerPoll)
         while true {

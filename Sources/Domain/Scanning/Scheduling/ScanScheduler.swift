@@ -167,7 +167,7 @@ public struct ScanJobID: Hashable, Sendable {
             // Sources and scopes can change while an earlier source is scanned.
             guard let source = sources.source(named: name) else { continue }
             let wanted = jobs[0].scopes
-            let scopes = wanted.contains(.root) ? [name] : wanted.filter { sources.source(of: $0)?.name == name }
+            let scopes = wanted.contains(.root) ? [name] : wanted.filter { sources.belongs($0, to: source) }
             guard !scopes.isEmpty else { continue }
             let isComplete = await scan(scopes, of: source)
             if isComplete { scanned.insert(name) }

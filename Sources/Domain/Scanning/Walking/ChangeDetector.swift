@@ -156,5 +156,5 @@ struct ChangeDetector {
         return !unreadable.contains(where: uri.isWithin)
     }
 
-    private func isOfSource(_ uri: URI) -> Bool { context.sources.source(of: uri)?.name == source.name }
+    private func isOfSource(_ uri: URI) -> Bool { context.sources.belongs(uri, to: source) }
 }

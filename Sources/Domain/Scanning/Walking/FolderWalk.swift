@@ -91,7 +91,7 @@ struct FolderWalk: Sendable {
         let uri = folder.uri / entry.name
         let ancestors = folder.ancestors + [folder.status]
         let isLoop = ancestors.contains { $0.inode == entry.status.inode && $0.device == entry.status.device }
-        let hasNameOfOtherSource = folder.uri.isRoot && sources.source(of: uri)?.name != folder.source.name
+        let hasNameOfOtherSource = folder.uri.isRoot && !sources.belongs(uri, to: folder.source)
         let isDataFolder = folder.path / entry.name == sources.dataFolder
         if isLoop || hasNameOfOtherSource || isDataFolder { return nil }
         return WalkedFolder(

@@ -147,17 +147,15 @@ actor Indexer {
     private func storeAsNewSongs(from queue: ReadingQueue, folderTimes: [URI: Int], context: ScanContext) async throws {
         var previous = IdentifiedBatch()
         while let contents = try queue.nextBatch() {
-            let registering = Loop.spawn { [identityWriter] () -> Result<IdentifiedBatch, any Error> in
-                do { return .success(try await identityWriter.register(contents)) } catch { return .failure(error) }
-            }
+            let registering = Loop.spawnThrowing { [identityWriter] in try await identityWriter.register(contents) }
             do {
                 try await write(previous, folderTimes: folderTimes, context: context)
             } catch {
                 // No write to the user data may outlast the scan.
-                _ = await registering.value
+                _ = await registering.result
                 throw error
             }
-            previous = try await registering.value.get()
+            previous = try await registering.value
         }
         try await write(previous, folderTimes: folderTimes, context: context)
     }

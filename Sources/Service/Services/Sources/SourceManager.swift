@@ -18,7 +18,7 @@ import UserData
     private var settings: SourceSettings
     /// What cancelling each import would go back to.
     private var picksBeforeJob: [ScanJobID: [URI: Bool]] = [:]
-    private var lastChange: Task<(any Error)?, Never>?
+    private var lastChange: Task<Void, any Error>?
 
     init(configured: [Source], store: SourceSettingsStore, sources: SourceMap, scans: ScanScheduler, events: EventBus)
         async throws
@@ -135,27 +135,22 @@ import UserData
     /// The picks of other sources stay, although the named ones lie within the root.
     private func forgetPicks(within uri: URI, of source: Source, in settings: inout SourceSettings) {
         settings.picks = settings.picks.filter { picked, _ in
-            !picked.isWithin(uri) || sources.source(of: picked)?.name != source.name
+            !picked.isWithin(uri) || !sources.belongs(picked, to: source)
         }
     }
 
     /// Changes take turns, so that each starts from what the last one saved.
     private func change(_ edit: @escaping @Loop (inout SourceSettings) throws -> Void) async throws {
-        let task = Loop.spawn { [self, previous = lastChange] () -> (any Error)? in
-            _ = await previous?.value
-            do {
-                var edited = settings
-                try edit(&edited)
-                try await store.save(edited)
-                settings = edited
-                publish()
-                return nil
-            } catch {
-                return error
-            }
+        let task = Loop.spawnThrowing { [self, previous = lastChange] in
+            _ = await previous?.result
+            var edited = settings
+            try edit(&edited)
+            try await store.save(edited)
+            settings = edited
+            publish()
         }
         lastChange = task
-        if let error = await task.value { throw error }
+        try await task.value
     }
 
     private func publish() { sources.replaceAll(with: settings.sources(besides: configured), picks: settings.picks) }
