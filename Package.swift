@@ -113,7 +113,8 @@ let package = Package(
         module(
             "FrontDoors/MPD",
             uses: [
-                "Catalog", "Model", "Offline", "Platform", "Playback", "Playlists", "Scanning", "Services", "Text",
+                "Artwork", "Catalog", "Model", "Offline", "Platform", "Playback", "Playlists", "Scanning", "Services",
+                "Text",
                 "UserData",
             ]),
         .target(name: "WebPage", path: "Sources/FrontDoors/WebPage", exclude: ["public"]),
@@ -133,7 +134,7 @@ let package = Package(
         tests("BaseTests", uses: ["Model", "Platform", "PlaylistFormats", "Text"]),
         tests("CodecsTests", uses: ["Codecs", "Model", "Platform"]),
         tests("SoundTests", uses: ["Model", "Platform", "Sound"]),
-        tests("StorageTests", uses: ["Model", "Platform", "Repositories"]),
+        tests("StorageTests", uses: ["Model", "Platform", "Repositories", "SQLite"]),
         tests(
             "CatalogTests",
             uses: ["Catalog", "DataFiles", "Model", "Platform", "Playback", "Repositories", "SQLite", "Text"]),

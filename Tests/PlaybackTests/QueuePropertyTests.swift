@@ -33,7 +33,11 @@ import Testing
         var queue = Queue(generator: random)
         for _ in 0..<500 {
             if queue.current == nil { queue.select(queue.entries.indices.randomElement(using: &random), by: .jump) }
-            let id = queue.current.map { queue.ids[$0] }
+            // In an empty queue, the entry that was current last may return.
+            guard let id = queue.current.map({ queue.ids[$0] }) else {
+                queue.editAtRandom(using: &random)
+                continue
+            }
             queue.editAtRandom(using: &random)
             try #require(queue.current == queue.ids.firstIndex { $0 == id })
             try #require(Set(queue.ids).count == queue.count)
@@ -49,16 +53,16 @@ import Testing
         var partialEdits = 0
         for _ in 0..<120 {
             for _ in 0..<Int.random(in: 1...3, using: &random) { queue.editAtRandom(using: &random) }
-            if let ends = queue.takeSavedEnds() {
-                let (front, back) = (ends.front, ends.back)
-                let edit = QueueEdit(
-                    keptFront: front, keptBack: back, entries: queue.entries[front..<queue.count - back])
+            for edit in queue.takeEdits() {
                 try repository.record(edit, partition: .default)
-                if front + back > 0 { partialEdits += 1 }
+                if edit.keptFront + edit.keptBack > 0 { partialEdits += 1 }
             }
-            try #require(repository.queue(of: .default).map(\.content) == queue.entries.map(\.content))
+            // What is saved has the absent entries too.
+            var whole = queue
+            whole.reveal { _ in true }
+            try #require(repository.queue(of: .default).entries.map(\.content) == whole.entries.map(\.content))
         }
         #expect(partialEdits > 30)
-        #expect(try repository.queue(of: PartitionName("other")).isEmpty)
+        #expect(try repository.queue(of: PartitionName("other")).entries.isEmpty)
     }
 }

@@ -16,7 +16,7 @@ import Testing
     private func play(_ position: Int?, by step: PlayOrder.Step, in queue: inout Queue) throws -> Int32 {
         let position = try #require(position)
         queue.select(position, by: step)
-        queue.clearPriority(at: position)
+        queue.setPriority(0, ofPlayed: position)
         return queue.entries[position].id.number
     }
 
@@ -47,6 +47,9 @@ import Testing
                 for (position, entry) in queue.entries.enumerated() where position != queue.current {
                     if entry.priority > before[entry.id.number] ?? 0 { heard.remove(entry.id.number) }
                 }
+                // An entry that vanishes and returns has its turn anew, which is at once if it was the current one.
+                heard.formIntersection(queue.ids)
+                if let current = queue.current { heard.insert(queue.ids[current]) }
                 // Without a current entry, playback has stopped and starts afresh.
                 if queue.current == nil { heard = [] }
             } else if roll == 3 {
@@ -85,7 +88,7 @@ import Testing
         var queue = makeQueue(4, seed: seed)
         for _ in 0..<2 { try play(queue.order.following ?? queue.order.first, by: .onward, in: &queue) }
         let urgent = try #require(queue.order.following)
-        queue.setPriority(9, of: urgent..<urgent + 1)
+        queue.setPriority(9, of: [urgent..<urgent + 1])
         try play(queue.order.preceding, by: .back, in: &queue)
         queue.insert((1...20).map { QueueEntry(.library(SongID($0))) }, at: queue.count)
         #expect(queue.order.upcoming.prefix(2).contains(urgent))

@@ -27,7 +27,7 @@ import Testing
         try rig.state.add([.other(Song(uri: "http://me:secret@radio.example/"))] + songs(4...12), at: .end)
         try rig.state.setRange(TimeRange(start: .seconds(1), end: .seconds(9)), at: 0)
         try rig.begin(at: 1)
-        try rig.state.setPriority(5, of: 2..<3)
+        try rig.state.setPriority(5, of: [2..<3])
         rig.hear(upTo: 42)
         rig.state.setPaused(true)
         let snapshot = rig.state.snapshot

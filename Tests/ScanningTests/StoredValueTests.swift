@@ -48,6 +48,6 @@ final class StoredValueTests {
         let source = Source(name: .root, path: root)
         let walk = FolderWalk(sources: SourceMap(settings: LibrarySettings(), dataFolder: root / "data"))
         let folder = try #require(try walk.descend(to: .root, in: source).first)
-        return try walk.list(folder) { _, _ in }.digest
+        return try walk.list(folder).digest
     }
 }

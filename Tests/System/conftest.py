@@ -6,8 +6,9 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from rig import Network, Pulse, Server, Terminal, free_port, make_song
+from rig import Faults, Network, Pulse, Server, Terminal, free_port, make_song
 from rig.browser import Browser
+from rig.faults import build_library
 from rig.station import Station
 
 SONGS = {
@@ -106,6 +107,12 @@ def many_songs(server, scratch):
 def client(server, songs):
     """A connection to the server, which has scanned SONGS."""
     return server.start()
+
+
+@pytest.fixture
+def faults(server, shared_folder):
+    """Name it before any fixture that starts the server."""
+    return Faults(server, shared_folder("faults", build_library))
 
 
 @pytest.fixture

@@ -4,8 +4,7 @@ import shutil
 import sqlite3
 
 import pytest
-from mutagen import File
-from rig import make_song
+from rig import make_song, retag
 
 pytestmark = pytest.mark.quick
 
@@ -36,12 +35,6 @@ def origins(client):
     found = client("sticker", "find", "song", "", "was").records()
     assert {record["file"] for record in found} == old
     return {record["file"]: record["sticker"].removeprefix("was=") for record in found}
-
-
-def retag(path, title):
-    song = File(path, easy=True)
-    song["title"] = title
-    song.save()
 
 
 def test_a_rebuilt_index_loses_nothing(rated, songs):

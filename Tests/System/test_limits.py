@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from mutagen.flac import FLAC
-from rig import Ack, make_song, wait_for
+from rig import Ack, make_song, run, wait_for
 
 MEMORY_CAP = 1 << 30
 
@@ -159,3 +159,59 @@ def test_the_queue_and_playlists_end_at_max_playlist_length(server, songs):
     client("save", "mix")
     assert "too large" in refusal(client, "save", "mix", "append")
     assert client.queue() == client("listplaylist", "mix").values("file") == songs
+
+
+def test_songs_with_huge_tags_are_listed_whole_and_a_reader_that_stalls_holds_few_of_them(server, capped):
+    uris = [f"big/{number:02}.flac" for number in range(12)]
+    for uri in uris:
+        make_song(server.music / uri, genre=[f"{number} " + "x" * 3000 for number in range(30)])
+    server.update(capped)
+    capped("add", "big")
+    capped("save", "mix")
+    for request in ["listallinfo big", "lsinfo big", "find base big", "playlistinfo", "listplaylistinfo mix"]:
+        reply = capped(request)
+        assert (reply.values("file"), len(reply.values("Genre"))) == (uris, 30 * len(uris)), request
+    for _ in range(100):
+        capped("add", "big")
+    # A thousand songs for each of them would be several times the cap.
+    stalled = [server.connect() for _ in range(40)]
+    for other in stalled:
+        other.send("playlistinfo")
+    assert [other.read_line() for other in stalled] == [f"file: {uris[0]}"] * 40
+
+
+def test_clients_that_stop_in_the_middle_of_a_large_cover_hold_none_of_it(server, capped):
+    cover = server.music / "Low/cover.jpg"
+    cover.write_bytes(b"\xff\xd8\xff")
+    os.truncate(cover, 60 << 20)
+    for _ in range(40):
+        assert server.connect()("albumart", "Low/1.mp3", 0).values("size") == [str(60 << 20)]
+
+
+def test_a_playlist_costs_its_entries_and_not_its_lines(server, capped, songs):
+    (server.playlists / "airy.m3u").write_bytes(b"#\n" * (20 << 20) + b"Low/1.mp3\n")
+    assert capped("listplaylist", "airy").values("file") == [songs[2]]
+    capped("playlistadd", "airy", songs[0], 0)
+    assert capped("listplaylist", "airy").values("file") == [songs[0], songs[2]]
+    (server.playlists / "long.m3u").write_bytes(b"Low/1.mp3\n" * 3_000_000)
+    assert capped("listplaylist", "long", "5:7").values("file") == [songs[2]] * 2
+    assert "limit of 1000000 entries" in refusal(capped, "load", "long")
+
+
+@pytest.mark.parametrize("kind", ["mp3", "ogg", "hls"])
+def test_a_stream_that_turns_into_endless_zeros_ends_with_an_error(server, capped, station, scratch, kind):
+    start = scratch / ("a.ogg" if kind == "ogg" else "a.mp3")
+    run("ffmpeg", "-v", "error", "-i", make_song(scratch / "a.flac", 2), "-write_xing", 0, start)
+
+    def respond(request):
+        request.begin(200, {})
+        request.wfile.write(start.read_bytes())
+        while True:
+            request.wfile.write(bytes(1 << 20))
+
+    url = station.route("/zeros.mp3", respond)
+    if kind == "hls":
+        url = station.file("/a.m3u8", b"#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\nzeros.mp3\n#EXT-X-ENDLIST\n")
+    capped("add", url)
+    capped("play")
+    assert "in a row hold no audio" in wait_for(lambda: capped.status().get("error"), "the stream to fail")

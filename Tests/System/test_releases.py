@@ -1,6 +1,5 @@
 """The data folder and the backup of every release open whole. formats/README.md describes the samples."""
 
-import itertools
 import json
 import shutil
 import tarfile
@@ -110,17 +109,13 @@ def test_moved_songs_are_recognised_by_the_hashes_in_the_data_folder(server, sam
 def test_moved_songs_are_recognised_by_the_hashes_in_the_backup(server, sample, host):
     restore(server, sample)
     move_the_shelf(sample)
-    # The players are left out: the paused song cannot be opened until the scan has found it, and so is skipped.
-    replies = recorded_replies(sample, shelf="Stand")
-    about_the_library = itertools.takewhile(lambda entry: entry[0] != "playlistinfo", replies)
-    assert_replies(server.start(host=host), list(about_the_library))
+    assert_replies(server.start(host=host), recorded_replies(sample, shelf="Stand"))
 
 
 @pytest.mark.parametrize("origin", ["data folder", "backup"])
 def test_a_vanished_song_returns_with_its_sticker_and_date(server, sample, host, origin):
     if origin == "backup":
         restore(server, sample)
-    # It returns before any scan, since a scan ends by forgetting the songs that vanished over a year ago.
     (sample / "vanished.flac").rename(sample / "disks/music/returned.flac")
     client = server.start(host=host)
     server.update(client)

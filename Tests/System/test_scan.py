@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from rig import make_song, opened_files, wait_for
+from rig import make_song, opened_files, retag, wait_for
 
 
 def test_songs_can_be_found_and_played_during_the_scan(server, many_songs):
@@ -38,7 +38,7 @@ def test_a_scan_that_is_cut_short_is_completed_by_the_next_start(server, many_so
 
 @pytest.mark.quick
 def test_update_reads_only_what_changed(server, client, songs):
-    make_song(server.music / songs[0], title="Retagged")
+    retag(server.music / songs[0], "Retagged")
     make_song(server.music / "Low/2.flac", title="Fresh")
     (server.music / songs[1]).unlink()
     with opened_files(server.music) as opened:

@@ -2,7 +2,7 @@
 
 import shutil
 
-from rig import make_song, output, wait_for
+from rig import make_song, output, run, wait_for
 from selenium.webdriver.common.keys import Keys
 
 LAMB = 'The "Lamb" \\ Live'
@@ -261,3 +261,30 @@ def test_a_song_without_tags_is_found_by_its_name(server, phone):
     server.start()
     phone.open("search?for=record")
     phone.see_titles("field recording.flac")
+
+
+def test_covers_on_a_hung_disk_leave_the_page_working_and_come_later(server, faults, desktop, songs):
+    for number in range(12):
+        song = make_song(server.music / f"nas/{number}/1.flac", title=f"Song {number}", album=f"Album {number}")
+        run(
+            "ffmpeg",
+            "-v",
+            "error",
+            "-f",
+            "lavfi",
+            "-i",
+            "color=size=16x16",
+            "-frames:v",
+            1,
+            song.with_name("cover.png"),
+        )
+    client = server.start()
+    client("add", songs[0])
+    faults.set("hang", server.music / "nas")
+    desktop.open()
+    faults.wait_until_held(3)
+    desktop.press("Play")
+    reaches(client, state="play")
+    faults.clear("hang")
+    shown = "return [...document.images].filter((image) => image.naturalWidth).length"
+    wait_for(lambda: desktop.script(shown) >= 6, "the covers")

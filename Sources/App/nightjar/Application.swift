@@ -145,7 +145,7 @@ import Web
             await backend.shutDown()
             publisher?.withdraw()
             setup.end()
-            try? await userData.synchronize()
+            await userData.close()
             Process.exit(0)
         }
     }

@@ -23,6 +23,7 @@ public final class Demuxer {
     private(set) var stream: UnsafeMutablePointer<AVStream>?
 
     private let source: InputContext
+    private let allowance: ReadAllowance
     /// The way to the parts of an HLS stream. Nil for any other input.
     private let network: NetworkAccess?
     private var reader: UnsafeMutablePointer<AVIOContext>?
@@ -33,8 +34,10 @@ public final class Demuxer {
     /// `probeLimit` bounds the bytes that are read to tell the format.
     public init(_ input: any ByteInput, hlsPlaylist: Download? = nil, probeLimit: Int? = nil) throws {
         libav = try Libav.load()
-        source = InputContext(input)
-        network = hlsPlaylist?.network
+        let metered = MeteredInput(input)
+        source = InputContext(metered)
+        allowance = metered.allowance
+        network = hlsPlaylist.map { NetworkAccess(forPartsOf: $0.network, allowance: metered.allowance) }
         try prepareContext()
         try openInput(hlsAddress: hlsPlaylist?.finalAddress, probeLimit: probeLimit)
         try selectAudioStream()
@@ -127,7 +130,9 @@ public final class Demuxer {
     func nextPacket() throws -> UnsafeMutablePointer<AVPacket>? {
         repeat {
             libav.call.av_packet_unref(packet)
+            allowance.beginStep()
             let status = libav.call.av_read_frame(context, packet)
+            try allowance.check()
             if status < 0 {
                 try source.input.rethrowFailure()
                 if network?.isCancelled() == true { throw libav.error(FFMPEG_INTERRUPTED) }
@@ -145,6 +150,7 @@ public final class Demuxer {
         // Even a failed attempt loses the packets at hand, so a hopeless one is not made.
         let canSeek = source.input.seekableLength != nil || network != nil
         guard canSeek else { return false }
+        allowance.beginSeek()
         let timestamp = Int64(Int(saturating: seconds / secondsPerTick))
         return libav.call.av_seek_frame(context, stream?.pointee.index ?? 0, timestamp, AVSEEK_FLAG_BACKWARD) >= 0
     }
@@ -172,6 +178,12 @@ public final class Demuxer {
             }
             return network.open(url, into: stream, options: options, libav: libav)
         }
+        context.pointee.io_close2 = { context, stream in
+            guard let libav = try? Libav.load() else { return -EPERM }
+            NetworkAccess.access(at: context?.pointee.opaque)?.willClose(stream)
+            var stream = stream
+            return libav.call.avio_closep(&stream)
+        }
     }
 
     private func openInput(hlsAddress: URI?, probeLimit: Int?) throws {
@@ -192,6 +204,8 @@ public final class Demuxer {
             name.withCString { libav.call.avformat_open_input(&context, $0, inputFormat, &options) }
         }
         try check(status)
+        // The parts of every variant of an HLS stream are read here, so that is still its opening.
+        if network == nil { allowance.beginStep() }
         try check(libav.call.avformat_find_stream_info(context, nil))
     }
 

@@ -11,6 +11,10 @@ public final class NetworkAccess {
     private static let silenceLimit: TimeSpan = .seconds(10)
 
     public let isCancelled: () -> Bool
+    /// Nil unless this is for the parts of an HLS stream, which FFmpeg reads by itself.
+    private var allowance: ReadAllowance?
+    /// For each part that is open, how many of its bytes the allowance has been charged for.
+    private var charged: [UnsafeMutablePointer<AVIOContext>: Int] = [:]
 
     /// Waiting ends within a tenth of a second of `isCancelled` turning true.
     public init(isCancelled: @escaping () -> Bool) { self.isCancelled = isCancelled }
@@ -19,6 +23,11 @@ public final class NetworkAccess {
     public convenience init(timeLimit: TimeSpan) {
         let deadline = Instant.now + timeLimit
         self.init { Instant.now > deadline }
+    }
+
+    convenience init(forPartsOf stream: NetworkAccess, allowance: ReadAllowance) {
+        self.init(isCancelled: stream.isCancelled)
+        self.allowance = allowance
     }
 
     /// This object as a C callback's context. Whoever hands it out must keep the object.
@@ -30,7 +39,7 @@ public final class NetworkAccess {
 
     /// The callback by which FFmpeg asks whether to give up waiting.
     var interruption: AVIOInterruptCB {
-        AVIOInterruptCB(callback: { NetworkAccess.access(at: $0)?.isCancelled() == true ? 1 : 0 }, opaque: pointer)
+        AVIOInterruptCB(callback: { NetworkAccess.access(at: $0)?.mustGiveUp() == true ? 1 : 0 }, opaque: pointer)
     }
 
     /// Opens an address as `avio_open2` does, with our settings added to any `options`.
@@ -45,7 +54,28 @@ public final class NetworkAccess {
             }
         }
         for (key, value) in Self.settings { _ = libav.call.av_dict_set(options, key, value, 0) }
-        return libav.call.avio_open2(stream, url, AVIO_FLAG_READ, &callback, options)
+        let status = libav.call.avio_open2(stream, url, AVIO_FLAG_READ, &callback, options)
+        if allowance != nil, status >= 0, let part = stream?.pointee { charged[part] = 0 }
+        return status
+    }
+
+    func willClose(_ part: UnsafeMutablePointer<AVIOContext>?) {
+        chargeForParts()
+        if let part { charged[part] = nil }
+    }
+
+    /// FFmpeg asks this before each read.
+    private func mustGiveUp() -> Bool {
+        chargeForParts()
+        return isCancelled() || allowance?.isUsedUp == true
+    }
+
+    private func chargeForParts() {
+        for (part, count) in charged {
+            let total = Int(part.pointee.bytes_read)
+            allowance?.spend(max(0, total - count))
+            charged[part] = total
+        }
     }
 
     private static var settings: [String: String] {

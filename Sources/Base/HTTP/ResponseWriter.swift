@@ -54,9 +54,16 @@ public final class ResponseWriter: @unchecked Sendable {
     /// Breaks off the response. The library closes the connection instead of asking for more.
     public func abort() { changeAndResume { $0.isAborted = true } }
 
-    /// A descriptor for watching only: the library does not notice a client that leaves a suspended connection.
-    public func copyOfSocket() -> Descriptor? {
-        state.withLock { $0.hasEnded ? nil : try? Descriptor(owning: Descriptor.duplicate(socket)) }
+    /// Runs `work` as a task of its own, and calls `didLeave` with that task if the client leaves meanwhile.
+    /// The library does not notice that while a connection is suspended.
+    @Loop public func watchingClient(
+        during work: @escaping @Loop () async -> Void, didLeave: @escaping @Loop (Task<Void, Never>) -> Void
+    ) async {
+        let task = Loop.spawn(work)
+        let copy = state.withLock { $0.hasEnded ? nil : try? Descriptor(owning: Descriptor.duplicate(socket)) }
+        if let copy { try? Loop.watch(copy) { if $0.hasHungUp { didLeave(task) } } } else { didLeave(task) }
+        await task.value
+        if let copy { Loop.unwatch(copy) }
     }
 
     private func changeAndResume(_ edit: (inout State) -> Void) {

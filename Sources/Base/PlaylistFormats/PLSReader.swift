@@ -1,3 +1,4 @@
+import Model
 import Platform
 import Text
 
@@ -6,7 +7,7 @@ enum PLSReader {
     /// Stands in for the number in a bare `File=`, as some stations write their only entry.
     private static let missingNumber: Int = .min
 
-    static func items(in content: Bytes) -> [PlaylistItem] {
+    static func items(in content: Bytes, limit: Int) throws(Failure) -> [PlaylistItem] {
         var items: [Int: PlaylistItem] = [:]
         for line in content.textLines {
             guard let (before, after) = line.cut(at: "=") else { continue }
@@ -24,6 +25,7 @@ enum PLSReader {
             default: continue
             }
             items[number] = item
+            guard items.count <= limit else { throw .playlistTooLong(limit: limit) }
         }
         return items.sorted { $0.key < $1.key }.map(\.value).filter { !$0.location.isEmpty }
     }

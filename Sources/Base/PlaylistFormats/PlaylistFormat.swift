@@ -9,6 +9,8 @@ public enum PlaylistFormat: Sendable {
     case cue
 
     public static let sizeLimit: Int = 256 << 20
+    /// The most entries that are read of one file, unless `max_playlist_length` allows more.
+    public static let usualEntryLimit: Int = Limits().queueLength
     /// How much of a download is searched for the mark of its format.
     private static let recognitionLength: Int = 1024
     /// How many bytes the addresses of a download may have in all. A long base would multiply a list of short entries.
@@ -28,7 +30,7 @@ public enum PlaylistFormat: Sendable {
 
     /// The format of a download that is known to be a playlist. Its address need not say which kind.
     public init(recognising content: Bytes) {
-        let start = content.first(Self.recognitionLength).textLines.joined(by: "\n").lowercasedASCII
+        let start = content.first(Self.recognitionLength).textLines.joined.lowercasedASCII
         if start.includes(Self.plsMark) {
             self = .pls
         } else if start.includes("<playlist") {
@@ -55,9 +57,11 @@ public enum PlaylistFormat: Sendable {
     /// Whether this is a playlist of HTTP Live Streaming, whose entries are the segments of one stream and not songs.
     public static func isHLS(_ content: Bytes) -> Bool { content.includes("#EXT-X-") }
 
-    /// The entries of a local file.
-    public func parse(_ content: Bytes) throws(Failure) -> [PlaylistItem] {
-        let items = try literalItems(in: content)
+    /// Those entries of a local file that are in the window. More than `limit` are refused.
+    public func parse(_ content: Bytes, window: Range<Int> = 0..<Int.max, limit: Int = usualEntryLimit) throws(Failure)
+        -> [PlaylistItem]
+    {
+        let items = try literalItems(in: content, window: window, limit: limit)
         guard self == .xspf else { return items }
         // Every location in XSPF is escaped as a URL is. Those with a scheme stay URLs, and the others become paths.
         return items.map { item in
@@ -71,7 +75,7 @@ public enum PlaylistFormat: Sendable {
     /// The first `limit` entries of a download, each as a whole URL. `address` is where its redirects ended.
     public func parse(_ content: Bytes, from address: URI, limit: Int = .max) throws(Failure) -> [PlaylistItem] {
         let base = BaseURL(address)
-        var items = Array(try literalItems(in: content).prefix(limit))
+        var items = try literalItems(in: content, window: 0..<limit, limit: Self.usualEntryLimit)
         var addressesSize = 0
         for index in items.indices {
             items[index].location = try base.resolving(items[index].location).bytes
@@ -81,12 +85,22 @@ public enum PlaylistFormat: Sendable {
         return items
     }
 
-    private func literalItems(in content: Bytes) throws(Failure) -> [PlaylistItem] {
+    private func literalItems(in content: Bytes, window: Range<Int>, limit: Int) throws(Failure) -> [PlaylistItem] {
         switch self {
-        case .m3u: M3UDocument(content).entries.map(\.item)
-        case .pls: PLSReader.items(in: content)
-        case .xspf: try XSPFReader.items(in: content)
-        case .cue: []
+        case .m3u:
+            let items = Array(
+                M3UEntry.items(in: content).dropFirst(window.lowerBound).prefix(min(window.count, limit + 1)))
+            guard items.count <= limit else { throw .playlistTooLong(limit: limit) }
+            return items
+        case .pls: return Array(try PLSReader.items(in: content, limit: limit).within(window))
+        case .xspf: return Array(try XSPFReader.items(in: content, limit: limit).within(window))
+        case .cue: return []
         }
+    }
+}
+
+extension Failure {
+    static func playlistTooLong(limit: Int) -> Failure {
+        Failure(.queueFull, "The playlist has more than the limit of \(limit) entries")
     }
 }

@@ -1,3 +1,4 @@
+import Model
 import Platform
 import Text
 
@@ -7,6 +8,7 @@ public struct PlaylistItem: Equatable, Sendable {
     public var location: Bytes
     public var title: Bytes?
     public var duration: TimeSpan?
+    public var pin: SongPin?
 
     public init(location: Bytes, title: Bytes? = nil, duration: TimeSpan? = nil) {
         self.location = location

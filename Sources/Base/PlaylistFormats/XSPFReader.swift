@@ -6,6 +6,8 @@ import Text
 ///
 /// Elements count by their local names, since many files leave the namespace out or misspell it.
 struct XSPFReader {
+    private static let fieldNames: [Bytes] = ["location", "title", "duration"]
+
     private var items: [PlaylistItem] = []
     /// The names of the elements that are open, outermost first.
     private var openElements: [Bytes] = []
@@ -16,16 +18,17 @@ struct XSPFReader {
     /// The place of the current track in `openElements`.
     private var trackDepth: Int?
 
-    static func items(in content: Bytes) throws(Failure) -> [PlaylistItem] {
+    static func items(in content: Bytes, limit: Int) throws(Failure) -> [PlaylistItem] {
         // Editors save a file in another encoding without touching its declaration, so that is not asked.
-        let document = content.textLines.joined(by: "\n").fromUnknownEncoding
+        let document = content.textLines.joined.fromUnknownEncoding
         guard !document.trimmed.isEmpty else { return [] }
         var reader = XSPFReader()
         do {
-            try XMLParser.parse(utf8: document) { reader.handle($0) }
+            try XMLParser.parse(utf8: document) { if reader.items.count <= limit { reader.handle($0) } }
         } catch {
             throw Failure(.argument, "Malformed XSPF playlist: line \(error.line): \(error.cause)")
         }
+        guard reader.items.count <= limit else { throw .playlistTooLong(limit: limit) }
         return reader.items
     }
 
@@ -51,7 +54,8 @@ struct XSPFReader {
         if openElements.count == trackDepth {
             finishTrack()
         } else if openElements.count == trackDepth + 1 {
-            fields[name] = fields[name] ?? fieldText.trimmed.replacing("\n", with: " ")
+            let isWanted = Self.fieldNames.contains(name) && fields[name] == nil
+            if isWanted { fields[name] = fieldText.trimmed.replacing("\n", with: " ") }
             fieldText = Bytes()
         }
     }

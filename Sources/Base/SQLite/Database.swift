@@ -9,14 +9,25 @@ public final class Database {
     static let inMemory: FilePath = ":memory:"
     /// How long a statement waits for another connection's lock.
     private static let busyTimeout: TimeSpan = .seconds(10)
+    /// How long one try at a checkpoint waits for readers.
+    private static let checkpointTimeout: TimeSpan = .milliseconds(50)
 
     public let path: FilePath
     private var handle: OpaquePointer?
     /// The prepared statements. The key is the address of the SQL literal, so only fixed ones can ever be cached.
     private var statements: [UnsafeRawPointer: OpaquePointer] = [:]
+    /// How many pages the write-ahead log held after this connection's last commit.
+    public private(set) var pagesInLog: Int = 0
 
     /// Turns memory statistics off, once. They take a global lock around every allocation.
     private static let configured: Void = { _ = nightjar_sqlite_drop_memory_statistics() }()
+
+    private static let didCommit:
+        @convention(c) (UnsafeMutableRawPointer?, OpaquePointer?, UnsafePointer<CChar>?, Int32) -> Int32 = {
+            database, _, _, pages in
+            if let database { Unmanaged<Database>.fromOpaque(database).takeUnretainedValue().pagesInLog = Int(pages) }
+            return SQLITE_OK
+        }
 
     /// Opens or creates a file. `isUnshared` locks other processes out, and needs no room on the disk for sharing.
     public init(path: FilePath, isReadOnly: Bool = false, isUnshared: Bool = false) throws {
@@ -31,6 +42,8 @@ public final class Database {
         sqlite3_busy_timeout(handle, Int32(Self.busyTimeout.milliseconds))
         // A file that was refused must stay as it is.
         nightjar_sqlite_write_nothing_on_close(handle)
+        // This takes the place of SQLite's automatic checkpoints.
+        sqlite3_wal_hook(handle, Self.didCommit, Unmanaged.passUnretained(self).toOpaque())
     }
 
     /// A read-only database over a copy of a file's bytes.
@@ -132,10 +145,27 @@ public final class Database {
 
     // MARK: Upkeep
 
-    /// Forces the write-ahead log to disk and folds it into the main file, without making a writer wait.
-    public func checkpoint() throws {
-        let code = sqlite3_wal_checkpoint_v2(handle, nil, SQLITE_CHECKPOINT_PASSIVE, nil, nil)
-        if code != SQLITE_BUSY { try check(code) }
+    /// Folds the write-ahead log into the main file and syncs both, so that the next commit starts the log afresh.
+    /// It waits up to `patience` for the readers that still use the log, and returns whether they let it finish.
+    /// A log that is not truncated keeps its room on the disk, so writes go on for a while when that is full.
+    ///
+    /// Only a file's one writer may do this. In SQLite before 3.51.3, a checkpoint on one connection that meets a
+    /// commit on another can lose that commit, which its documentation of WAL mode calls the WAL-reset bug.
+    @discardableResult
+    public func checkpoint(patience: TimeSpan = .zero, truncating: Bool = false) throws -> Bool {
+        // Short tries, since one goes on waiting for a reader's lock even after a newer reader has taken it over.
+        sqlite3_busy_timeout(handle, Int32(Self.checkpointTimeout.milliseconds))
+        defer { sqlite3_busy_timeout(handle, Int32(Self.busyTimeout.milliseconds)) }
+        let mode = truncating ? SQLITE_CHECKPOINT_TRUNCATE : SQLITE_CHECKPOINT_RESTART
+        let deadline = Instant.now + patience
+        repeat {
+            let code = sqlite3_wal_checkpoint_v2(handle, nil, mode, nil, nil)
+            guard code != SQLITE_BUSY else { continue }
+            try check(code)
+            pagesInLog = 0
+            return true
+        } while .now < deadline
+        return false
     }
 
     /// Reads every page, and throws on damage.

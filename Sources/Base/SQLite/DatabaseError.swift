@@ -5,6 +5,8 @@ import Platform
 public struct DatabaseError: Error, CustomStringConvertible, Sendable {
     /// `SQLITE_IOERR_SHMSIZE`, whose macro Swift cannot import.
     private static let cannotGrowSharedMemory: Int32 = SQLITE_IOERR | 19 << 8
+    /// `SQLITE_IOERR_FSYNC`, likewise.
+    private static let cannotSync: Int32 = SQLITE_IOERR | 4 << 8
 
     /// SQLite's extended result code.
     let code: Int32
@@ -38,11 +40,13 @@ extension DatabaseError {
         let isReadOnly = code.primaryCode == SQLITE_READONLY
         var reason = isReadOnly ? "the file or its disk is read-only" : String(cString: sqlite3_errmsg(connection))
 
+        let extendedCode = sqlite3_extended_errcode(connection)
+        if extendedCode == Self.cannotSync { reason = "it cannot be synced to its disk" }
+
         let comesFromSystem = code.primaryCode == SQLITE_IOERR || code.primaryCode == SQLITE_CANTOPEN
         let systemCode = sqlite3_system_errno(connection)
         if comesFromSystem, systemCode != 0 { reason += " (\(SystemError(code: systemCode, action: "").reason))" }
 
-        let extendedCode = sqlite3_extended_errcode(connection)
         self.init(code: extendedCode.primaryCode == code ? extendedCode : code, path: path, reason: reason)
     }
 }

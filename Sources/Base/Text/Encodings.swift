@@ -52,20 +52,4 @@ extension Bytes {
         let isWideASCII = count >= 2 && (self[0] == 0) != (self[1] == 0)
         return isMark || isWideASCII
     }
-
-    /// The lines of a text file in UTF-8, whatever byte-order mark, UTF-16 and line ends it has.
-    /// Lines in a legacy encoding are left as they are, since they may name files byte for byte.
-    public var textLines: [Bytes] {
-        let text = startsAsUTF16 ? fromUTF16(isBigEndian: self[0] == 0) : self
-        let lineEnd: Unicode.Scalar = text.contains(UInt8(ascii: "\n")) ? "\n" : "\r"
-        // Files that were joined have a mark at the start of each part.
-        var lines = text.pieces(between: lineEnd).map { $0.removing(prefix: .byteOrderMark) ?? $0 }
-        if lines.last?.isEmpty == true { lines.removeLast() }
-        return lines.map(\.withoutTrailingReturns)
-    }
-
-    private var withoutTrailingReturns: Bytes {
-        guard let last = array.lastIndex(where: { $0 != "\r" }) else { return Bytes() }
-        return first(last + 1)
-    }
 }

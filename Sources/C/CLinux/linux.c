@@ -2,12 +2,15 @@
 #include "CLinux.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
+#include <sys/sysmacros.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 /// The limit on open descriptors that Linux gives a process by default.
@@ -16,6 +19,35 @@ enum { usual_descriptor_limit = 1024 };
 int linux_accept(int listener, struct sockaddr_storage *peer) {
     socklen_t size = sizeof *peer;
     return accept4(listener, (struct sockaddr *)peer, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+}
+
+int linux_examine(int folder, const char *name, int flags, struct stat *status, long *created) {
+    struct statx found;
+    if (statx(folder, name, flags | AT_NO_AUTOMOUNT, STATX_BASIC_STATS | STATX_BTIME, &found) != 0) return -1;
+    *status = (struct stat){
+        .st_dev = makedev(found.stx_dev_major, found.stx_dev_minor),
+        .st_ino = found.stx_ino,
+        .st_mode = found.stx_mode,
+        .st_size = (off_t)found.stx_size,
+        .st_mtim = {found.stx_mtime.tv_sec, found.stx_mtime.tv_nsec},
+    };
+    unsigned long nanoseconds = (unsigned long)found.stx_btime.tv_sec * 1000000000 + found.stx_btime.tv_nsec;
+    *created = found.stx_mask & STATX_BTIME ? (long)nanoseconds : 0;
+    return 0;
+}
+
+const char *linux_network_file_system(const char *path) {
+    struct statfs status;
+    if (statfs(path, &status) != 0) return NULL;
+    switch ((unsigned)status.f_type) {
+    case NFS_SUPER_MAGIC: return "NFS";
+    case CIFS_SUPER_MAGIC:
+    case SMB2_SUPER_MAGIC: return "SMB";
+    case CEPH_SUPER_MAGIC: return "Ceph";
+    case AFS_FS_MAGIC: return "AFS";
+    case V9FS_MAGIC: return "9P";
+    default: return NULL;
+    }
 }
 
 int linux_pipe(int ends[2]) { return pipe2(ends, O_CLOEXEC); }

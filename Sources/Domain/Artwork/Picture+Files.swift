@@ -16,6 +16,14 @@ extension Picture {
         (4, "JXL ", "jxl"),
     ]
 
+    private static let longestSignature: Int = 12
+
+    /// Whether the file begins as an image does, and is not too large. May block.
+    static func isImageFile(_ path: FilePath) -> Bool {
+        guard let (file, size) = try? Files.openRegular(path), size <= sizeLimit else { return false }
+        return (try? file.read(at: 0, count: longestSignature)).flatMap(mimeType(of:)) != nil
+    }
+
     /// Nil if the file cannot be read or is no image. May block.
     init?(fileAt path: FilePath) {
         guard let data = try? Files.read(path, limit: Self.sizeLimit), let type = Self.mimeType(of: data) else {

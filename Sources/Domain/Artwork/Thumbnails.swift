@@ -16,14 +16,21 @@ import Platform
     private nonisolated static let byteLimit: Int = 512 << 20
     private static let bytesBetweenPrunings: Int = 16 << 20
     /// No scan notices an image that was overwritten in place, so an older thumbnail is served and then made anew.
-    private static let timeUntilStale: TimeSpan = .seconds(24 * 3600)
+    private nonisolated static let timeUntilStale: TimeSpan = .seconds(24 * 3600)
+    /// How long a cover's folder may take to answer. A browser has few connections, and each that waits is one less.
+    private static let timeToFindCover: TimeSpan = .seconds(3)
+    private static let timeToReadCover: TimeSpan = .seconds(15)
 
     private let folder: FilePath
     private let catalog: Catalog
     private let covers: Covers
     private let workers: WorkerPool = WorkerPool(name: "thumbnail", limit: Process.coreCount, priority: .low)
-    /// The thumbnails that are being made, by path.
-    private var underWay: [FilePath: Task<Thumbnail?, Never>] = [:]
+    /// One thread, since two requests may make the same thumbnail, and would share its draft.
+    private let writer: WorkerPool = WorkerPool(name: "thumbnail")
+    /// Bounds how many covers are in memory at their full size.
+    private let gate: Gate = Gate(limits: [Process.coreCount + 2])
+    /// The stale thumbnails that are being made anew.
+    private var beingRenewed: Set<FilePath> = []
     private var bytesUntilPruning: Int = 0
 
     public init(dataFolder: FilePath, catalog: Catalog, covers: Covers) {
@@ -34,16 +41,26 @@ import Platform
 
     /// The cover of a song of the library, scaled down to `edge` pixels.
     /// Without an edge, the picture keeps its size and FFmpeg is not needed.
+    /// Throws `Unresponsive` if the cover's disk takes too long.
     public func thumbnail(for uri: URI, edge: Int?) async throws -> Thumbnail? {
         guard let key = try catalog.lookUp({ try Self.key(of: uri, in: $0) }) else { return nil }
         let path = folder / "\(UInt(bitPattern: key))-\(edge ?? 0)"
-        let stored = try await WorkerPool.files.run {
-            try Picture(fileAt: path).map { (picture: $0, modified: try Files.status(path).modified) }
+        guard let stored = try await stored(at: path) else { return try await make(path, for: uri, edge: edge) }
+        if stored.isStale, beingRenewed.insert(path).inserted {
+            Loop.spawn { [self] in
+                _ = try? await make(path, for: uri, edge: edge)
+                beingRenewed.remove(path)
+            }
         }
-        guard let stored else { return await startMaking(path, for: uri, edge: edge).value }
-        let age = TimeSpan.seconds(Time.now - stored.modified)
-        if age > Self.timeUntilStale { startMaking(path, for: uri, edge: edge) }
-        return Thumbnail(picture: stored.picture, path: path)
+        return stored.thumbnail
+    }
+
+    private func stored(at path: FilePath) async throws -> (thumbnail: Thumbnail, isStale: Bool)? {
+        try await WorkerPool.files.run {
+            guard let picture = Picture(fileAt: path) else { return nil }
+            let age = TimeSpan.seconds(Time.now - (try Files.status(path).modified))
+            return (Thumbnail(picture: picture, path: path), age > Self.timeUntilStale)
+        }
     }
 
     /// The hash that names a song's thumbnails.
@@ -61,20 +78,18 @@ import Platform
         return hash.value
     }
 
-    /// Returns the task that makes this thumbnail. All who ask for it meanwhile share that task.
-    @discardableResult
-    private func startMaking(_ path: FilePath, for uri: URI, edge: Int?) -> Task<Thumbnail?, Never> {
-        if let task = underWay[path] { return task }
-        let task = Loop.spawn { [self] in
-            defer { underWay[path] = nil }
-            return await make(path, for: uri, edge: edge)
+    private func make(_ path: FilePath, for uri: URI, edge: Int?) async throws -> Thumbnail? {
+        guard let cover = try await covers.find(for: uri, timeLimit: Self.timeToFindCover) else { return nil }
+        return try await gate.pass {
+            // Another request may have made it meanwhile.
+            if let stored = try await stored(at: path), !stored.isStale { return stored.thumbnail }
+            guard let picture = try await scaled(cover, edge: edge) else { return nil }
+            // The work is done, so it is kept even if the client has left.
+            return await Loop.spawn { await self.keep(picture, at: path) }.value
         }
-        underWay[path] = task
-        return task
     }
 
-    private func make(_ path: FilePath, for uri: URI, edge: Int?) async -> Thumbnail? {
-        guard let picture = try? await scaledCover(for: uri, edge: edge) else { return nil }
+    private func keep(_ picture: Picture, at path: FilePath) async -> Thumbnail {
         do {
             try await store(picture.data, at: path)
             return Thumbnail(picture: picture, path: path)
@@ -86,10 +101,11 @@ import Platform
     }
 
     /// The cover as a small JPEG. One that FFmpeg cannot read is left as it is, since a browser may know more formats.
-    private func scaledCover(for uri: URI, edge: Int?) async throws -> Picture? {
-        guard let data = try await covers.picture(for: uri)?.data, let type = Picture.mimeType(of: data) else {
-            return nil
+    private func scaled(_ cover: Cover, edge: Int?) async throws -> Picture? {
+        let picture = try await Loop.abandonable(after: Self.timeToReadCover) { [covers] in
+            try await covers.picture(of: cover)
         }
+        guard let data = picture?.data, let type = Picture.mimeType(of: data) else { return nil }
         let small = try await workers.run { edge.flatMap { try? ImageScaler.jpeg(of: data, mimeType: type, edge: $0) } }
         guard let small else { return Picture(data: data, mimeType: type) }
         return Picture(data: small, mimeType: "image/jpeg")
@@ -99,10 +115,10 @@ import Platform
         bytesUntilPruning -= data.count
         let isPruningDue = bytesUntilPruning < 0
         if isPruningDue { bytesUntilPruning = Self.bytesBetweenPrunings }
-        try await WorkerPool.files.run { [folder] in
+        try await writer.run { [folder] in
             try Files.makeFolders(folder)
             if isPruningDue { try Self.removeOldest(in: folder) }
-            try Files.replace(path, with: data)
+            try Files.replace(path, with: data, durability: .anything)
         }
     }
 

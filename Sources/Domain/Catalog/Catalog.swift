@@ -52,22 +52,19 @@ public final class Catalog: Sendable {
 
     // MARK: Queries that are mostly small. Each tries a bounded look-up, and goes to a worker if that gives up.
 
-    /// If the query finds few songs, `readFew` gets them at once, which saves a second transaction, and the result is
-    /// empty. Otherwise the result is their ids, for `lookUp(count:)` to read a batch at a time.
-    @Loop public func find(_ query: SongQuery, readFew: @escaping @Sendable ([SongID], CatalogLookup) throws -> Void)
+    /// If the query finds few songs, `readFew` gets them at once, which saves a second transaction. It returns how many
+    /// it has taken. The result is the ids of the others, for `lookUp(count:)` to read a batch at a time.
+    @Loop public func find(_ query: SongQuery, readFew: @escaping @Sendable ([SongID], CatalogLookup) throws -> Int)
         async throws -> [SongID]
     {
-        let isAnswered = try lookUp { lookup in
-            guard let few = try lookup.fewSongIDs(for: query) else { return false }
-            try readFew(few, lookup)
-            return true
+        let rest = try lookUp { lookup in
+            try lookup.fewSongIDs(for: query).map { Array($0.dropFirst(try readFew($0, lookup))) }
         }
-        if isAnswered { return [] }
+        if let rest { return rest }
         return try await read { snapshot in
             let ids = try snapshot.find(query)
             guard ids.count <= Self.fewRows else { return ids }
-            try readFew(ids, snapshot.lookup)
-            return []
+            return Array(ids.dropFirst(try readFew(ids, snapshot.lookup)))
         }
     }
 

@@ -16,20 +16,30 @@ public struct CatalogLookup {
 
     public func song(at uri: URI) throws -> Song? { try songTable.song(at: uri)?.song }
 
-    /// A queued song may be absent from the index for a while. Then only its last URI is known.
+    /// For a song that has vanished, this is the one that stands in for it. Without one, only its last URI is known.
     public func song(_ reference: SongReference) throws -> Song {
         switch reference {
         case .other(let song): song
-        case .library(let id): try songTable.song(id)?.song ?? Song(id: id, uri: lastKnownURI(of: id))
+        case .library(let id): try presentSong(id) ?? Song(id: id, uri: lastKnownURI(of: id))
         }
     }
 
-    /// The song that was at this URI before it moved, if it is still in the library.
+    /// The song, or else the one that stands in for it. Nil if the library has neither.
+    public func presentSong(_ id: SongID) throws -> Song? {
+        if let indexed = try songTable.song(id) { return indexed.song }
+        let successor = try readers.lookUpInUserData { try HeirRepository($0).successor(of: id) }
+        return try successor.flatMap { try songTable.song($0.id) }?.song
+    }
+
+    /// The present form of the song that was at this URI before it moved or vanished.
     public func songID(formerlyAt uri: URI) throws -> SongID? {
-        guard let id = try readers.lookUpInUserData({ try IdentityRepository($0).song(formerlyAt: uri) }) else {
-            return nil
-        }
-        return try songTable.uri(of: id) == nil ? nil : id
+        try readers.lookUpInUserData { try FormerURIRepository($0).song(formerlyAt: uri) }.flatMap(presentSong)?.id
+    }
+
+    /// The present form of the song that a playlist's entry is pinned to.
+    public func songID(pinnedBy pin: SongPin) throws -> SongID? {
+        let identity = try readers.lookUpInUserData { try IdentityRepository($0).identity(pin.song) }
+        return identity?.signature.audioHash == pin.audioHash ? try presentSong(pin.song)?.id : nil
     }
 
     /// Lends each song's URI and packed tags without copying them, together with its index in `ids`.

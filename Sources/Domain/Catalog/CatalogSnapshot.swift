@@ -56,8 +56,9 @@ public struct CatalogSnapshot {
     public func songCount(below folder: URI) throws -> Int { try lookup.folderTable.songs(below: folder)?.count ?? 0 }
 
     /// Visits folders, each with a range of its songs, until about `songLimit` have been seen.
+    /// `visit` returns how many of the songs it has taken, or nil to leave the folder for the next call.
     /// Returns where to go on, or nil at the end.
-    public func walk(from cursor: TreeCursor, songLimit: Int, visit: (Folder, Range<Int>) throws -> Void) throws
+    public func walk(from cursor: TreeCursor, songLimit: Int, visit: (Folder, Range<Int>) throws -> Int?) throws
         -> TreeCursor?
     {
         var firstSong = cursor.songsDone
@@ -65,12 +66,11 @@ public struct CatalogSnapshot {
         var next: TreeCursor?
         try lookup.folderTable.forEachFolder(below: cursor.root, from: cursor.folderKey) { folder, sortKey in
             let part = (firstSong..<firstSong + max(0, budget)).clamped(to: folder.songs.indices)
-            if budget > 0 { try visit(folder, part) }
-            let isFolderDone = budget > 0 && part.upperBound == folder.songs.count
-            guard isFolderDone else {
+            let end = try (budget > 0 ? visit(folder, part) : nil).map { part.lowerBound + $0 }
+            guard end == folder.songs.count else {
                 next = cursor
                 next?.folderKey = sortKey()
-                next?.songsDone = part.upperBound
+                next?.songsDone = end ?? part.lowerBound
                 return false
             }
             firstSong = 0

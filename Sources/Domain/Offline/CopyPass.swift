@@ -85,7 +85,8 @@ struct CopyPass {
     }
 
     private func copyCover(of album: URI) throws {
-        guard let cover = CoverFiles.paths(forFolder: source.path(of: album), within: source.path).first else { return }
+        let covers = CoverFiles.paths(forFolder: source.path(of: album), within: source.path)
+        guard let cover = covers.first(where: { Files.kind($0) == .file }) else { return }
         try copy(cover, as: SourceMap.nameOfCopy(ofCoverIn: album))
     }
 
@@ -113,7 +114,7 @@ struct CopyPass {
     }
 
     private static func write(_ original: Descriptor, status: FileStatus, to path: FilePath) throws {
-        try Files.replace(path) { draft in
+        try Files.replace(path, durability: .oldOrNew) { draft, _ in
             for offset in stride(from: 0, to: status.size, by: blockSize) {
                 try draft.writeAll(original.read(at: offset, count: min(blockSize, status.size - offset)))
             }

@@ -43,7 +43,7 @@ public final class OfflineCopier: Sendable {
         for source in kept {
             let isNewlyWaiting = waitingSources.withLock { $0.insert(source.name).inserted }
             guard isNewlyWaiting else { continue }
-            sources.workers(for: .offline, in: source).submit { [self] in
+            sources.threads(of: source).offline.submit { [self] in
                 waitingSources.withLock { _ = $0.remove(source.name) }
                 runPass(over: source)
                 whenDone()

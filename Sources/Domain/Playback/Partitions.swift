@@ -115,8 +115,7 @@ import UserData
         guard player(named: name) == nil else { throw Failure(.exists, "name already exists") }
         guard players.count < Limits.partitions else { throw Failure(.notPossible, "too many partitions") }
         batch {
-            // What was saved of an earlier partition of this name must go.
-            addPlayer(named: name).state.queue.markUnsaved()
+            addPlayer(named: name)
             hasListChanged = true
         }
     }
@@ -164,8 +163,9 @@ import UserData
                 player(named: $0.state.partition) ?? addPlayer(named: $0.state.partition)
             }
             restoreOutputs(saved.outputs)
-            for (player, (state, entries)) in zip(restored, saved.players) {
-                player.change { $0.restore(state, entries: entries, paused: paused, replayGain: sound.replayGain) }
+            for (player, (state, queue)) in zip(restored, saved.players) {
+                player.change { $0.restore(state, queue: queue, paused: paused, replayGain: sound.replayGain) }
+                player.change { $0.hide(songs: saved.vanished) }
             }
         }
     }

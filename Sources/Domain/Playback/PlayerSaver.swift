@@ -7,18 +7,22 @@ import UserData
 /// One save runs at a time, and takes in all that has changed since the last. Playback never depends on it.
 @Loop final class PlayerSaver {
     struct Saved: Sendable {
-        let players: [(state: SavedPlayer, entries: [QueueEntry])]
+        let players: [(state: SavedPlayer, queue: SavedQueue)]
         let outputs: [SavedOutput]
+        /// The songs that have vanished, and that no other stands in for.
+        let vanished: Set<SongID>
     }
 
+    /// Changes that no client waits for are saved no more often than this.
+    private static let timeBetweenSaves: TimeSpan = .seconds(1)
     private static let timeBetweenPositionSaves: TimeSpan = .seconds(30)
     private static let timeUntilRetry: TimeSpan = .seconds(5)
 
     weak var partitions: Partitions?
 
     private let userData: UserDataStore
-    /// One for each partition that has been saved.
-    private var journals: [PartitionName: QueueJournal] = [:]
+    private var savedPartitions: Set<PartitionName> = []
+    private var savedOutputs: [SavedOutput] = []
     /// Whether something has changed since the last save began.
     private var isDue: Bool = false
     private var isSaving: Bool = false
@@ -32,79 +36,89 @@ import UserData
     func load() async throws -> Saved {
         let saved = try await userData.read { database in
             let repository = PlayerRepository(database)
-            let players = try repository.players().map { ($0, try repository.queue(of: $0.partition)) }
-            return Saved(players: players, outputs: try repository.outputs())
+            let players = try repository.players().map { (state: $0, queue: try repository.queue(of: $0.partition)) }
+            let hasEntries = players.contains { $0.queue.replayedEntryCount > 0 }
+            let vanished = hasEntries ? try HeirRepository(database).withoutSuccessor() : []
+            return Saved(players: players, outputs: try repository.outputs(), vanished: vanished)
         }
-        for player in saved.players { journals[player.state.partition] = QueueJournal() }
+        savedPartitions = Set(saved.players.map(\.state.partition))
         return saved
     }
 
     func saveSoon() {
-        isDue = true
-        guard !isSaving else { return }
-        isSaving = true
-        Loop.spawn { await self.saveWhileDue() }
+        let wasDue = exchange(&isDue, with: true)
+        if !wasDue && !isSaving { saveAfter(Self.timeBetweenSaves) }
     }
 
     /// Returns once all changes so far have been saved, or have failed to be.
     func waitUntilSaved() async {
-        guard isSaving else { return }
+        guard isDue || isSaving else { return }
+        startSaving()
         await withUnsafeContinuation { waiter in
             if isDue { waitingForNextSave.append(waiter) } else { waitingForThisSave.append(waiter) }
         }
     }
 
-    private func saveWhileDue() async {
-        while isDue {
+    private func saveAfter(_ delay: TimeSpan) {
+        timer?.cancel()
+        timer = Loop.after(delay) { self.startSaving() }
+    }
+
+    private func startSaving() {
+        guard !isSaving else { return }
+        isSaving = true
+        timer?.cancel()
+        Loop.spawn { await self.saveWhileAwaited() }
+    }
+
+    private func saveWhileAwaited() async {
+        repeat {
             isDue = false
-            waitingForThisSave = exchange(&waitingForNextSave, with: [])
+            waitingForThisSave += exchange(&waitingForNextSave, with: [])
             await save()
             for waiter in exchange(&waitingForThisSave, with: []) { waiter.resume() }
-        }
+        } while !waitingForNextSave.isEmpty
         isSaving = false
-        timer?.cancel()
         let isAnyPlaying = partitions?.players.contains { $0.state.playback == .play } ?? false
-        guard hasFailed || isAnyPlaying else { return }
-        timer = Loop.after(hasFailed ? Self.timeUntilRetry : Self.timeBetweenPositionSaves) { self.saveSoon() }
+        if hasFailed {
+            saveAfter(Self.timeUntilRetry)
+        } else if isDue || isAnyPlaying {
+            saveAfter(isDue ? Self.timeBetweenSaves : Self.timeBetweenPositionSaves)
+        }
     }
 
     private func save() async {
         guard let partitions else { return }
-        let players = partitions.players.map { (state: savedState(of: $0), edit: takeEdit(of: $0)) }
-        let deleted = journals.keys.filter { partitions.player(named: $0) == nil }
+        let players = partitions.players.map { (state: savedState(of: $0), edits: $0.state.queue.takeEdits()) }
+        let names = Set(partitions.players.map(\.name))
+        let deleted = savedPartitions.subtracting(names)
         let outputs = partitions.outputs.map(\.saved)
+        let changedOutputs = outputs.filter { !savedOutputs.contains($0) }
         do {
             try await userData.write { database in
                 let repository = PlayerRepository(database)
                 for name in deleted { try repository.delete(partition: name) }
-                for (state, edit) in players {
+                for (state, edits) in players {
                     try repository.save(state)
-                    if let edit { try repository.record(edit, partition: state.partition) }
+                    for edit in edits { try repository.record(edit, partition: state.partition) }
                 }
-                for output in outputs { try repository.save(output) }
+                for output in changedOutputs { try repository.save(output) }
             }
-            for name in deleted { journals[name] = nil }
+            savedPartitions = names
+            savedOutputs = outputs
             if hasFailed { Log.info("The queue and options have been saved again") }
             hasFailed = false
         } catch {
             if !hasFailed { Log.warning("cannot save the queue and options, and will keep trying: \(error)") }
             hasFailed = true
-            for player in partitions.players { player.state.queue.markUnsaved() }
+            for player in partitions.players { player.state.queue.journal = QueueJournal() }
         }
-    }
-
-    /// Nil if the queue is as it was last saved.
-    private func takeEdit(of player: Player) -> QueueEdit? {
-        let hasNeverBeenSaved = journals[player.name] == nil
-        if hasNeverBeenSaved { player.state.queue.markUnsaved() }
-        guard let ends = player.state.queue.takeSavedEnds() else { return nil }
-        return journals[player.name, default: QueueJournal()].edit(of: player.state.queue.entries, keeping: ends)
     }
 
     private func savedState(of player: Player) -> SavedPlayer {
         var saved = SavedPlayer(partition: player.name)
         saved.state = player.state.playback
-        saved.position = player.state.queue.current
+        saved.position = player.state.queue.savedPosition
         saved.elapsed = player.progress?.elapsed ?? .zero
         saved.options = player.state.options
         saved.lastPlaylist = player.state.lastPlaylist
@@ -115,7 +129,9 @@ import UserData
 
 extension PlayerState {
     /// Goes on from where the last run left off. A configured `replayGain` takes the place of the saved one.
-    mutating func restore(_ saved: SavedPlayer, entries: [QueueEntry], paused: Bool, replayGain: ReplayGainMode?) {
+    mutating func restore(_ saved: SavedPlayer, queue savedQueue: SavedQueue, paused: Bool, replayGain: ReplayGainMode?)
+    {
+        let entries = savedQueue.entries
         // The version goes on growing, so that a client which reconnects fetches the entries' new ids.
         queue = Queue(version: UInt32(saved.queueVersion.clamped(to: 1...Int(Int32.max))))
         var options = saved.options
@@ -127,6 +143,6 @@ extension PlayerState {
             lastPlaylist: saved.lastPlaylist)
         do { try restore(snapshot) } catch { Log.warning("cannot resume playback: \(error)") }
         // What has just been loaded need not be saved.
-        queue.takeSavedEnds()
+        queue.journal = QueueJournal(of: savedQueue)
     }
 }

@@ -10,57 +10,83 @@ public struct PlaylistResolver: Sendable {
     private let catalog: Catalog
     private let sources: SourceMap
     private let stored: StoredPlaylists
+    /// Where a stored playlist's relative entries are looked for.
+    private let basesOfStored: [URI]
 
     public init(catalog: Catalog, sources: SourceMap, stored: StoredPlaylists) {
         self.catalog = catalog
         self.sources = sources
         self.stored = stored
+        basesOfStored = [.root, URI(stored.folder.bytes)]
     }
 
     /// `name` is a stored playlist's, or else the URI of a playlist file. Entries outside the sources are found
     /// only if the client may name files.
     @Loop public func open(_ name: URI, window: Range<Int>, mayNameFiles: Bool) async throws -> [ResolvedItem] {
-        let items: [PlaylistItem]
-        let bases: [URI]
         if await stored.exists(name.bytes) {
-            items = try await stored.items(of: name.bytes)
-            bases = [.root, URI(stored.folder.bytes)]
-        } else {
-            switch try Location(name, sources: sources, mayNameFiles: mayNameFiles) {
-            case .remote(let url):
-                return try await WorkerPool.files.run {
-                    try RemotePlaylist.download(url).within(window).map(ResolvedItem.init(asStream:))
-                }
-            case .file(let path):
-                items = try await WorkerPool.files.run { try Self.read(path) }
-                bases = [URI(path.parent.bytes)]
-            case .library(let uri):
-                guard uri.isConfined, sources.source(of: uri) != nil else { throw Failure.noSuchPlaylist }
-                if let sheet = try catalog.lookUp({ try $0.folder(at: uri) }), sheet.isCueSheet {
-                    return sheet.songs.within(window).map { .found(.library($0)) }
-                }
-                items = try await sources.workers(for: uri).run { try Self.read(sources.path(of: uri)) }
-                bases = [uri.parent, .root]
-            }
+            let items = try await stored.items(of: name.bytes, window: window)
+            return try await resolve(items, from: basesOfStored, mayNameFiles: mayNameFiles)
         }
-        let finder = SongFinder(sources: sources, bases: bases)
-        let wanted = items.within(window)
-        let resolved = try await resolveInLibrary(wanted, with: finder)
-        return mayNameFiles ? try await resolveMissingAsFiles(wanted, resolved, with: finder) : resolved
+        switch try Location(name, sources: sources, mayNameFiles: mayNameFiles) {
+        case .remote(let url):
+            return try await WorkerPool.files.run {
+                try RemotePlaylist.download(url).within(window).map(ResolvedItem.init(asStream:))
+            }
+        case .file(let path):
+            let items = try await WorkerPool.files.run { try read(path, window: window) }
+            return try await resolve(items, from: [URI(path.parent.bytes)], mayNameFiles: mayNameFiles)
+        case .library(let uri):
+            return try await open(inLibrary: uri, window: window, mayNameFiles: mayNameFiles)
+        }
     }
 
-    private static func read(_ path: FilePath) throws -> [PlaylistItem] {
+    /// Has the stored playlists' entries for these URIs go on meaning these songs. Returns whether any has changed.
+    public func pinStoredEntries(to pins: [URI: SongPin]) async throws -> Bool {
+        let finder = SongFinder(sources: sources, bases: basesOfStored)
+        var hasChanged = false
+        for (name, _) in try await stored.all() {
+            do {
+                let isPinned = try await stored.pinEntries(of: name) { item in
+                    finder.libraryURIs(of: item).compactMap { pins[$0] }.first
+                }
+                hasChanged = hasChanged || isPinned
+            } catch {
+                Log.warning("playlist \(name): cannot follow the songs whose paths others have taken: \(error)")
+            }
+        }
+        return hasChanged
+    }
+
+    @Loop private func open(inLibrary uri: URI, window: Range<Int>, mayNameFiles: Bool) async throws -> [ResolvedItem] {
+        guard uri.isConfined, sources.source(of: uri) != nil else { throw Failure.noSuchPlaylist }
+        if let sheet = try catalog.lookUp({ try $0.folder(at: uri) }), sheet.isCueSheet {
+            return sheet.songs.within(window).map { .found(.library($0)) }
+        }
+        let items = try await sources.read(in: uri.parent) { try read(sources.path(of: uri), window: window) }
+        return try await resolve(items, from: [uri.parent, .root], mayNameFiles: mayNameFiles)
+    }
+
+    @Loop private func resolve(_ items: [PlaylistItem], from bases: [URI], mayNameFiles: Bool) async throws
+        -> [ResolvedItem]
+    {
+        let finder = SongFinder(sources: sources, bases: bases)
+        let resolved = try await resolveInLibrary(items, with: finder)
+        return mayNameFiles ? try await resolveMissingAsFiles(items, resolved, with: finder) : resolved
+    }
+
+    private func read(_ path: FilePath, window: Range<Int>) throws -> [PlaylistItem] {
         guard let format = PlaylistFormat(suffix: path.fileSuffix), Files.kind(path) == .file else {
             throw Failure.noSuchPlaylist
         }
         guard format != .cue else {
             throw Failure(.missing, "This cue sheet has no tracks in the library; the log of the last update says why")
         }
-        return try format.parse(Files.read(path, limit: PlaylistFormat.sizeLimit))
+        return try format.parse(
+            Files.read(path, limit: PlaylistFormat.sizeLimit), window: window, limit: stored.readLimit)
     }
 
     /// Most playlists are short and name their songs as the library does, which takes no worker.
-    @Loop private func resolveInLibrary(_ items: ArraySlice<PlaylistItem>, with finder: SongFinder) async throws
+    @Loop private func resolveInLibrary(_ items: [PlaylistItem], with finder: SongFinder) async throws
         -> [ResolvedItem]
     {
         if items.count <= Catalog.fewRows {
@@ -80,7 +106,7 @@ public struct PlaylistResolver: Sendable {
 
     /// Looks on the disk for each entry that the library lacks.
     @Loop private func resolveMissingAsFiles(
-        _ items: ArraySlice<PlaylistItem>, _ resolved: [ResolvedItem], with finder: SongFinder
+        _ items: [PlaylistItem], _ resolved: [ResolvedItem], with finder: SongFinder
     ) async throws -> [ResolvedItem] {
         try await WorkerPool.files.run {
             zip(items, resolved).map { item, result in

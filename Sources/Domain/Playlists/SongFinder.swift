@@ -14,8 +14,9 @@ struct SongFinder: Sendable {
     /// Where relative entries are looked for, in order: URIs of the library, or absolute paths.
     let bases: [URI]
 
-    /// The song that is at the entry's path, or that has moved away from it.
+    /// The song that the entry is pinned to, or else the one that is at its path or has moved away from it.
     func songID(of item: PlaylistItem, in lookup: CatalogLookup) throws -> SongID? {
+        if let pin = item.pin, let id = try lookup.songID(pinnedBy: pin) { return id }
         // The usual entry is a URI as it stands, and needs none of what follows.
         if bases[0].isRoot, let id = try lookup.songID(at: URI(item.location)) { return id }
         let uris = libraryURIs(of: item)
@@ -54,7 +55,7 @@ struct SongFinder: Sendable {
         }
     }
 
-    private func libraryURIs(of item: PlaylistItem) -> [URI] {
+    func libraryURIs(of item: PlaylistItem) -> [URI] {
         paths(of: item).compactMap { $0.isAbsolute ? sources.uri(ofPath: FilePath($0.bytes)) : $0 }
     }
 

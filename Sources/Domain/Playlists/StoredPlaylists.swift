@@ -4,7 +4,7 @@ import PlaylistFormats
 import Sources
 import Text
 
-/// The `.m3u` files of the playlist folder. Other programs may edit them too, so nothing is cached.
+/// The `.m3u` files of the playlist folder. Other programs may edit them too, so they are read for each request.
 public actor StoredPlaylists {
     /// What `save` does about a playlist of the same name. Only `create` requires that there is none.
     public enum SaveMode: String, Sendable { case create, append, replace }
@@ -14,15 +14,17 @@ public actor StoredPlaylists {
     private static let nameLimit: Int = 251
     /// The least that an entry takes in a file: one character and a line feed.
     private static let shortestEntry: Int = 2
-    /// How long an addition in place may wait to be synced to the disk.
-    private static let syncDelay: TimeSpan = .seconds(1)
 
     public nonisolated let folder: FilePath
     private let thread: WorkerPool = WorkerPool(name: "playlists")
     /// The most entries that a playlist may have.
     private let lengthLimit: Int
-    /// The files that were added to in place and wait to be synced.
-    private var unsynced: Set<FilePath> = []
+    private let sync: DeferredSync = DeferredSync()
+    /// How many entries the large files had that were last added to, and their stamps at that time.
+    private var knownLengths: [FilePath: (stamp: Int, count: Int)] = [:]
+
+    /// The most entries that are read of a playlist. Another program may have made it longer than `lengthLimit`.
+    nonisolated var readLimit: Int { max(lengthLimit, PlaylistFormat.usualEntryLimit) }
 
     public nonisolated var unownedExecutor: UnownedSerialExecutor { thread.asUnownedSerialExecutor() }
 
@@ -56,29 +58,31 @@ public actor StoredPlaylists {
 
     public func exists(_ name: Bytes) -> Bool { (try? path(of: name)).flatMap(Files.kind) == .file }
 
-    func items(of name: Bytes) throws -> [PlaylistItem] { try document(name).entries.map(\.item) }
+    // Swift 6.3 crashes in a release build when it inlines this.
+    @inline(never) func items(of name: Bytes, window: Range<Int>) throws -> [PlaylistItem] {
+        try PlaylistFormat.m3u.parse(content(of: name), window: window, limit: readLimit)
+    }
 
     public func save(_ locations: [Bytes], as name: Bytes, mode: SaveMode) throws {
         let isThere = Files.kind(try path(of: name)) == .file
         if mode == .create, isThere { throw Failure(.exists, "Playlist already exists") }
         if mode != .create, !isThere { throw Failure.noSuchPlaylist }
-        var document = mode == .append ? try document(name) : M3UDocument()
-        document.entries += locations.map(M3UDocument.Entry.init)
+        guard mode != .append else { return try insert(locations, into: name, at: nil) }
+        var document = M3UDocument()
+        document.entries = locations.map(M3UEntry.init)
         try write(document, as: name)
     }
 
     /// Adds entries at a position, or else at the end. Creates the playlist if need be.
     public func insert(_ locations: [Bytes], into name: Bytes, at position: Int?) throws {
-        let appendsOneEntry = position == nil && locations.count == 1
-        if appendsOneEntry, let size = try sizeIfAppendable(path(of: name)) {
-            return try append(locations[0], toFileAt: path(of: name), ofSize: size)
-        }
-        var document = exists(name) ? try document(name) : M3UDocument()
+        if position == nil, try appendInPlace(locations, to: name) { return }
+        let isThere = exists(name)
+        var document = isThere ? try document(name) : M3UDocument()
         let position = position ?? document.entries.count
         guard position <= document.entries.count else { throw Failure(.argument, "Bad position") }
         guard !locations.isEmpty else { return }
-        document.entries.insert(contentsOf: locations.map(M3UDocument.Entry.init), at: position)
-        try write(document, as: name)
+        document.entries.insert(contentsOf: locations.map(M3UEntry.init), at: position)
+        try write(document, as: name, hadEntries: document.entries.count > locations.count)
     }
 
     public func remove(_ range: Range<Int>, from name: Bytes) throws {
@@ -104,15 +108,29 @@ public actor StoredPlaylists {
         let new = try path(of: newName)
         guard Files.kind(new) == nil else { throw Failure(.exists, "Playlist exists already") }
         guard exists(name) else { throw Failure.noSuchPlaylist }
-        if unsynced.contains(old) { synchronize(old) }
         try Files.rename(old, to: new)
+        sync.schedule(new, folder)
     }
 
     public func delete(_ name: Bytes) throws {
         let path = try path(of: name)
         guard exists(name) else { throw Failure.noSuchPlaylist }
         try Files.remove(path)
-        Files.synchronizeFolder(of: path)
+        sync.schedule(folder)
+    }
+
+    /// Pins those entries that have no pin yet and for which `pinning` gives one. Returns whether there were any.
+    func pinEntries(of name: Bytes, with pinning: @Sendable (PlaylistItem) -> SongPin?) throws -> Bool {
+        var document = try document(name)
+        var hasChanged = false
+        for index in document.entries.indices {
+            let item = document.entries[index].item
+            guard item.pin == nil, let pin = pinning(item) else { continue }
+            document.entries[index].pin(to: pin)
+            hasChanged = true
+        }
+        if hasChanged { try write(document, as: name) }
+        return hasChanged
     }
 
     private func path(of name: Bytes) throws -> FilePath {
@@ -120,61 +138,60 @@ public actor StoredPlaylists {
         return folder / (name + Self.suffix)
     }
 
-    private func document(_ name: Bytes) throws -> M3UDocument {
+    private func content(of name: Bytes) throws -> Bytes {
         do {
-            return M3UDocument(try Files.read(path(of: name), limit: PlaylistFormat.sizeLimit))
+            return try Files.read(path(of: name), limit: PlaylistFormat.sizeLimit)
         } catch let error as SystemError where error.isMissingFile {
             throw Failure.noSuchPlaylist
         }
     }
 
-    private func write(_ document: M3UDocument, as name: Bytes) throws {
+    private func document(_ name: Bytes) throws -> M3UDocument { try M3UDocument(content(of: name), limit: readLimit) }
+
+    /// It waits for the disk only where a power cut could otherwise lose entries that are both old and new.
+    private func write(_ document: M3UDocument, as name: Bytes, hadEntries: Bool = true) throws {
         let content = document.content
-        guard document.entries.count <= lengthLimit, content.count <= PlaylistFormat.sizeLimit else {
+        try checkLimits(entryCount: document.entries.count, size: content.count)
+        try Files.makeFolders(folder)
+        let path = try path(of: name)
+        try Files.replace(path, with: content, durability: hadEntries && !content.isEmpty ? .oldOrNew : .anything)
+        sync.schedule(path, folder)
+    }
+
+    private func checkLimits(entryCount: Int, size: Int) throws {
+        guard entryCount <= lengthLimit, size <= PlaylistFormat.sizeLimit else {
             throw Failure(.queueFull, "Stored playlist is too large")
         }
-        try Files.makeFolders(folder)
-        try Files.replace(path(of: name), with: content)
     }
 
-    /// The size of a file that a line can simply be added to: it is not UTF-16, ends in a bare line feed, and is too
-    /// small to be at the length limit. Nil for any other.
-    private func sizeIfAppendable(_ path: FilePath) throws -> Int? {
-        guard let (file, size) = try? Files.openRegular(path), size < lengthLimit * Self.shortestEntry else {
-            return nil
-        }
-        let ending = try file.read(at: size - 2, count: 2)
-        let endsInBareLineFeed = ending.byte(at: 1) == "\n" && ending[0] != "\r"
-        guard endsInBareLineFeed else { return nil }
-        return try file.read(at: 0, count: 2).startsAsUTF16 ? nil : size
-    }
+    // MARK: Adding in place. Clients fill a playlist with thousands of additions, which must not each rewrite the file.
 
-    /// Adds an entry in place. Clients fill a playlist with thousands of single additions, which must not each rewrite
-    /// and sync the file.
-    private func append(_ location: Bytes, toFileAt path: FilePath, ofSize size: Int) throws {
-        var addition = M3UDocument()
-        addition.entries = [M3UDocument.Entry(location: location)]
+    /// Returns false, and does nothing, unless the file exists, is not UTF-16 and ends in a line feed.
+    private func appendInPlace(_ locations: [Bytes], to name: Bytes) throws -> Bool {
+        let path = try path(of: name)
+        guard let (original, size) = try? Files.openRegular(path) else { return false }
+        let ending = try original.read(at: size - 2, count: 2)
+        guard ending.hasSuffix("\n"), try !original.read(at: 0, count: 2).startsAsUTF16 else { return false }
+
+        var addition = M3UDocument(usesCRLF: ending == "\r\n")
+        addition.entries = locations.map(M3UEntry.init)
+        let content = addition.content
+        let couldBeTooLong = size / Self.shortestEntry + locations.count > lengthLimit
+        let count = couldBeTooLong ? try entryCount(of: name, stamp: original.status().stamp) + locations.count : nil
+        try checkLimits(entryCount: count ?? 0, size: size + content.count)
+
         let file = try Descriptor(path: path, mode: .append)
-        do {
-            try file.writeAll(addition.content)
-        } catch {
+        do { try file.writeAll(content) } catch {
             file.truncate(to: size)
             throw SystemError(code: error.code, action: "write \(path)")
         }
-        synchronizeSoon(path)
+        knownLengths[path] = try count.map { (try file.status().stamp, $0) }
+        sync.schedule(path)
+        return true
     }
 
-    private func synchronizeSoon(_ path: FilePath) {
-        guard !unsynced.contains(path) else { return }
-        unsynced.insert(path)
-        Loop.spawn {
-            await Loop.sleep(for: Self.syncDelay)
-            await self.synchronize(path)
-        }
-    }
-
-    private func synchronize(_ path: FilePath) {
-        unsynced.remove(path)
-        try? Descriptor(path: path, mode: .read).synchronize()
+    private func entryCount(of name: Bytes, stamp: Int) throws -> Int {
+        if let known = knownLengths[try path(of: name)], known.stamp == stamp { return known.count }
+        return M3UEntry.items(in: try content(of: name)).count { _ in true }
     }
 }

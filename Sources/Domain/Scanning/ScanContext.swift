@@ -5,6 +5,11 @@ import Repositories
 import SQLite
 import Sources
 
+/// The error of a source that is not there as a whole. Any other error of a scan is one of Nightjar's own files.
+struct SourceOffline: Error {
+    let reason: any Error
+}
+
 /// What the parts of one source's scan share.
 struct ScanContext: Sendable {
     let readers: DatabaseReaders
@@ -13,6 +18,7 @@ struct ScanContext: Sendable {
     let rereadsAll: Bool
     let progress: ScanProgress
     let cancellation: CancellationToken = CancellationToken()
+    let hung: HungFolders
     /// Nil unless automatic updates are on.
     let watcher: FolderWatcher?
 
@@ -25,16 +31,32 @@ struct ScanContext: Sendable {
         try readers.readUserData { try body(IdentityRepository($0)) }
     }
 
-    func workers<Result>(for source: Source) -> ScanWorkers<Result> {
-        ScanWorkers(pool: sources.workers(for: .scan, in: source), cancellation: cancellation)
+    func workers<Value>(for source: Source) -> ScanWorkers<Value> {
+        ScanWorkers(pool: sources.threads(of: source).scan, hung: hung, cancellation: cancellation)
     }
 
-    /// Runs work that touches a source, and gives up on it if the source hangs.
-    func waiting<Value: Sendable>(on source: Source, _ work: @escaping @Sendable () throws -> Value) throws -> Value {
-        let workers: ScanWorkers<Result<Value, any Error>> = self.workers(for: source)
-        workers.submit { Result(catching: work) }
-        guard let result = try workers.collectAll().first else { throw CancellationError() }
-        return try result.get()
+    /// Does some work on each of these files or folders of a source, side by side, and gives up on what hangs.
+    func examine<Value: Sendable>(
+        _ uris: some Sequence<URI>, in source: Source, _ work: @escaping @Sendable (URI) throws -> Value
+    ) throws -> [ScanWorkers<Value>.Outcome] {
+        let workers: ScanWorkers<Value> = self.workers(for: source)
+        for uri in uris { workers.submit(uri) { try work(uri) } }
+        return try workers.collectAll()
+    }
+
+    /// Throws `SourceOffline` if it is.
+    func checkPresence(of source: Source, mayBeEmpty: Bool = false) throws {
+        let outcomes = try examine([source.name], in: source) { _ in try source.checkPresence(mayBeEmpty: mayBeEmpty) }
+        for case (_, .failure(let reason)) in outcomes { throw SourceOffline(reason: reason) }
+    }
+
+    /// Those of these disks inside a source that are away, with the reasons.
+    func absences(among disks: Set<URI>, in source: Source) throws -> [URI: any Error] {
+        var absences: [URI: any Error] = [:]
+        for case (let uri, .failure(let reason)) in try examine(disks, in: source, source.checkPresence(ofDiskAt:)) {
+            absences[uri] = reason
+        }
+        return absences
     }
 
     /// Has the folder watched for automatic updates.

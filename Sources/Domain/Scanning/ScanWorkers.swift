@@ -1,73 +1,102 @@
+import Model
 import Platform
 
-/// Runs a scan's file work on other threads, so that it uses every core and can walk away from a hung mount.
-final class ScanWorkers<Result: Sendable>: Sendable {
-    /// The error of a source on which no work has moved on for too long.
-    struct Stalled: Error, CustomStringConvertible {
-        var description: String { "it has not responded for \(ScanWorkers.stallLimit.wholeSeconds) seconds" }
-    }
+/// Runs a scan's file work on other threads, so that it uses every core and can walk away from what hangs.
+final class ScanWorkers<Value: Sendable>: Sendable {
+    /// What has become of the work on one file or folder.
+    typealias Outcome = (uri: URI, result: Result<Value, any Error>)
 
     /// What the workers share with the thread that collects.
     private struct State {
-        /// The results that have not been collected yet.
-        var results: [Result] = []
-        var unfinishedCount: Int = 0
-        var lastSignOfLife: Instant = .now
+        /// The outcomes that have not been collected yet.
+        var outcomes: [Outcome] = []
+        var waitingCount: Int = 0
+        /// What each thread is working on, by the number of that work.
+        var running: [Int: URI] = [:]
+        var lastNumber: Int = 0
+        var lastCallCount: Int = 0
+        /// How long the collector has waited since anything last moved.
+        var silence: TimeSpan = .zero
+
+        var isDone: Bool { waitingCount == 0 && running.isEmpty }
     }
 
-    /// How long work may show no sign of life. It is longer than a sleeping disk takes to spin up.
-    private static var stallLimit: TimeSpan { .seconds(30) }
-    private static var timeBetweenStallChecks: TimeSpan { .milliseconds(250) }
+    /// How long the disk may be silent. It is longer than a sleeping one takes to spin up.
+    private static var silenceLimit: TimeSpan { .seconds(30) }
+    private static var timeBetweenChecks: TimeSpan { .milliseconds(250) }
 
     private let pool: WorkerPool
+    private let hung: HungFolders
     private let cancellation: CancellationToken
+    private let activity: DiskActivity = DiskActivity()
     private let state: Locked<State> = Locked(State())
     /// Rings when all work is done, or some has been dropped.
     private let signal: WakeSignal = WakeSignal()
 
-    init(pool: WorkerPool, cancellation: CancellationToken) {
+    init(pool: WorkerPool, hung: HungFolders, cancellation: CancellationToken) {
         self.pool = pool
+        self.hung = hung
         self.cancellation = cancellation
     }
 
     /// Queues work, which may itself submit more. Once the scan is cancelled, work that has not begun is dropped.
-    func submit(_ work: @escaping @Sendable () -> Result) {
-        state.withLock { $0.unfinishedCount += 1 }
+    func submit(_ uri: URI, _ work: @escaping @Sendable () throws -> Value) {
+        guard !hung.contains(uri) else { return state.withLock { $0.outcomes.append((uri, .failure(Unresponsive()))) } }
+        state.withLock { $0.waitingCount += 1 }
         pool.submit { [self] in
             guard !cancellation.isCancelled else { return signal.ring() }
-            let result = work()
-            let isLast = state.withLock { state in
-                state.results.append(result)
-                state.unfinishedCount -= 1
-                state.lastSignOfLife = .now
-                return state.unfinishedCount == 0
-            }
-            if isLast { signal.ring() }
+            let number = begin(uri)
+            finish(number, with: (uri, activity.counting { Result(catching: work) }))
         }
     }
 
-    /// Tells that work which takes long is moving on.
-    func showSignOfLife() { state.withLock { $0.lastSignOfLife = .now } }
-
-    /// The results since the last call. If there are none, it first waits for all work to end, but only up to `limit`.
-    /// Nil once all have been taken.
-    func collect(upTo limit: TimeSpan) throws -> [Result]? {
-        let mustWait = state.withLock { $0.unfinishedCount > 0 && $0.results.isEmpty }
+    /// The outcomes since the last call. If there are none, it first waits for all work to end, but only up to `limit`.
+    /// Nil once all have been taken. Work that hangs fails alone; if it leaves no thread for the rest, this throws.
+    func collect(upTo limit: TimeSpan) throws -> [Outcome]? {
+        let mustWait = state.withLock { !$0.isDone && $0.outcomes.isEmpty }
         if mustWait { signal.wait(upTo: limit) }
         try cancellation.check()
         return try state.withLock { state in
-            if state.results.isEmpty {
-                guard state.unfinishedCount > 0 else { return nil }
-                guard .now - state.lastSignOfLife < Self.stallLimit else { throw Stalled() }
-            }
-            return exchange(&state.results, with: [])
+            if state.outcomes.isEmpty && state.isDone { return nil }
+            let callCount = activity.callCount
+            let hasMoved = exchange(&state.lastCallCount, with: callCount) != callCount || !state.outcomes.isEmpty
+            // Waits are counted and no clock is read, since time also passes while the process is stopped.
+            state.silence = hasMoved ? .zero : state.silence + limit
+            if state.silence >= Self.silenceLimit { try giveUp(on: &state) }
+            return exchange(&state.outcomes, with: [])
         }
     }
 
-    /// Waits for all work to end, and returns its results.
-    func collectAll() throws -> [Result] {
-        var all: [Result] = []
-        while let results = try collect(upTo: Self.timeBetweenStallChecks) { all += results }
+    /// Waits for all work to end, and returns its outcomes.
+    func collectAll() throws -> [Outcome] {
+        var all: [Outcome] = []
+        while let outcomes = try collect(upTo: Self.timeBetweenChecks) { all += outcomes }
         return all
+    }
+
+    private func begin(_ uri: URI) -> Int {
+        state.withLock { state in
+            state.waitingCount -= 1
+            state.lastNumber += 1
+            state.running[state.lastNumber] = uri
+            return state.lastNumber
+        }
+    }
+
+    private func finish(_ number: Int, with outcome: Outcome) {
+        let isLast = state.withLock { state in
+            let wasGivenUp = state.running.removeValue(forKey: number) == nil
+            if wasGivenUp { hung.remove(outcome.uri) } else { state.outcomes.append(outcome) }
+            return state.isDone
+        }
+        if isLast { signal.ring() }
+    }
+
+    private func giveUp(on state: inout State) throws {
+        for uri in exchange(&state.running, with: [:]).values {
+            hung.insert(uri, of: pool)
+            state.outcomes.append((uri, .failure(Unresponsive())))
+        }
+        if state.waitingCount > 0 { throw SourceOffline(reason: Unresponsive()) }
     }
 }

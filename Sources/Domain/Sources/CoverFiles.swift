@@ -25,8 +25,8 @@ public enum CoverFiles {
     }
 
     private static func paths(in folder: FilePath) -> [FilePath] {
-        let covers = ((try? Files.list(folder)) ?? []).compactMap { entry in
-            preference(ofName: entry.name).map { (preference: $0, name: entry.name) }
+        let covers = ((try? Files.names(in: folder)) ?? []).compactMap { name in
+            preference(ofName: name).map { (preference: $0, name: name) }
         }
         return covers.sorted(by: <).map { folder / $0.name }
     }

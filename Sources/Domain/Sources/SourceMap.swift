@@ -8,27 +8,13 @@ public final class SourceMap: Sendable {
         var sources: [Source] = []
         /// As `SourceSettings.picks`.
         var picks: [URI: Bool] = [:]
-    }
-
-    /// The kinds of work that each source has threads of its own for, so that a hung source stalls no other.
-    public enum Work: String, Sendable {
-        /// Reads that a client waits for.
-        case files
-        case scan
-        /// Making offline copies.
-        case offline
-    }
-
-    /// Names the threads of one source for one kind of work.
-    private struct PoolKey: Hashable {
-        let work: Work
-        let source: FilePath
+        /// By the source's path.
+        var threads: [FilePath: SourceThreads] = [:]
     }
 
     public let settings: LibrarySettings
     public let dataFolder: FilePath
     private let state: Locked<State> = Locked(State())
-    private let pools: Locked<[PoolKey: WorkerPool]> = Locked([:])
 
     public init(settings: LibrarySettings, dataFolder: FilePath) {
         self.settings = settings
@@ -40,7 +26,12 @@ public final class SourceMap: Sendable {
     public var root: Source? { all.first(where: \.name.isRoot) }
 
     public func replaceAll(with sources: [Source], picks: [URI: Bool]) {
-        state.value = State(sources: sources, picks: picks)
+        state.withLock { state in
+            var threads: [FilePath: SourceThreads] = [:]
+            for path in sources.map(\.path) { threads[path] = state.threads[path] ?? SourceThreads() }
+            for (path, former) in state.threads where threads[path] == nil { former.retire() }
+            state = State(sources: sources, picks: picks, threads: threads)
+        }
     }
 
     public func source(named name: URI) -> Source? { all.first { $0.name == name } }
@@ -56,35 +47,40 @@ public final class SourceMap: Sendable {
 
     // MARK: Threads
 
-    /// The threads for requests that read this URI.
-    public func workers(for uri: URI) -> WorkerPool {
-        source(of: uri).map { workers(for: .files, in: $0) } ?? .files
-    }
-
-    /// The threads for reading a song's audio. One that has an offline copy need not wait for its source's.
-    public func workers(forAudioOf song: Song) async throws -> WorkerPool {
-        guard song.id != nil, let source = source(of: song.uri) else { return .files }
-        guard source.keepsOffline else { return workers(for: .files, in: source) }
-        let hasCopy = try await WorkerPool.files.run { self.offlineCopy(of: song.fileURI) != nil }
-        return hasCopy ? .files : workers(for: .files, in: source)
-    }
-
-    public func workers(for work: Work, in source: Source) -> WorkerPool {
-        let key = PoolKey(work: work, source: source.path)
-        return pools.withLock { pools in
-            let pool = pools[key] ?? Self.makePool(for: work)
-            pools[key] = pool
-            return pool
+    /// Runs a client's read of a folder of the library, or of something in it.
+    /// If the task is cancelled or the time runs out, this throws at once, even while the disk hangs.
+    @Loop public func read<Result: Sendable>(
+        in folder: URI, timeLimit: TimeSpan? = nil, _ work: @escaping @Sendable () throws -> Result
+    ) async throws -> Result {
+        guard let source = source(of: folder) else { return try await WorkerPool.files.run(work) }
+        let threads = threads(of: source)
+        return try await Loop.abandonable(after: timeLimit) {
+            try await threads.gate.pass(in: folder.relative(to: source.name) ?? "") {
+                try await threads.files.run(work)
+            }
         }
     }
 
-    private static func makePool(for work: Work) -> WorkerPool {
-        switch work {
-        case .files: WorkerPool(name: work.rawValue, limit: 16)
-        // These mostly wait for the disk, so there are more of them than a small machine has cores.
-        case .scan: WorkerPool(name: work.rawValue, limit: max(3, Process.coreCount), priority: .lowest)
-        case .offline: WorkerPool(name: work.rawValue, limit: 1, priority: .lowest)
+    /// As `read`, for a song's audio. One that has an offline copy need not wait for its source.
+    @Loop public func readAudio<Result: Sendable>(
+        of song: Song, _ work: @escaping @Sendable (AudioLocation) throws -> Result
+    ) async throws -> Result {
+        @Sendable func locateAndWork() throws -> Result { try work(audioLocation(of: song)) }
+        guard song.id != nil, let source = source(of: song.uri) else {
+            return try await WorkerPool.files.run(locateAndWork)
         }
+        if source.keepsOffline, try await WorkerPool.files.run({ self.offlineCopy(of: song.fileURI) != nil }) {
+            return try await WorkerPool.files.run(locateAndWork)
+        }
+        return try await read(in: song.fileURI.parent, locateAndWork)
+    }
+
+    /// Work that is still under way for a source that has been unmounted gets threads that end with it.
+    public func threads(of source: Source) -> SourceThreads {
+        if let threads = state.withLock({ $0.threads[source.path] }) { return threads }
+        let temporary = SourceThreads()
+        temporary.retire()
+        return temporary
     }
 
     // MARK: From URIs to paths and back

@@ -40,15 +40,13 @@ import Platform
 
     private func startCheck(of source: Source, mayBeEmpty: Bool) {
         checks[source.path] = .running(since: .now)
-        sources.workers(for: source.name).submit {
-            let outcome: Check
+        Loop.spawn { [self] in
             do {
-                try source.checkPresence(mayBeEmpty: mayBeEmpty)
-                outcome = .online
+                try await sources.read(in: source.name) { try source.checkPresence(mayBeEmpty: mayBeEmpty) }
+                checks[source.path] = .online
             } catch {
-                outcome = .offline(reason: "\(error)")
+                checks[source.path] = .offline(reason: "\(error)")
             }
-            Loop.spawn { self.checks[source.path] = outcome }
         }
     }
 
@@ -64,7 +62,7 @@ import Platform
 
     private func offlineReason(of source: Source) -> String? {
         switch checks[source.path] {
-        case .running: "it does not respond"
+        case .running: Unresponsive().description
         case .offline(let reason): reason
         case .online, nil: nil
         }

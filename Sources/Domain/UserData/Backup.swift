@@ -14,6 +14,8 @@ public struct Backup {
     }
 
     private static let playlistSuffix: Bytes = ".m3u"
+    /// How long it tries to find a moment in which no playlist is being renamed.
+    private static let timeToReadPlaylists: TimeSpan = .seconds(30)
 
     private let dataFolder: FilePath
     private let playlistFolder: FilePath
@@ -54,12 +56,39 @@ public struct Backup {
         return try existing.size == 0 || BackupFile.isBackup(path)
     }
 
+    /// The playlists under the names that they had at one moment.
+    /// A server may rename them meanwhile, so the folder is listed until two listings in a row agree.
     private func readPlaylists() throws -> [BackupFile.Playlist] {
         guard try Files.entry(playlistFolder) != nil else { return [] }
-        let files = try Files.list(playlistFolder).filter { $0.status.kind == .file }
-        return try files.map(\.name).filter(Self.isPlaylist).compactMap { name in
-            try Self.content(of: playlistFolder / name).map { BackupFile.Playlist(fileName: name, content: $0) }
+        let deadline = Instant.now + Self.timeToReadPlaylists
+        var names = try playlistNames()
+        while .now < deadline {
+            let playlists = try readPlaylists(named: names)
+            let earlierNames = exchange(&names, with: try playlistNames())
+            if let playlists, names == earlierNames { return playlists }
         }
+        throw Failure(.system, "the playlists in \(playlistFolder) keep being renamed; try again")
+    }
+
+    private func playlistNames() throws -> [Bytes] {
+        try Files.names(in: playlistFolder).filter(Self.isPlaylist).sorted()
+    }
+
+    /// Nil if one of them has gone since it was listed.
+    private func readPlaylists(named names: [Bytes]) throws -> [BackupFile.Playlist]? {
+        var playlists: [BackupFile.Playlist] = []
+        for name in names {
+            let path = playlistFolder / name
+            guard let entry = try Files.entry(path) else {
+                let isDanglingLink = try Files.isLink(path)
+                if isDanglingLink { continue }
+                return nil
+            }
+            guard entry.status.kind == .file else { continue }
+            guard let content = try Self.content(of: path) else { return nil }
+            playlists.append(BackupFile.Playlist(fileName: name, content: content))
+        }
+        return playlists
     }
 
     // MARK: Restoring
@@ -82,11 +111,12 @@ public struct Backup {
         let keepFolder = unusedKeepFolder
         try keepUserData(of: folder, in: keepFolder)
         let changedPlaylists = try keepPlaylists(replacedBy: backup.playlists, in: keepFolder / "playlists")
-        Files.synchronizeFolder(of: keepFolder)
+        try Files.synchronize(dataFolder)
 
         for playlist in changedPlaylists { try Self.write(playlist.content, to: playlistFolder / playlist.fileName) }
         try DataFolder.removeLog(of: folder.userDataPath)
         try Files.rename(draft, to: folder.userDataPath)
+        try Files.synchronize(dataFolder)
         return Files.kind(keepFolder) == nil ? nil : keepFolder
     }
 

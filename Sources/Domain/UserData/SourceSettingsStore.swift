@@ -11,7 +11,7 @@ public struct SourceSettingsStore: Sendable {
         try await userData.read { try SourceRepository($0).settings() }
     }
 
-    public func save(_ settings: SourceSettings) async throws {
-        try await userData.write { try SourceRepository($0).replaceAll(with: settings) }
+    public func replace(_ stored: SourceSettings, with settings: SourceSettings) async throws {
+        try await userData.write { try SourceRepository($0).replace(stored, with: settings) }
     }
 }

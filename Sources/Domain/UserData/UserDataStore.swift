@@ -5,16 +5,27 @@ import Repositories
 import SQLite
 
 /// The one writer of the user data, on a thread of its own. Once the file has shown damage, it is only read.
+///
+/// A write goes to the write-ahead log and does not wait for the disk: another thread syncs the log soon after.
+/// Only a checkpoint makes writes wait, so those are rare, and are made in a lull if there is one.
 public actor UserDataStore {
     /// How long a change waits to be synced to disk, which is the most that a power cut can lose.
     private static let timeUntilSync: TimeSpan = .seconds(2)
+    /// A log of this many pages, which is 4 MiB, gets a checkpoint in the next lull.
+    private static let pagesForCheckpointInLull: Int = 512
+    /// A log of this many gets one at once.
+    private static let pagesForCheckpoint: Int = 4096
+    private static let lull: TimeSpan = .seconds(1)
 
     /// The number that the index must carry to be this data's.
     public nonisolated let owner: Int
     private let thread: WorkerPool = WorkerPool(name: "user-data")
+    private let syncThread: WorkerPool = WorkerPool(name: "sync")
     private let database: Database
-    private let checkpointer: Checkpointer
     private var isSyncScheduled: Bool = false
+    private var lastWrite: Instant = .now
+    /// Whether the file has passed the check for damage. Until then it is not written to; only its log is.
+    private var isKnownSound: Bool = false
     /// The sign of damage, which every later write throws.
     private var damage: DatabaseError?
 
@@ -29,9 +40,6 @@ public actor UserDataStore {
         } catch let error as DatabaseError where error.isDamage {
             throw error.withAdvice
         }
-        // A checkpoint waits for the disk, so the checkpointer makes them instead of the writer.
-        try database.execute(script: "PRAGMA wal_autocheckpoint = 4000")
-        checkpointer = try Checkpointer(path: folder.userDataPath)
     }
 
     /// Runs `body` in one read transaction.
@@ -44,14 +52,52 @@ public actor UserDataStore {
         if let damage { throw damage }
         let result: Result
         do { result = try database.writing { try body(database) } } catch { throw notingDamage(error) }
+        lastWrite = .now
+        if isKnownSound && database.pagesInLog >= Self.pagesForCheckpoint {
+            do { try checkpoint() } catch { Self.logFailedSync(notingDamage(error)) }
+        }
         scheduleSync()
         return result
     }
 
     /// Forces the data to disk. When this returns, all changes so far survive a power cut.
     public func synchronize() async throws {
-        isSyncScheduled = false
-        do { try await checkpointer.synchronize(logOnly: damage != nil) } catch { throw notingDamage(error) }
+        do {
+            try await syncThread.run { [path = database.path] in try Files.synchronize(path + "-wal") }
+            guard damage == nil else { return }
+            try await checkForDamageOnce()
+            let isQuiet = .now - lastWrite >= Self.lull
+            if isQuiet && database.pagesInLog >= Self.pagesForCheckpointInLull { try checkpoint() }
+        } catch {
+            throw notingDamage(error)
+        }
+    }
+
+    /// Also folds the log into the file, which then holds everything by itself.
+    public func close() async {
+        do {
+            try await synchronize()
+            if damage == nil { try database.checkpoint() }
+        } catch {
+            Self.logFailedSync(error)
+        }
+    }
+
+    /// The check waits until here so that it need not delay the start.
+    private func checkForDamageOnce() async throws {
+        guard !isKnownSound else { return }
+        try await syncThread.run { [path = database.path] in
+            let reader = try Database(path: path, isReadOnly: true)
+            try reader.reading { try reader.checkStructure() }
+        }
+        isKnownSound = true
+    }
+
+    private func checkpoint() throws {
+        guard try database.checkpoint() else { return }
+        // The first commit after it waits for the disk too. This is that commit, so that no client's is.
+        let metadata = MetadataTable(database)
+        try metadata.set(.checkpoints, to: (metadata.value(.checkpoints) ?? 0) &+ 1)
     }
 
     private func scheduleSync() {
@@ -59,8 +105,17 @@ public actor UserDataStore {
         isSyncScheduled = true
         Loop.spawn {
             await Loop.sleep(for: Self.timeUntilSync)
-            do { try await self.synchronize() } catch { Log.warnOnce("cannot sync your data to disk: \(error)") }
+            await self.synchronizeAsScheduled()
         }
+    }
+
+    private func synchronizeAsScheduled() async {
+        isSyncScheduled = false
+        do { try await synchronize() } catch { Self.logFailedSync(error) }
+    }
+
+    private static func logFailedSync(_ error: any Error) {
+        Log.warnOnce("a power cut could lose your latest changes: \(error)")
     }
 
     /// Returns the error. If it shows that this file is damaged, it is remembered and gets advice for the user.

@@ -10,12 +10,23 @@ import Services
     private let writer: ResponseWriter
     /// Resumes `waitForNews`.
     private var newsWaiter: UnsafeContinuation<Void, Never>?
+    private var hasClientLeft: Bool = false
 
     init(_ writer: ResponseWriter) { self.writer = writer }
 
     func run(_ commands: Bytes, from peer: Peer, ticket: Bytes?, backend: Backend) async {
         let session = MPDSession(peer: peer, ticket: ticket, backend: backend, sink: self)
-        var framer = RequestFramer(listLimit: backend.settings.limits.commandListBytes)
+        await writer.watchingClient { [self] in
+            await converse(session, commands, from: peer, listLimit: backend.settings.limits.commandListBytes)
+        } didLeave: { [self] task in
+            hasClientLeft = true
+            session.noteClientHasLeft(servedBy: task)
+            sessionHasNews()
+        }
+    }
+
+    private func converse(_ session: MPDSession, _ commands: Bytes, from peer: Peer, listLimit: Int) async {
+        var framer = RequestFramer(listLimit: listLimit)
         framer.input = commands.hasSuffix("\n") ? commands : commands + "\n"
         do {
             while !session.isClosed, let request = framer.next() ?? framer.end() {
@@ -43,15 +54,7 @@ import Services
 
     /// Waits until the session has news, and throws if the client leaves first.
     private func waitForNews() async throws {
-        guard let socket = writer.copyOfSocket() else { throw ClientGone() }
-        var hasHungUp = false
-        try Loop.watch(socket) { [self] readiness in
-            guard readiness.hasHungUp else { return }
-            hasHungUp = true
-            sessionHasNews()
-        }
-        await withUnsafeContinuation { newsWaiter = $0 }
-        Loop.unwatch(socket)
-        if hasHungUp { throw ClientGone() }
+        if !hasClientLeft { await withUnsafeContinuation { newsWaiter = $0 } }
+        if hasClientLeft { throw ClientGone() }
     }
 }

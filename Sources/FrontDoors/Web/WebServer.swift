@@ -43,27 +43,32 @@ import Services
     private func handle(_ request: Request, _ writer: ResponseWriter) async {
         // The player is served over the network only.
         guard let address = request.peer else { return writer.abort() }
-        func respond(_ response: Response) { writer.respond(response.withSecurityHeaders) }
+        @Sendable func respond(_ response: Response) { writer.respond(response.withSecurityHeaders) }
         if let refusal = refusal(of: request) { return respond(refusal) }
 
         let peer: Peer = .network(address)
         let ticket = request.cookies[cookieName]
         let body = request.body ?? Bytes()
-        do {
-            switch request.path {
-            case "/api/mpd":
-                respond(.protocolStream)
-                await HTTPSession(writer).run(body, from: peer, ticket: ticket, backend: backend)
-            case "/api/login":
-                respond(try await logIn(peer, password: body))
-            case "/api/cover":
-                respond(try await cover(request.arguments, for: Caller(peer: peer, ticket: ticket, backend: backend)))
-            default:
-                respond(StaticFiles.response(to: request))
+        switch request.path {
+        case "/api/mpd":
+            respond(.protocolStream)
+            await HTTPSession(writer).run(body, from: peer, ticket: ticket, backend: backend)
+        case "/api/login":
+            respond(await Self.response { try await logIn(peer, password: body) })
+        case "/api/cover":
+            let caller = Caller(peer: peer, ticket: ticket, backend: backend)
+            await writer.watchingClient { [self] in
+                respond(await Self.response { try await cover(request.arguments, for: caller) })
+            } didLeave: { task in
+                task.cancel()
             }
-        } catch {
-            respond(.text(Self.status(for: error), "\(error)"))
+        default:
+            respond(StaticFiles.response(to: request))
         }
+    }
+
+    private static func response(making make: () async throws -> Response) async -> Response {
+        do { return try await make() } catch { return .text(status(for: error), "\(error)") }
     }
 
     /// The answer to a request that comes from another site, is too large or has the wrong method.
@@ -81,7 +86,8 @@ import Services
     }
 
     private static func status(for error: any Error) -> Response.Status {
-        switch (error as? Failure)?.kind {
+        if error is Unresponsive { return .serviceUnavailable }
+        return switch (error as? Failure)?.kind {
         case .password, .permission: .forbidden
         case .argument: .badRequest
         default: .internalError

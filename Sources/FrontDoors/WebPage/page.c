@@ -50,6 +50,8 @@ END BEGIN("ui/icons.js")
 #embed "public/ui/icons.js"
 END BEGIN("ui/reorder.js")
 #embed "public/ui/reorder.js"
+END BEGIN("ui/pictures.js")
+#embed "public/ui/pictures.js"
 END BEGIN("ui/rows.js")
 #embed "public/ui/rows.js"
 END BEGIN("ui/toast.js")

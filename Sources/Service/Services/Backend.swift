@@ -32,6 +32,7 @@ import UserData
     let covers: Covers
     let thumbnails: Thumbnails
     let stickers: StickerStore
+    private let displacements: DisplacementStore
     let partitions: Partitions
     let replacedQueues: ReplacedQueues
 
@@ -44,8 +45,7 @@ import UserData
         catalog = Catalog(readers: readers)
         sources = SourceMap(settings: settings.library, dataFolder: folder.path)
         sourceProbe = SourceProbe(sources: sources)
-        scans = try ScanScheduler(
-            folder: folder, userData: userData, readers: readers, sources: sources, probe: sourceProbe)
+        scans = try ScanScheduler(folder: folder, userData: userData, readers: readers, sources: sources)
         offlineCopier = OfflineCopier(readers: readers, sources: sources)
         sourceManager = try await SourceManager(
             configured: settings.sources, store: SourceSettingsStore(userData: userData), sources: sources,
@@ -57,6 +57,7 @@ import UserData
         covers = Covers(catalog: catalog, sources: sources)
         thumbnails = Thumbnails(dataFolder: folder.path, catalog: catalog, covers: covers)
         stickers = StickerStore(userData: userData)
+        displacements = DisplacementStore(userData: userData)
 
         let songs = SongAccess(
             lookUp: { [catalog] reference in try catalog.lookUp { try $0.song(reference) } },
@@ -67,6 +68,7 @@ import UserData
         replacedQueues = ReplacedQueues(entryLimit: settings.limits.queueLength)
 
         scans.onEvent = handle
+        scans.finishJob = pinPlaylists
         partitions.onEvent = handle
     }
 
@@ -112,6 +114,7 @@ import UserData
             // The queues follow first, so that clients who hear of the job's end find them up to date.
             partitions.apply(changes)
             events.announce(hasChangedIndex ? [.scans, .library] : .scans)
+            if changes.haveHeirsChanged { events.announce(.stickers) }
         case .caughtUp(let scanned):
             sourceManager.noteCaughtUp(with: scanned)
             refreshOfflineCopies()
@@ -129,6 +132,17 @@ import UserData
             events.announce(event, in: partition)
         case .listChanged:
             events.announce(.partitions)
+        }
+    }
+
+    private func pinPlaylists() async {
+        do {
+            try await displacements.settle { pins in
+                let hasChanged = try await playlistResolver.pinStoredEntries(to: pins)
+                if hasChanged { events.announce(.storedPlaylists) }
+            }
+        } catch {
+            Log.warning("the stored playlists cannot follow the songs whose paths others have taken: \(error)")
         }
     }
 

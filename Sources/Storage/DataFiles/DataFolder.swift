@@ -18,12 +18,34 @@ public struct DataFolder: Sendable {
     public init(locking path: FilePath) throws {
         self.path = path
         try Files.makeFolders(path)
-        lock = try Descriptor(path: path / "lock", mode: .lock)
-        let isLocked = lock.lockExclusively()
-        guard isLocked else {
-            throw Failure(.system, "another Nightjar is already using the data folder \(path)")
+        lock = try Self.takeLock(of: path)
+        if let fileSystem = Files.networkFileSystem(at: path) {
+            Log.warning(
+                "the data folder \(path) is on \(fileSystem), a network file system, where SQLite's write-ahead log "
+                    + "(WAL) is not safe. Move it to a local disk, and set data_directory")
         }
         Files.removeDrafts(in: path)
+    }
+
+    private static func takeLock(of folder: FilePath) throws -> Descriptor {
+        let path = folder / "lock"
+        let file: Descriptor
+        do { file = try Descriptor(path: path, mode: .lock) } catch {
+            // On a read-only disk the server can still play.
+            guard let readable = try? Descriptor(path: path, mode: .read) else { throw error }
+            file = readable
+        }
+        do {
+            let isLocked = try file.lockExclusively()
+            guard isLocked else {
+                throw Failure(.system, "another Nightjar is already using the data folder \(folder)")
+            }
+        } catch let error as SystemError {
+            Log.warning(
+                "cannot lock the data folder \(folder): \(error.reason). Nothing keeps a second server from damaging "
+                    + "it. If it is on NFS, move it to a local disk, and set data_directory")
+        }
+        return file
     }
 
     // MARK: The index

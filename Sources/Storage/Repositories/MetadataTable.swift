@@ -16,6 +16,8 @@ public struct MetadataTable {
         case takeover
         /// In the user data: how many batches of identities have been written that the index may not agree with.
         case openBatches = "open_batches"
+        /// In the user data: how often its log has been folded into it.
+        case checkpoints
     }
 
     private let database: Database

@@ -8,9 +8,9 @@ import Takeover
 extension FuzzTarget {
     static let playlistTargets = [
         FuzzTarget("m3u") { input in
-            var document = M3UDocument(input)
+            var document = try M3UDocument(input)
             let count = document.entries.count
-            document.entries.append(M3UDocument.Entry(location: "last.flac"))
+            document.entries.append(M3UEntry(location: "last.flac"))
             let items = try PlaylistFormat.m3u.parse(document.content)
             precondition(items.count == count + 1 && items.last?.location == "last.flac", "an edit loses an entry")
             return checkLocations(items.dropLast())

@@ -5,7 +5,8 @@ conftest.py offers most of them as fixtures. Everything that a test starts is st
 
 from Tests.testbed import PATIENCE, PROGRAM, Ack, Client, Server, end, free_port, output, quote, run, spawn, wait_for
 
-from .audio import make_song, samples
+from .audio import make_song, make_tiny_song, retag, samples
+from .faults import Faults
 from .network import Host, Network
 from .pulse import Pulse
 from .terminal import Terminal
@@ -13,6 +14,7 @@ from .watch import opened_files
 
 __all__ = [
     "PATIENCE", "PROGRAM",
-    "Ack", "Client", "Host", "Network", "Pulse", "Server", "Terminal",
-    "end", "free_port", "make_song", "opened_files", "output", "quote", "run", "samples", "spawn", "wait_for",
+    "Ack", "Client", "Faults", "Host", "Network", "Pulse", "Server", "Terminal",
+    "end", "free_port", "make_song", "make_tiny_song", "opened_files", "output", "quote", "retag", "run", "samples",
+    "spawn", "wait_for",
 ]  # fmt: skip

@@ -1,6 +1,11 @@
+import hashlib
+import os
 import random
+import struct
+import time
 import zlib
 
+from mutagen import File
 from mutagen.easyid3 import EasyID3
 from mutagen.flac import FLAC
 
@@ -23,6 +28,26 @@ def make_song(path, seconds=0.5, **tags):
         written = EasyID3()
     written.update(tags)
     written.save(path)
+    return path
+
+
+def retag(path, title):
+    song = File(path, easy=True)
+    song["title"] = title
+    song.save()
+
+
+def make_tiny_song(path, recording, seconds=1, **tags):
+    """Writes a FLAC that can be scanned but not played. Files of one `recording` have the same audio checksum."""
+    sample_format = RATE << 44 | 1 << 41 | 15 << 36 | seconds * RATE
+    info = struct.pack(">HH6xQ", 4096, 4096, sample_format) + hashlib.md5(str(recording).encode()).digest()
+    items = [f"{name}={value}".encode() for name, value in ({"title": f"song {recording}"} | tags).items() if value]
+    comments = struct.pack("<II", 0, len(items)) + b"".join(struct.pack("<I", len(item)) + item for item in items)
+    blocks = struct.pack(">I", len(info)) + info + struct.pack(">I", 0x84 << 24 | len(comments)) + comments
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(b"fLaC" + blocks + b"\xff\xf8" + bytes(20))
+    # Files that are written within one tick of the kernel's clock must still differ in their times.
+    os.utime(path, ns=(time.time_ns(),) * 2)
     return path
 
 

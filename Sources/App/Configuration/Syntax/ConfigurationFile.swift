@@ -21,7 +21,7 @@ struct ConfigurationFile {
     }
 
     private static func lines(of path: FilePath) throws -> [Bytes] {
-        let lines = try Files.read(path, limit: sizeLimit).textLines
+        let lines = Array(try Files.read(path, limit: sizeLimit).textLines)
         let isBinary = lines.contains { $0.contains(0) }
         guard !isBinary else {
             throw ConfigurationError("\(path) is neither a folder nor a configuration file")

@@ -17,7 +17,7 @@ final class OggDecoder: Decoder {
     private(set) var loudness: Loudness
 
     private let library: any OggLibrary
-    private let input: any ByteInput
+    private let input: MeteredInput
     private var link: Int32 = 0
     /// Whether `takeStreamTags` has something to tell. A file's first tags are known from the scan.
     private var hasNewTags: Bool
@@ -26,6 +26,7 @@ final class OggDecoder: Decoder {
     private var framesUntilBitrate: Int = 0
 
     init(_ input: any ByteInput, isOpus: Bool) throws {
+        let input = MeteredInput(input)
         let library: (any OggLibrary)? = isOpus ? OpusLibrary(input) : VorbisLibrary(input)
         try input.rethrowFailure()
         guard let library else { throw MediaError.damaged("its \(isOpus ? "Opus" : "Vorbis") headers are garbled") }
@@ -46,6 +47,7 @@ final class OggDecoder: Decoder {
             samples.removeAll(keepingCapacity: true)
             return false
         }
+        input.allowance.beginStep()
         let link = library.read(into: &samples)
         try input.rethrowFailure()
         guard let link else { throw MediaError.damaged("the Ogg audio is garbled at \(format.clockTime(position))") }
@@ -62,6 +64,7 @@ final class OggDecoder: Decoder {
         guard let frameCount else { throw Failure(.system, "Not seekable") }
         position = frame.clamped(to: 0...frameCount)
         guard position < frameCount else { return }
+        input.allowance.beginSeek()
         let hasArrived = library.seek(toFrame: position)
         if hasArrived { return }
         try input.rethrowFailure()

@@ -17,6 +17,12 @@ public struct URI: SlashPath {
 
     @inlinable public var isRoot: Bool { bytes.isEmpty }
 
+    /// This path in the library if it is one of `uris`, or else the deepest of them that it lies in.
+    public func nearest(among uris: Set<URI>) -> URI? {
+        guard !uris.isEmpty else { return nil }
+        return sequence(first: self) { $0.parent == $0 ? nil : $0.parent }.first(where: uris.contains)
+    }
+
     /// The scheme of a URL, in lower case.
     public var urlScheme: Bytes? { bytes.urlScheme }
     public var isRemote: Bool { urlScheme != nil }

@@ -9,6 +9,7 @@ public final class Descriptor: Sendable {
         case append
         case replace
         case readWrite
+        /// Holding a lock. NFS gives none on a file that is open for reading alone.
         case lock
 
         var flags: Int32 {
@@ -17,7 +18,7 @@ public final class Descriptor: Sendable {
             case .append: O_WRONLY | O_APPEND | O_CREAT
             case .replace: O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW
             case .readWrite: O_RDWR | O_NONBLOCK
-            case .lock: O_RDONLY | O_CREAT
+            case .lock: O_RDWR | O_CREAT
             }
         }
     }
@@ -53,6 +54,7 @@ public final class Descriptor: Sendable {
                 let got = try SystemError.check("read") {
                     pread(number, base + filled, count - filled, offset + filled)
                 }
+                DiskActivity.noteCall()
                 if got == 0 { break }
                 filled += got
             }
@@ -98,13 +100,13 @@ public final class Descriptor: Sendable {
 
     public func truncate(to size: Int) { _ = ftruncate(number, size) }
 
-    public func synchronize() throws(SystemError) { try SystemError.check("write to disk") { fsync(number) } }
+    func synchronize(whose path: FilePath) throws(SystemError) {
+        try SystemError.check("sync \(path) to its disk") { fsync(number) }
+    }
 
-    /// Locks the file until this descriptor closes. Returns false only if another process holds the lock.
-    public func lockExclusively() -> Bool {
-        let status = flock(number, LOCK_EX | LOCK_NB)
-        let isHeldByAnother = status != 0 && errno == EWOULDBLOCK
-        return !isHeldByAnother
+    /// Locks the file until this descriptor closes. Returns false if another process holds the lock.
+    public func lockExclusively() throws(SystemError) -> Bool {
+        try SystemError.unlessBlocked("lock the file") { flock(number, LOCK_EX | LOCK_NB) } != nil
     }
 
     public func setNonBlocking() { _ = fcntl(number, F_SETFL, fcntl(number, F_GETFL) | O_NONBLOCK) }

@@ -12,9 +12,11 @@ public struct FileStatus: Equatable, Sendable {
     public let modifiedNanoseconds: Int
     public let device: UInt
     public let inode: UInt
+    /// When it was made, in nanoseconds since 1970. Zero unless a listing gave this, and the file system keeps it.
+    public let created: Int
     let permissions: mode_t
 
-    init(_ status: stat) {
+    init(_ status: stat, created: Int = 0) {
         switch status.st_mode & S_IFMT {
         case S_IFREG: kind = .file
         case S_IFDIR: kind = .folder
@@ -28,6 +30,7 @@ public struct FileStatus: Equatable, Sendable {
         modifiedNanoseconds = status.st_mtim.tv_nsec
         device = UInt(status.st_dev)
         inode = UInt(status.st_ino)
+        self.created = created
         permissions = status.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO)
     }
 

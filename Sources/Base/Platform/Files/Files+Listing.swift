@@ -1,3 +1,4 @@
+import CLinux
 import Glibc
 
 /// A file or folder, as a listing shows it.
@@ -8,59 +9,104 @@ public struct FolderEntry: Sendable {
     public let isLink: Bool
 }
 
+/// A name in a folder that is being read. It is valid during the visit alone.
+public struct FolderItem {
+    public let name: Bytes
+    /// Whether the folder itself tells that this is an ordinary file. Not every file system does.
+    public let isKnownAsFile: Bool
+
+    fileprivate let folder: Int32
+    fileprivate let folderPath: FilePath
+
+    /// Nil if it has vanished, or is a dangling link. This touches the entry itself, which may be a mount that hangs.
+    public func examine() throws(SystemError) -> FolderEntry? {
+        try Files.examine(name, in: folder, whose: folderPath / name)
+    }
+}
+
 /// Reading what folders hold.
 extension Files {
-    /// Lists a folder. It leaves out entries that vanish meanwhile and dangling links; any other fault fails the
-    /// whole listing, so that a sick disk never looks like an emptied one.
+    /// Lists a folder, without the entries that cannot be examined.
     public static func list(_ path: FilePath) throws(SystemError) -> [FolderEntry] {
-        BlockingCheck.assertOffLoop()
-        let folder = try openFolder(path)
-        defer { closedir(folder) }
         var entries: [FolderEntry] = []
-        while let name = try nextName(in: folder, at: path) {
-            let isDotOrDotDot = strcmp(name, ".") == 0 || strcmp(name, "..") == 0
-            if isDotOrDotDot { continue }
-            if let entry = try examine(name, in: folder, at: path) { entries.append(entry) }
+        try forEachItem(in: path) { item in
+            if let entry = try? item.examine() { entries.append(entry) }
         }
         return entries
     }
 
-    /// Whether the folder holds anything but hidden entries. Reads no more of it than it must.
-    public static func hasVisibleEntries(_ path: FilePath) throws(SystemError) -> Bool {
-        BlockingCheck.assertOffLoop()
+    /// The names in a folder. No entry is touched.
+    public static func names(in path: FilePath) throws(SystemError) -> [Bytes] {
+        var names: [Bytes] = []
+        try forEachItem(in: path) { names.append($0.name) }
+        return names
+    }
+
+    /// Throws unless the folder was read to its end, so that a sick disk never looks like an emptied one.
+    public static func forEachItem(in path: FilePath, _ visit: (FolderItem) -> Void) throws(SystemError) {
         let folder = try openFolder(path)
         defer { closedir(folder) }
-        while let entry = readdir(folder) {
-            let isHidden = entry.pointee.d_name.0 == CChar(UInt8(ascii: "."))
-            if !isHidden { return true }
+        while let item = try nextItem(in: folder, at: path) {
+            if item.name != "." && item.name != ".." { visit(item) }
+        }
+    }
+
+    /// Whether the folder holds anything but hidden entries. Reads no more of it than it must.
+    public static func hasVisibleEntries(_ path: FilePath) throws(SystemError) -> Bool {
+        let folder = try openFolder(path)
+        defer { closedir(folder) }
+        while let item = try nextItem(in: folder, at: path) {
+            if !item.name.hasPrefix(".") { return true }
         }
         return false
     }
 
     /// What a listing would show for one path. Nil if there is nothing at `path`, or only a dangling link.
     public static func entry(_ path: FilePath) throws(SystemError) -> FolderEntry? {
-        var ownStatus = stat()
-        let exists = path.withCString { lstat($0, &ownStatus) } == 0
-        let isLink = exists && FileStatus(ownStatus).kind == .link
-        do {
-            return FolderEntry(name: path.fileName, status: try status(path), isLink: isLink)
-        } catch {
-            if error.isMissingFile { return nil }
-            throw error
+        BlockingCheck.assertOffLoop()
+        return try examine(path.bytes, in: AT_FDCWD, whose: path)
+    }
+
+    /// Whether the path is a symbolic link, wherever it leads.
+    public static func isLink(_ path: FilePath) throws(SystemError) -> Bool {
+        try status(of: path.bytes, in: AT_FDCWD, flags: AT_SYMLINK_NOFOLLOW, whose: path)?.kind == .link
+    }
+
+    fileprivate static func examine(_ name: Bytes, in folder: Int32, whose path: @autoclosure () -> FilePath)
+        throws(SystemError) -> FolderEntry?
+    {
+        guard let own = try status(of: name, in: folder, flags: AT_SYMLINK_NOFOLLOW, whose: path()) else { return nil }
+        let isLink = own.kind == .link
+        guard let status = isLink ? try status(of: name, in: folder, flags: 0, whose: path()) : own else { return nil }
+        return FolderEntry(name: FilePath(name).fileName, status: status, isLink: isLink)
+    }
+
+    /// Nil if the name leads nowhere.
+    private static func status(of name: Bytes, in folder: Int32, flags: Int32, whose path: @autoclosure () -> FilePath)
+        throws(SystemError) -> FileStatus?
+    {
+        defer { DiskActivity.noteCall() }
+        var status = stat()
+        var created = 0
+        let code = name.withCString { linux_examine(folder, $0, flags, &status, &created) == 0 ? 0 : errno }
+        switch code {
+        case 0: return FileStatus(status, created: created)
+        case ENOENT, ENOTDIR, ELOOP: return nil
+        default: throw SystemError(code: code, action: "examine \(path())")
         }
     }
 
     private static func openFolder(_ path: FilePath) throws(SystemError) -> OpaquePointer {
+        BlockingCheck.assertOffLoop()
         guard let folder = path.withCString({ opendir($0) }) else {
             throw SystemError(code: errno, action: "open \(path)")
         }
         return folder
     }
 
-    /// The name of the next entry, which is valid until the next call. Nil at the end of the folder.
-    private static func nextName(in folder: OpaquePointer, at path: FilePath) throws(SystemError)
-        -> UnsafePointer<CChar>?
-    {
+    /// Nil at the end of the folder.
+    private static func nextItem(in folder: OpaquePointer, at path: FilePath) throws(SystemError) -> FolderItem? {
+        defer { DiskActivity.noteCall() }
         // Only errno tells a fault from the end.
         errno = 0
         guard let entry = readdir(folder) else {
@@ -68,23 +114,9 @@ extension Files {
             return nil
         }
         let nameOffset = MemoryLayout<dirent>.offset(of: \.d_name) ?? 0
-        return (UnsafeRawPointer(entry) + nameOffset).assumingMemoryBound(to: CChar.self)
-    }
-
-    /// The entry of a name in an open folder. Nil if it has vanished, or is a dangling link.
-    private static func examine(
-        _ name: UnsafePointer<CChar>, in folder: OpaquePointer, at path: FilePath
-    ) throws(SystemError) -> FolderEntry? {
-        var status = stat()
-        guard fstatat(dirfd(folder), name, &status, AT_SYMLINK_NOFOLLOW) == 0 else {
-            if errno == ENOENT { return nil }
-            throw SystemError(code: errno, action: "examine \(path / Bytes(cString: name))")
-        }
-        let isLink = status.st_mode & S_IFMT == S_IFLNK
-        if isLink {
-            let hasTarget = fstatat(dirfd(folder), name, &status, 0) == 0
-            guard hasTarget else { return nil }
-        }
-        return FolderEntry(name: Bytes(cString: name), status: FileStatus(status), isLink: isLink)
+        let name = (UnsafeRawPointer(entry) + nameOffset).assumingMemoryBound(to: CChar.self)
+        return FolderItem(
+            name: Bytes(cString: name), isKnownAsFile: entry.pointee.d_type == DT_REG, folder: dirfd(folder),
+            folderPath: path)
     }
 }

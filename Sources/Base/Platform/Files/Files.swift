@@ -35,12 +35,10 @@ public enum Files {
         return try file.read(at: 0, count: size)
     }
 
-    /// Renames a file, so that the new name survives a power cut.
     public static func rename(_ path: FilePath, to target: FilePath) throws(SystemError) {
         try SystemError.check("rename \(path)") {
             path.withCString { from in target.withCString { Glibc.rename(from, $0) } }
         }
-        synchronizeFolder(of: target)
     }
 
     public static func remove(_ path: FilePath) throws(SystemError) {
@@ -56,10 +54,17 @@ public enum Files {
         try? remove(path)
     }
 
-    /// Makes the presence or absence of `path` survive a power cut.
-    public static func synchronizeFolder(of path: FilePath) {
-        let folder = path.parent.bytes.isEmpty ? "." : path.parent
-        try? Descriptor(path: folder, mode: .read).synchronize()
+    /// Makes a file's content, or the names in a folder, survive a power cut.
+    public static func synchronize(_ path: FilePath) throws(SystemError) {
+        BlockingCheck.assertOffLoop()
+        let path = path.bytes.isEmpty ? "." : path
+        do {
+            try Descriptor(path: path, mode: .read).synchronize(whose: path)
+        } catch {
+            // This is how a file system says that it has nothing to sync, as many do of a folder.
+            let isUnsupported = error.code == EINVAL || error.code == EROFS
+            guard isUnsupported else { throw error }
+        }
     }
 
     /// Makes a folder, and those above it that are missing.
@@ -93,6 +98,11 @@ public enum Files {
         var status = statvfs()
         guard path.withCString({ statvfs($0, &status) }) == 0 else { return 0 }
         return Int(clamping: status.f_bavail) &* Int(clamping: status.f_frsize)
+    }
+
+    /// The name of the path's file system, such as `NFS`, if that is one on a network.
+    public static func networkFileSystem(at path: FilePath) -> String? {
+        path.withCString(linux_network_file_system).map { String(cString: $0) }
     }
 
     /// Whether a name fits a shell pattern such as `*.tmp`.

@@ -12,7 +12,7 @@ public struct SystemError: Error, CustomStringConvertible, Sendable {
         self.action = action
     }
 
-    public static let changedMeanwhile: SystemError = SystemError(code: EBUSY, action: "copy a file that is changing")
+    public static let changedMeanwhile: SystemError = SystemError(code: EBUSY, action: "read a file that is changing")
 
     public var reason: String { String(cString: strerror(code)) }
     public var description: String { "cannot \(action): \(reason)" }

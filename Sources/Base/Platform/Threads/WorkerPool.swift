@@ -11,13 +11,23 @@ public final class WorkerPool: SerialExecutor {
         case nextFreeThread
     }
 
+    /// What a thread does next.
+    private enum Step {
+        case work(Work)
+        case sleep
+        case end
+    }
+
     /// What the threads share.
     private struct State {
         var waiting: ArraySlice<Work> = []
         var sleepers: [WakeSignal] = []
         var threads: Int = 0
+        var threadLimit: Int
+        /// A thread that finds no work ends if this many are asleep.
+        var sleeperLimit: Int
 
-        mutating func add(_ work: @escaping Work, threadLimit: Int) -> Taker {
+        mutating func add(_ work: @escaping Work) -> Taker {
             waiting.append(work)
             if let sleeper = sleepers.popLast() { return .sleeper(sleeper) }
             guard threads < threadLimit else { return .nextFreeThread }
@@ -25,32 +35,52 @@ public final class WorkerPool: SerialExecutor {
             return .newThread
         }
 
-        /// Takes the oldest work. If there is none, the thread is noted as asleep on `signal`.
-        mutating func takeWork(orSleepOn signal: WakeSignal) -> Work? {
-            guard let work = waiting.first else {
-                waiting = []
-                sleepers.append(signal)
-                return nil
+        /// Takes the oldest work. If there is none, the thread ends, or is noted as asleep on `signal`.
+        mutating func takeStep(signal: WakeSignal) -> Step {
+            if let work = waiting.first {
+                // A slice keeps what it drops alive, and with it all that the work captured.
+                waiting[waiting.startIndex] = {}
+                waiting.removeFirst()
+                return .work(work)
             }
-            // A slice keeps what it drops alive, and with it all that the work captured.
-            waiting[waiting.startIndex] = {}
-            waiting.removeFirst()
-            return work
+            waiting = []
+            guard sleepers.count < sleeperLimit else {
+                threads -= 1
+                return .end
+            }
+            sleepers.append(signal)
+            return .sleep
         }
     }
 
+    /// The most threads that a wide pool keeps after a burst of work.
+    private static let widestAtRest: Int = max(8, Process.coreCount + 2)
+
     private let name: String
-    private let limit: Int
+    private let isSerial: Bool
     private let priority: Thread.Priority
-    private let state: Locked<State> = Locked(State())
+    private let state: Locked<State>
 
     /// The pool for the file system. It is wide because a hung mount holds each thread that touches it.
     public static let files: WorkerPool = WorkerPool(name: "files", limit: 256)
 
     public init(name: String, limit: Int = 1, priority: Thread.Priority = .normal) {
         self.name = name
-        self.limit = limit
+        isSerial = limit == 1
         self.priority = priority
+        state = Locked(State(threadLimit: limit, sleeperLimit: min(limit, Self.widestAtRest)))
+    }
+
+    /// Makes up for threads that hang, or with a negative count takes that back.
+    public func widen(by count: Int) { state.withLock { $0.threadLimit += count } }
+
+    /// From now on, each thread ends as soon as it has no work.
+    public func retire() {
+        let sleepers = state.withLock { state in
+            state.sleeperLimit = 0
+            return exchange(&state.sleepers, with: [])
+        }
+        for sleeper in sleepers { sleeper.ring() }
     }
 
     /// Runs `work` on one of the threads. If the calling task is cancelled first, the work never starts.
@@ -80,14 +110,14 @@ public final class WorkerPool: SerialExecutor {
     }
 
     public func enqueue(_ job: consuming ExecutorJob) {
-        precondition(limit == 1, "only a pool of one thread is serial")
+        precondition(isSerial, "only a pool of one thread is serial")
         let job = UnownedJob(job)
         submit { job.runSynchronously(on: self.asUnownedSerialExecutor()) }
     }
 
     /// Hands `work` to one of the threads, and returns at once.
     public func submit(_ work: @escaping @Sendable () -> Void) {
-        let taker = state.withLock { $0.add(work, threadLimit: limit) }
+        let taker = state.withLock { $0.add(work) }
         switch taker {
         case .sleeper(let signal):
             signal.ring()
@@ -103,8 +133,11 @@ public final class WorkerPool: SerialExecutor {
         Thread.adopt(priority)
         let signal = WakeSignal()
         while true {
-            let work = state.withLock { $0.takeWork(orSleepOn: signal) }
-            if let work { work() } else { signal.wait() }
+            switch state.withLock({ $0.takeStep(signal: signal) }) {
+            case .work(let work): work()
+            case .sleep: signal.wait()
+            case .end: return
+            }
         }
     }
 }

@@ -1,16 +1,22 @@
 // The parts of Linux that Swift's Glibc module leaves out.
 #pragma once
 #include <malloc.h>
+#include <mntent.h>
 #include <stddef.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/inotify.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 
 /// Accepts a client as a socket that does not block and is closed on exec. Returns -1 and sets errno on failure.
 int linux_accept(int listener, struct sockaddr_storage *peer);
+/// As fstatat, and also gives the file's time of creation in nanoseconds, or 0 if its file system keeps none.
+int linux_examine(int folder, const char *name, int flags, struct stat *status, long *created);
+/// Returns the name of the file system that holds the path if it is one on a network, or else NULL.
+const char *linux_network_file_system(const char *path);
 /// Makes a pipe that is closed on exec. The reading end comes first.
 int linux_pipe(int ends[2]);
 /// Returns where the needle first stands in the haystack, or NULL.

@@ -63,7 +63,7 @@ public struct SongAccess: Sendable {
         guard let song = state.playing?.song else { return nil }
         let decoded = engine.progress
         return PlayerStatus.Progress(
-            elapsed: decoded?.elapsed ?? .zero,
+            elapsed: state.resumePoint ?? decoded?.elapsed ?? .zero,
             duration: song.duration ?? decoded?.duration,
             format: decoded?.format ?? song.format, bitrate: decoded?.bitrate ?? 0)
     }

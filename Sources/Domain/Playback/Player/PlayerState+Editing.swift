@@ -46,13 +46,14 @@ extension PlayerState {
         let position = try position(for: destination)
         try checkLength(queue.count + songs.count)
         queue.insert(songs.map(QueueEntry.init), at: position)
+        queue.forgetAbsentEntries(beyond: lengthLimit - queue.count)
         if let playlist { lastPlaylist = playlist }
         return position..<position + songs.count
     }
 
     public mutating func clear() {
         stop()
-        queue.remove(queue.entries.indices)
+        queue.removeAll()
         lastPlaylist = .root
         changes.insert(.queue)
     }
@@ -101,8 +102,8 @@ extension PlayerState {
         queue.shuffle(range)
     }
 
-    public mutating func setPriority(_ priority: UInt8, of range: Range<Int>) throws {
-        queue.setPriority(priority, of: try queue.existing(range))
+    public mutating func setPriority(_ priority: UInt8, of ranges: [Range<Int>]) throws {
+        queue.setPriority(priority, of: try ranges.map(queue.existing))
     }
 
     /// Has only a part of an entry's song played.
@@ -127,21 +128,6 @@ extension PlayerState {
         }
         edit(&song.tags)
         queue.setDetails(song: song, range: entry.range, at: position)
-    }
-
-    /// Follows what a scan has done to the library.
-    mutating func apply(_ scanned: LibraryChanges) {
-        if !scanned.removed.isEmpty {
-            // As in MPD, a song that is sounding may finish although its file is gone.
-            let spared = playback == .stop ? nil : queue.current.map { queue.entries[$0].id }
-            queue.remove { scanned.removed.contains($0.songID) && $0.id != spared }
-        }
-        guard !scanned.altered.isEmpty else { return }
-        queue.refresh(songs: scanned.altered)
-        // The cued song may have moved, so it is looked up again.
-        cued = nil
-        commands.append(.setNext(nil))
-        cueSuccessor()
     }
 
     func checkLength(_ length: Int) throws(Failure) {

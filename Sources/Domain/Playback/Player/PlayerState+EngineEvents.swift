@@ -4,6 +4,9 @@ import Sound
 
 /// What follows from the engine's news.
 extension PlayerState {
+    /// How many failures in a row are logged. A whole queue can be on a disk that is away.
+    private static let loggedFailureLimit: Int = 10
+
     /// News of a track that is no longer the one playing is ignored.
     mutating func handle(_ event: Engine.Event) {
         do {
@@ -31,6 +34,13 @@ extension PlayerState {
         commands.append(.setPaused(true))
     }
 
+    /// Tries again the song that could not be opened during the pause.
+    mutating func reopenPausedSong(isPaused: Bool) {
+        guard let resumePoint, let current = queue.current else { return }
+        clearError()
+        do { try start(current, by: .jump, at: resumePoint, isPaused: isPaused) } catch { self.error = "\(error)" }
+    }
+
     /// Only a stream takes the new tags. A song of the library keeps those that the library has for it.
     private mutating func didRetag(_ tags: Tags) {
         guard let position = queue.current, playing?.song.isRemote == true else { return }
@@ -49,7 +59,7 @@ extension PlayerState {
         endListen(because: .finished)
         beginListen(to: track, from: .zero)
         makeCurrent(track, at: position, by: position == finished ? .jump : .onward)
-        queue.clearPriority(at: position)
+        queue.setPriority(0, ofPlayed: position)
         consume(finished)
         stopIfNothingSounds()
     }
@@ -66,23 +76,39 @@ extension PlayerState {
 
     private mutating func noteFinishedSong() {
         let wasEmpty = playing?.song.duration == .zero
-        fruitlessSongs = wasEmpty ? fruitlessSongs + 1 : 0
+        if wasEmpty { noteFruitlessSong() } else { fruitlessSongs = 0 }
         useUp(\.single)
+    }
+
+    private mutating func noteFruitlessSong() {
+        if fruitlessSongs == 0 { firstFruitlessEntry = playing?.entry.id }
+        fruitlessSongs += 1
     }
 
     private mutating func stopIfNothingSounds() {
         if fruitlessSongs > queue.count { stop() }
     }
 
-    /// A song that fails is not consumed: its disk may only be unplugged.
+    /// A song that fails loses nothing, since its disk may only be unplugged: it is not consumed, and keeps its priority.
+    /// A pause keeps its place, and so does a run of failures after which nothing is left to play.
     private mutating func didFail(_ message: String) throws {
-        let report = "Failed to decode \(playing?.song.uri ?? .root): \(message)"
-        Log.warning(report)
+        guard let track = playing, let position = queue.current else { return }
+        let report = "Failed to decode \(track.song.uri): \(message)"
+        if fruitlessSongs < Self.loggedFailureLimit { Log.warning(report) }
+        if fruitlessSongs == Self.loggedFailureLimit { Log.warning("more songs fail; they are skipped in silence") }
         error = report
-        fruitlessSongs += 1
+        guard playback == .play else {
+            resumePoint = listen?.position
+            cued = nil
+            return enter(.pause)
+        }
+        noteFruitlessSong()
+        queue.setPriority(max(track.entry.priority, queue.entries[position].priority), ofPlayed: position)
         let wouldFailForEver = options.repeats && fruitlessSongs >= queue.count
-        if wouldFailForEver { return stop(because: .failed) }
-        try moveOn(to: queue.order.afterSkipping(with: options), isPaused: playback == .pause, because: .failed)
+        let successor = wouldFailForEver ? nil : queue.order.afterSkipping(with: options)
+        try moveOn(to: successor, isPaused: false, because: .failed)
+        guard successor == nil, fruitlessSongs > 1 || wouldFailForEver, let firstFruitlessEntry else { return }
+        queue.select(try? queue.position(of: firstFruitlessEntry), by: .jump)
     }
 
     private mutating func didLoseOutputs(_ message: String) {

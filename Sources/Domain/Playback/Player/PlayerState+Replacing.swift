@@ -75,11 +75,11 @@ extension PlayerState {
 
     /// In random mode a place in the queue means nothing, so the highest priority stands in for it.
     private mutating func putFirstInRandomOrder(_ positions: Range<Int>) throws {
-        if options.isRandom { try setPriority(.max, of: positions) }
+        if options.isRandom { try setPriority(.max, of: [positions]) }
     }
 
     private mutating func replaceEntries(with entries: [QueueEntry], from playlist: URI) {
-        queue.remove(queue.entries.indices)
+        queue.removeAll()
         queue.insert(entries, at: 0)
         lastPlaylist = playlist
     }

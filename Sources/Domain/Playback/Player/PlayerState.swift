@@ -35,6 +35,12 @@ public struct PlayerState {
     var isAwaitingOutputs: Bool = false
     /// How many songs in a row have failed or been empty. A queue of nothing else must not repeat for ever.
     var fruitlessSongs: Int = 0
+    /// The first of those.
+    var firstFruitlessEntry: EntryID?
+    /// Where a paused song that could not be opened is to go on. The engine has let go of it.
+    var resumePoint: TimeSpan?
+    /// The entry that stays in sight although its song has vanished, because it is the one playing.
+    var sparedEntry: EntryID?
 
     var commands: [EngineCommand] = []
     var changes: ChangeKinds = []
@@ -73,6 +79,7 @@ public struct PlayerState {
     public mutating func setPaused(_ isPaused: Bool) {
         let wanted: PlaybackState = isPaused ? .pause : .play
         guard playback != .stop, playback != wanted || isAwaitingOutputs else { return }
+        if resumePoint != nil { return reopenPausedSong(isPaused: isPaused) }
         if !isPaused { clearError() }
         commands.append(.setPaused(isPaused))
         enter(wanted)
@@ -130,12 +137,13 @@ public struct PlayerState {
 
     /// Takes note of how far the engine has come in the track that is playing. It must precede each request or event.
     mutating func observe(position: TimeSpan?, isEndless: Bool) {
-        if let position { listen?.position = position }
+        if let position, resumePoint == nil { listen?.position = position }
         self.isEndless = isEndless
     }
 
     /// Ends a run of changes: cues what plays next, and hands over the news. Nil if there is none.
     mutating func settle() -> News? {
+        hideSparedEntryIfLeft()
         if announcedQueueVersion != queue.version { changes.insert(.queue) }
         guard !changes.isEmpty || !events.isEmpty else { return nil }
         announcedQueueVersion = queue.version
@@ -144,7 +152,7 @@ public struct PlayerState {
     }
 
     mutating func cueSuccessor() {
-        guard playback != .stop else { return }
+        guard playback != .stop, resumePoint == nil else { return }
         let position = pausesAfterThisSong ? nil : queue.order.afterFinishing(with: options)
         let entry = position.map { queue.entries[$0] }
         let isCuedAlready = entry?.id == cued?.entry.id && entry?.details === cued?.entry.details
@@ -165,7 +173,7 @@ public struct PlayerState {
         let track = try loadTrack(at: position)
         let from = time.map { Self.clamp($0, toSongLasting: track.song.duration) } ?? .zero
         commands.append(.play(track, from: from, isPaused: isPaused))
-        if time == nil { queue.clearPriority(at: position) }
+        if time == nil { queue.setPriority(0, ofPlayed: position) }
 
         let isSameEntry = listen?.entry == track.entry.id
         if isSameEntry, time != nil {
@@ -192,6 +200,7 @@ public struct PlayerState {
         endListen(because: reason)
         playing = nil
         cued = nil
+        resumePoint = nil
         isEndless = false
         enter(.stop)
     }
@@ -214,6 +223,7 @@ public struct PlayerState {
     mutating func makeCurrent(_ track: LoadedTrack, at position: Int, by step: PlayOrder.Step) {
         playing = track
         cued = nil
+        resumePoint = nil
         isEndless = false
         queue.select(position, by: step)
         changes.insert(.player)

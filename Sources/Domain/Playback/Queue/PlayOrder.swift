@@ -108,13 +108,26 @@ struct PlayOrder: Sendable {
     /// `newPosition` tells where each old position has gone, or nil if its entry was removed.
     mutating func didMove(entries: [QueueEntry], _ newPosition: (Int) -> Int?) {
         let hadCurrent = current != nil
-        count = entries.count
-        current = current.flatMap(newPosition)
-        shuffled?.reposition(newPosition)
+        reposition(entries: entries, newPosition)
+        if hadCurrent && current == nil { select(nil, by: .jump, entries: entries) }
+    }
+
+    /// As `didMove`, where entries have also come to the positions in `added`.
+    mutating func didRearrange(adding added: [Int], entries: [QueueEntry], _ newPosition: (Int) -> Int?) {
+        let hadCurrent = current != nil
+        reposition(entries: entries, newPosition)
+        shuffled?.add(added, entries: entries, using: &generator)
+        didChangePriorities(raised: [], entries: entries)
         if hadCurrent && current == nil { select(nil, by: .jump, entries: entries) }
     }
 
     mutating func didChangePriorities(raised: Set<Int>, entries: [QueueEntry]) {
         shuffled?.applyPriorities(raised: raised, entries: entries)
+    }
+
+    private mutating func reposition(entries: [QueueEntry], _ newPosition: (Int) -> Int?) {
+        count = entries.count
+        current = current.flatMap(newPosition)
+        shuffled?.reposition(newPosition)
     }
 }

@@ -1,22 +1,17 @@
 import Model
 import Platform
+import Repositories
 
 /// A player's entries, with their ids, their versions and their order of play. Callers check positions first.
 public struct Queue: Sendable {
-    /// How many entries at each end of a queue are as they were last saved.
-    struct SavedEnds: Equatable {
-        static let nothing: SavedEnds = SavedEnds(front: 0, back: 0)
-
-        let front: Int
-        let back: Int
-    }
-
     public private(set) var entries: [QueueEntry] = []
     /// Grows with every change. Each entry remembers the last one that touched it.
     public private(set) var version: UInt32
     private(set) var order: PlayOrder
-    /// Nil while the whole queue is as it was last saved.
-    private var savedEnds: SavedEnds?
+    var journal: QueueJournal = QueueJournal()
+    private var absent: AbsentEntries = AbsentEntries()
+    /// The absent entry that was the current one when its song vanished, unless another has been since.
+    private var absentCurrent: EntryID?
 
     private var nextID: Int32 = 1
 
@@ -35,6 +30,17 @@ public struct Queue: Sendable {
         return position
     }
 
+    /// The positions of those of the entries that exist.
+    public func positions(of ids: [EntryID]) -> [EntryID: Int] {
+        let wanted = Set(ids)
+        guard let lowest = ids.min(), let highest = ids.max() else { return [:] }
+        var positions: [EntryID: Int] = [:]
+        for (position, entry) in entries.enumerated() where (lowest...highest).contains(entry.id) {
+            if wanted.contains(entry.id) { positions[entry.id] = position }
+        }
+        return positions
+    }
+
     /// The part of a client's range that exists. Only its start must.
     public func existing(_ range: Range<Int>) throws(Failure) -> Range<Int> {
         guard range.lowerBound <= count else { throw Failure.badPosition }
@@ -42,8 +48,10 @@ public struct Queue: Sendable {
     }
 
     /// The positions that a client which knows the version `known` must fetch again.
-    public func changes(since known: UInt32, in window: Range<Int>) -> [Int] {
-        window.clamped(to: entries.indices).filter { known > version || entries[$0].version > known }
+    public func changes(since known: UInt32, in window: Range<Int>) -> some Collection<Int> {
+        window.clamped(to: entries.indices).lazy.filter { [version, entries] in
+            known > version || entries[$0].version > known
+        }
     }
 
     // MARK: Editing
@@ -59,8 +67,13 @@ public struct Queue: Sendable {
             entries[index].id = EntryID(nextID)
             nextID += 1
         }
+        for index in absent.items.indices where hasRunOutOfIDs {
+            absent.items[index].entry.id = EntryID(nextID)
+            nextID += 1
+        }
         order.didInsert(added, entries: entries)
-        record(unsaved: added, stale: hasRunOutOfIDs ? entries.indices : position..<count)
+        save(added, inPlaceOf: 0)
+        advanceVersion(of: hasRunOutOfIDs ? entries.indices : position..<count)
     }
 
     /// If the current entry goes, there is none afterwards.
@@ -73,17 +86,14 @@ public struct Queue: Sendable {
             if range.contains(position) { return nil }
             return position < range.lowerBound ? position : position - range.count
         }
-        record(unsaved: range.lowerBound..<range.lowerBound, stale: range.lowerBound..<count)
+        save(range.lowerBound..<range.lowerBound, inPlaceOf: range.count)
+        advanceVersion(of: range.lowerBound..<count)
     }
 
-    mutating func remove(where isUnwanted: (QueueEntry) -> Bool) {
-        guard let firstRemoved = entries.firstIndex(where: isUnwanted) else { return }
-        var newPositions = [Int?](repeating: nil, count: count)
-        let kept = entries.indices.filter { !isUnwanted(entries[$0]) }
-        for (new, old) in kept.enumerated() { newPositions[old] = new }
-        entries.removeAll(where: isUnwanted)
-        order.didMove(entries: entries) { newPositions[$0] }
-        record(firstRemoved..<count)
+    /// The absent entries go too.
+    mutating func removeAll() {
+        forgetAbsentEntries(beyond: 0)
+        remove(entries.indices)
     }
 
     /// `destination` is the first moved entry's position afterwards.
@@ -91,13 +101,15 @@ public struct Queue: Sendable {
         let affected = min(range.lowerBound, destination)..<max(range.upperBound, destination + range.count)
         let moved = Array(entries[range])
         entries.removeSubrange(range)
+        save(range.lowerBound..<range.lowerBound, inPlaceOf: range.count)
         entries.insert(contentsOf: moved, at: destination)
+        save(destination..<destination + range.count, inPlaceOf: 0)
         let shiftOfOthers = destination < range.lowerBound ? range.count : -range.count
         order.didMove(entries: entries) { position in
             if range.contains(position) { return position - range.lowerBound + destination }
             return affected.contains(position) ? position + shiftOfOthers : position
         }
-        record(affected)
+        advanceVersion(of: affected)
     }
 
     mutating func swap(_ first: Int, _ second: Int) {
@@ -109,7 +121,7 @@ public struct Queue: Sendable {
             default: position
             }
         }
-        record(unsaved: min(first, second)..<max(first, second) + 1, stale: [first, second])
+        record([first, second])
     }
 
     /// The current entry, if it is in the range, comes first, so that all the others are still to be played.
@@ -120,29 +132,36 @@ public struct Queue: Sendable {
         for (new, old) in zip(range, oldPositions) { newPositions[old - range.lowerBound] = new }
         entries.replaceSubrange(range, with: oldPositions.map { entries[$0] })
         order.didMove(entries: entries) { range.contains($0) ? newPositions[$0 - range.lowerBound] : $0 }
-        record(range)
+        save(range, inPlaceOf: range.count)
+        advanceVersion(of: range)
     }
 
-    mutating func setPriority(_ priority: UInt8, of range: Range<Int>) {
-        let changed = range.filter { entries[$0].priority != priority }
-        guard let first = changed.first, let last = changed.last else { return }
+    /// The ranges may overlap.
+    mutating func setPriority(_ priority: UInt8, of ranges: [Range<Int>]) {
+        var changed: [Int] = []
+        var end = 0
+        for range in ranges.sorted(by: { $0.lowerBound < $1.lowerBound }) {
+            changed += range.clamped(to: end..<count).filter { entries[$0].priority != priority }
+            end = max(end, range.upperBound)
+        }
+        guard !changed.isEmpty else { return }
         let raised = Set(changed.filter { entries[$0].priority < priority })
         for position in changed { entries[position].priority = priority }
-        record(unsaved: first..<last + 1, stale: changed)
+        record(changed)
         order.didChangePriorities(raised: raised, entries: entries)
     }
 
-    /// A priority is used up by playing.
-    mutating func clearPriority(at position: Int) {
-        guard entries[position].priority != 0 else { return }
-        entries[position].priority = 0
-        record(position..<position + 1)
+    /// For an entry whose turn has come, which therefore does not get another.
+    mutating func setPriority(_ priority: UInt8, ofPlayed position: Int) {
+        guard entries[position].priority != priority else { return }
+        entries[position].priority = priority
+        record([position])
     }
 
     mutating func setDetails(song: Song?, range: TimeRange, at position: Int) {
         let isPlain = song == nil && range == .whole
         entries[position].details = isPlain ? nil : QueueEntry.Details(song: song, range: range)
-        record(position..<position + 1)
+        record([position])
     }
 
     /// Makes clients fetch these songs again.
@@ -151,33 +170,91 @@ public struct Queue: Sendable {
         if !positions.isEmpty { advanceVersion(of: positions) }
     }
 
+    // MARK: Songs that vanish and return
+
+    /// Takes entries out of sight. If the current one is among them, there is none until it returns.
+    mutating func hide(where hasVanished: (QueueEntry) -> Bool) {
+        guard entries.contains(where: hasVanished) else { return }
+        if let current, hasVanished(entries[current]) { absentCurrent = entries[current].id }
+        rearrange { entry, isVisible in isVisible && !hasVanished(entry) }
+    }
+
+    /// Brings hidden entries back to their places.
+    mutating func reveal(where hasReturned: (QueueEntry) -> Bool) {
+        guard absent.items.contains(where: { hasReturned($0.entry) }) else { return }
+        rearrange { entry, isVisible in isVisible || hasReturned(entry) }
+        if let absentCurrent, let position = try? position(of: absentCurrent) { select(position, by: .jump) }
+    }
+
+    mutating func forgetAbsentEntries(beyond limit: Int) {
+        guard absent.items.count > limit else { return }
+        absent.items = Array(absent.items.prefix(limit))
+        journal = QueueJournal()
+    }
+
+    private mutating func rearrange(showing isToBeVisible: (QueueEntry, _ isVisible: Bool) -> Bool) {
+        let former = (entries: exchange(&entries, with: []), absent: exchange(&absent, with: AbsentEntries()))
+        var newPositions = [Int?](repeating: nil, count: former.entries.count)
+        var returned: [Int] = []
+        former.absent.forEachEntry(former.entries[...], with: former.absent.items.indices) { entry, position in
+            guard isToBeVisible(entry, position != nil) else {
+                return absent.items.append(AbsentEntries.Item(place: count, entry: entry))
+            }
+            if let position { newPositions[position] = count } else { returned.append(count) }
+            entries.append(entry)
+        }
+        order.didRearrange(adding: returned, entries: entries) { newPositions[$0] }
+        let unmovedCount = zip(entries, former.entries).prefix { $0.id == $1.id }.count
+        advanceVersion(of: unmovedCount..<count)
+    }
+
     // MARK: The order of play
 
     mutating func setRandom(_ isRandom: Bool) { order.setRandom(isRandom, entries: entries) }
 
     mutating func select(_ position: Int?, by step: PlayOrder.Step) {
+        absentCurrent = nil
         order.select(position, by: step, entries: entries)
     }
 
     // MARK: Saving
 
-    /// The ends that need not be saved again; nil if nothing need be. Afterwards the whole queue counts as saved.
-    @discardableResult
-    mutating func takeSavedEnds() -> SavedEnds? { savedEnds.take() }
+    /// The current entry's position in the queue as it is saved, with the absent entries.
+    var savedPosition: Int? {
+        if let current { return current + absent.count(before: current) }
+        guard let absentCurrent, let index = absent.items.firstIndex(where: { $0.entry.id == absentCurrent }) else {
+            return nil
+        }
+        return absent.items[index].place + index
+    }
 
-    /// Has the next save write the whole queue.
-    mutating func markUnsaved() { savedEnds = .nothing }
+    /// The edits that bring the saved queue up to date. Afterwards it counts as saved.
+    mutating func takeEdits() -> [QueueEdit] {
+        journal.takeEdits { [absent, entries] in absent.merging(entries[...], with: absent.items.indices) }
+    }
 
     // MARK: Bookkeeping
 
-    private mutating func record(_ changed: Range<Int>) { record(unsaved: changed, stale: changed) }
+    /// Notes that the entries at these positions have changed in place.
+    private mutating func record(_ positions: [Int]) {
+        var rest = positions[...]
+        while let first = rest.first {
+            let runLength = zip(rest, first...).prefix { $0 == $1 }.count
+            save(first..<first + runLength, inPlaceOf: runLength)
+            rest = rest.dropFirst(runLength)
+        }
+        advanceVersion(of: positions)
+    }
 
-    /// Notes a change: `unsaved` must be saved again, and clients must fetch `stale` again.
-    private mutating func record(unsaved: Range<Int>, stale: some Sequence<Int>) {
-        advanceVersion(of: stale)
-        savedEnds = SavedEnds(
-            front: min(savedEnds?.front ?? .max, unsaved.lowerBound),
-            back: min(savedEnds?.back ?? .max, count - unsaved.upperBound))
+    /// Notes for the next save that the entries in `new` have taken the place of `oldCount` others.
+    private mutating func save(_ new: Range<Int>, inPlaceOf oldCount: Int) {
+        let inner = absent.follow(
+            replacing: new.lowerBound..<new.lowerBound + oldCount, with: new.count,
+            isAppending: oldCount == 0 && new.upperBound == count)
+        journal.record(
+            keptFront: new.lowerBound + inner.lowerBound, count: new.count + inner.count,
+            keptBack: count - new.upperBound + absent.items.count - inner.upperBound
+        ) { [absent, entries] in absent.merging(entries[new], with: inner) }
     }
 
     private mutating func advanceVersion(of positions: some Sequence<Int>) {

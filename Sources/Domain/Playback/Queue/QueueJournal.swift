@@ -1,25 +1,44 @@
 import Model
 import Repositories
 
-/// Decides how one queue's changes are saved: as a small edit on top of the earlier ones, or as the whole queue.
-struct QueueJournal {
-    /// What one edit costs to replay at start-up, counted in entries.
+/// Collects one queue's unsaved changes: as small edits on top of the saved ones, or else as the whole queue.
+struct QueueJournal: Sendable {
+    /// What one edit costs to keep and to replay, counted in entries.
     private static let editOverhead: Int = 50
 
-    /// The cost of replaying all that is saved. Nil if it is not known, as after a restart.
-    private var length: Int?
+    /// Nil if the whole queue is to be saved.
+    private var unsaved: [QueueEdit]?
+    /// The cost of replaying all edits, saved or not.
+    private var length: Int = 0
 
-    /// The edit that brings the saved queue up to date, given the ends that it has right.
-    mutating func edit(of entries: [QueueEntry], keeping ends: Queue.SavedEnds) -> QueueEdit {
-        let changed = entries[ends.front..<entries.count - ends.back]
-        let lengthWithEdit = length.map { $0 + changed.count + Self.editOverhead } ?? .max
+    /// The journal of a queue of which nothing is saved.
+    init() {}
+
+    /// The journal of a queue that has just been loaded.
+    init(of saved: SavedQueue) {
+        unsaved = []
+        length = saved.replayedEntryCount + saved.editCount * Self.editOverhead
+    }
+
+    /// Notes that the `count` entries between the two kept ends are new.
+    mutating func record(keptFront: Int, count: Int, keptBack: Int, entries: () -> ArraySlice<QueueEntry>) {
+        guard unsaved != nil else { return }
+        length += count + Self.editOverhead
         // Start-up replays every edit, so a long journal is replaced by the whole queue.
-        let isTooLong = lengthWithEdit > 3 * entries.count + 100 * Self.editOverhead
-        if isTooLong || ends == .nothing {
-            length = entries.count
-            return QueueEdit(keptFront: 0, keptBack: 0, entries: entries[...])
+        let isTooLong = length > 3 * (keptFront + count + keptBack) + 100 * Self.editOverhead
+        if isTooLong || keptFront + keptBack == 0 {
+            unsaved = nil
+        } else {
+            unsaved?.append(QueueEdit(keptFront: keptFront, keptBack: keptBack, entries: entries()))
         }
-        length = lengthWithEdit
-        return QueueEdit(keptFront: ends.front, keptBack: ends.back, entries: changed)
+    }
+
+    /// The edits that bring the saved queue up to date.
+    mutating func takeEdits(wholeQueue: () -> ArraySlice<QueueEntry>) -> [QueueEdit] {
+        defer { unsaved = [] }
+        if let unsaved { return unsaved }
+        let entries = wholeQueue()
+        length = entries.count
+        return [QueueEdit(keptFront: 0, keptBack: 0, entries: entries)]
     }
 }

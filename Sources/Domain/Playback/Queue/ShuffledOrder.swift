@@ -23,7 +23,7 @@ struct ShuffledOrder: Sendable {
     var preceding: Int? { played > 1 ? Int(positions[played - 2]) : nil }
 
     /// New entries get random places among those without a priority that are still to come.
-    mutating func add(_ added: Range<Int>, entries: [QueueEntry], using generator: inout SeededGenerator) {
+    mutating func add(_ added: some Sequence<Int>, entries: [QueueEntry], using generator: inout SeededGenerator) {
         let start = upcoming.firstIndex { entries[Int($0)].priority == 0 } ?? positions.count
         for position in added {
             positions.append(Int32(position))
@@ -50,7 +50,9 @@ struct ShuffledOrder: Sendable {
     mutating func select(
         _ position: Int?, by step: PlayOrder.Step, entries: [QueueEntry], using generator: inout SeededGenerator
     ) {
-        guard let position, let place = positions.firstIndex(of: Int32(position)) else {
+        // The usual step, to the first of those still to come, must not cost a search.
+        let place = position.flatMap { upcoming.firstIndex(of: Int32($0)) ?? positions.firstIndex(of: Int32($0)) }
+        guard let position, let place else {
             self = ShuffledOrder(entries: entries, current: nil, using: &generator)
             return
         }
@@ -63,8 +65,7 @@ struct ShuffledOrder: Sendable {
         } else {
             // The entry becomes the latest to have had its turn.
             if place >= played { played += 1 }
-            positions.remove(at: place)
-            positions.insert(Int32(position), at: played - 1)
+            if place != played - 1 { positions.insert(positions.remove(at: place), at: played - 1) }
         }
         opener = upcoming.isEmpty ? positions.dropLast().randomElement(using: &generator).map(Int.init) : nil
     }

@@ -4,8 +4,7 @@ import Model
 struct IdentifiedBatch: Sendable {
     var contents: [FolderContent] = []
     /// One for each of the contents' `freshFiles`, in their order.
-    /// It is nil for a file that has moved on since it was read: a new identity there would be a rival to its real one.
-    var identities: [AssignedIdentity?] = []
+    var identities: [AssignedIdentity] = []
 }
 
 /// What the index keeps of a song's identity.

@@ -1,9 +1,10 @@
 import Model
 import Platform
 import Repositories
+import Sources
 
-/// Decides which known song each new or changed file is. Where the evidence is even, it decides for none,
-/// since a rating on the wrong copy is worse than one that waits.
+/// Decides which known song each new or changed file is: one with its audio, and with its inode or else its path.
+/// Any other file is a new song, which `Succession` may later have stand in for a missing one.
 struct IdentityMatcher: Sendable {
     /// A new or changed file, or such a track of a cue sheet.
     struct File: Sendable {
@@ -15,82 +16,77 @@ struct IdentityMatcher: Sendable {
     private struct Claim {
         /// An index into `files`.
         let fileIndex: Int
-        let identity: Identity
-        let score: MatchScore
+        let song: Identity
+        let rank: Rank
+        /// Whether the song may still be at its own path, since a file can have several.
+        let needsVacancy: Bool
     }
 
-    /// More copies of one recording than this are not told apart.
-    private static let copyLimit: Int = 16
-
-    private let files: [File]
+    private let fileCount: Int
     private var claims: [Claim] = []
 
-    init(files: [File]) { self.files = files }
-
-    /// Finds the known songs that each file may be. Identities above `highestKnownID` were made by this very scan,
-    /// and do not count.
-    mutating func gatherClaims(from identities: IdentityRepository, highestKnownID: SongID) throws {
+    /// Identities above `highestKnownID` were made by this very scan, and do not count.
+    init(files: [File], identities: IdentityRepository, highestKnownID: SongID) throws {
+        fileCount = files.count
         for (index, file) in files.enumerated() {
-            let lastAtThisURI = try identities.identities(at: file.uri).prefix(1)
-            let withThisAudio = try Self.songs(withAudioOf: file.signature, in: identities)
-            var claimed: Set<SongID> = []
-            for identity in lastAtThisURI + withThisAudio where identity.id <= highestKnownID {
-                let isNew = claimed.insert(identity.id).inserted
-                guard isNew else { continue }
-                claims.append(Claim(fileIndex: index, identity: identity, score: MatchScore(of: file, as: identity)))
+            let candidates =
+                try identities.identities(at: file.uri, audioHash: file.signature.audioHash)
+                + [true, false].flatMap { try identities.copies(of: file.signature, arePresent: $0) }
+            let inThisFile = Set(candidates.filter { file.signature.isOfSameFile(as: $0.signature) }.map(\.id))
+            for song in candidates where song.id <= highestKnownID {
+                let isSameFile = inThisFile.contains(song.id)
+                let hasSameURI = file.uri == song.uri
+                guard isSameFile || hasSameURI else { continue }
+                // A file that was found while its old path was out of reach has become two songs, one the other's heir.
+                let isLatest = song.heir.map(inThisFile.contains) != true
+                let rank = Rank(
+                    [isSameFile, isLatest, hasSameURI, !song.isMissing], then: [file.uri.sharedEnding(with: song.uri)])
+                claims.append(
+                    Claim(fileIndex: index, song: song, rank: rank, needsVacancy: !hasSameURI && !song.isMissing))
             }
         }
     }
 
-    /// The URIs at both ends of each possible move, of which `match` must know whether they have a file.
-    /// The old one must be vacant. The new one is vacant if the file has moved again since it was read.
-    var urisToCheck: Set<URI> {
-        var uris: Set<URI> = []
-        for claim in claims {
-            let newURI = files[claim.fileIndex].uri
-            guard newURI != claim.identity.uri else { continue }
-            uris.insert(newURI)
-            if !claim.identity.isMissing { uris.insert(claim.identity.uri) }
-        }
-        return uris
-    }
-
-    /// The song that each file is, in their order. It is nil for a new song, and for a file that is no longer there.
-    func match(vacantURIs: Set<URI>) -> [Identity?] {
-        let bestFirst = possibleClaims(vacantURIs: vacantURIs).sorted { $0.score > $1.score }
-        let claimsByFile = Dictionary(grouping: bestFirst, by: \.fileIndex)
-        var matches = [Identity?](repeating: nil, count: files.count)
+    /// The song that each file is, in their order; nil for a new song. It looks at the songs' old paths.
+    func match(context: ScanContext) throws -> [Identity?] {
+        let departed = Self.departed(among: claims.filter(\.needsVacancy).map(\.song), context: context)
+        let possible = claims.filter { !$0.needsVacancy || departed.contains($0.song.id) }
+        var matches = [Identity?](repeating: nil, count: fileCount)
         var taken: Set<SongID> = []
-        for claim in bestFirst {
-            let isStillOpen = matches[claim.fileIndex] == nil && !taken.contains(claim.identity.id)
-            guard isStillOpen else { continue }
-            let equallyGoodCount = claimsByFile[claim.fileIndex, default: []].count { other in
-                other.score == claim.score && !taken.contains(other.identity.id)
-            }
-            guard equallyGoodCount == 1 else { continue }
-            matches[claim.fileIndex] = claim.identity
-            taken.insert(claim.identity.id)
+        for claim in possible.sorted(by: { $0.rank > $1.rank }) where matches[claim.fileIndex] == nil {
+            if taken.insert(claim.song.id).inserted { matches[claim.fileIndex] = claim.song }
         }
+        try context.cancellation.check()
         return matches
     }
 
-    /// The claims whose file is still there, and whose song is not still where it was.
-    private func possibleClaims(vacantURIs: Set<URI>) -> [Claim] {
-        // A song's hold on its URI ends when the file there is gone, and also when that file has changed.
-        let releasedURIs = vacantURIs.union(files.map(\.uri))
-        return claims.filter { claim in
-            let isFileThere = !vacantURIs.contains(files[claim.fileIndex].uri)
-            let isSongFree = claim.identity.isMissing || releasedURIs.contains(claim.identity.uri)
-            return isFileThere && isSongFree
+    /// Those of the songs whose files are no longer at their paths. A source that is offline still has all of its own.
+    private static func departed(among songs: [Identity], context: ScanContext) -> Set<SongID> {
+        var departed: Set<SongID> = []
+        for (source, songs) in Dictionary(grouping: songs, by: { context.sources.source(of: $0.uri) }) {
+            guard let source, (try? context.checkPresence(of: source)) != nil else { continue }
+            let songsByFolder = Dictionary(grouping: songs, by: \.uri.parent)
+            let outcomes = try? context.examine(songsByFolder.keys, in: source) { folder in
+                try songsByFolder[folder, default: []].filter { try !isAtItsPath($0, in: source) }
+            }
+            for case (_, .success(let songs)) in outcomes ?? [] { departed.formUnion(songs.map(\.id)) }
         }
+        return departed
     }
 
-    /// The only song with this audio, or if there are several, those that also have these tags.
-    private static func songs(withAudioOf file: FileSignature, in identities: IdentityRepository) throws -> [Identity] {
-        guard file.audioHash != FileSignature.unknown.audioHash else { return [] }
-        let firstTwo = try identities.identities(audioHash: file.audioHash, limit: 2)
-        guard firstTwo.count > 1 else { return firstTwo }
-        return try identities.identities(audioHash: file.audioHash, tagsHash: file.tagsHash, limit: copyLimit)
+    private static func isAtItsPath(_ song: Identity, in source: Source) throws -> Bool {
+        let path = source.path(of: song.uri)
+        if let entry = try Files.entry(path) { return Int(bitPattern: entry.status.inode) == song.signature.inode }
+        // A track of a cue sheet has the sheet for its folder.
+        return try Files.entry(path.parent)?.status.kind == .file
+    }
+}
+
+extension URI {
+    /// How many names the two share at their ends. A folder that is moved keeps the names within it.
+    func sharedEnding(with other: URI) -> Int {
+        zip(bytes.pieces(between: "/").reversed(), other.bytes.pieces(between: "/").reversed()).prefix { $0 == $1 }
+            .count
     }
 }
 

@@ -10,7 +10,12 @@ struct IdentityRepair: Sendable {
     /// The songs that the index has, but that their identities call missing or place elsewhere, with the index's URI.
     private var misplaced: [(identity: Identity, uri: URI)] = []
     /// The songs that the index lacks, though their identities do not call them missing.
-    private(set) var absent: [Identity] = []
+    private var absent: [Identity] = []
+    /// The songs whose date added is another in the index.
+    private(set) var misdated: [SongID] = []
+
+    /// The songs whose identities it changes.
+    var songs: [SongID] { misplaced.map(\.identity.id) + absent.map(\.id) }
 
     init(index: Database, context: ScanContext) throws {
         let songs = SongRepository(index)
@@ -22,8 +27,9 @@ struct IdentityRepair: Sendable {
         }
         try context.readIdentities { identities in
             try identities.forEachIdentity { identity in
-                if let uri = try songs.uri(of: identity.id) {
-                    if identity.isMissing || identity.uri != uri { misplaced.append((identity, uri)) }
+                if let song = try songs.song(identity.id)?.song {
+                    if identity.isMissing || identity.uri != song.uri { misplaced.append((identity, song.uri)) }
+                    if identity.added != song.added { misdated.append(identity.id) }
                 } else if !identity.isMissing, !awaitsScan(identity) {
                     absent.append(identity)
                 }
@@ -36,6 +42,6 @@ struct IdentityRepair: Sendable {
         for (identity, uri) in misplaced {
             try identities.update(identity, uri: uri, signature: identity.signature)
         }
-        for identity in absent { try identities.markMissing(identity.id, from: identity.uri, at: Time.now) }
+        for identity in absent { try identities.markMissing(identity.id, from: identity.uri) }
     }
 }

@@ -1,6 +1,7 @@
 import Model
 import Platform
 import Repositories
+import SQLite
 import UserData
 
 /// Writes identities, which reach the disk before the index refers to them, so that it never names a song they lack.
@@ -11,8 +12,10 @@ struct IdentityWriter: Sendable {
     private static let transactionsPerLargeBatch: Int = 4
 
     let userData: UserDataStore
+    /// The highest id that existed when the job began.
+    let knownBeforeJob: SongID
 
-    /// Notes that the identities may disagree with the index, until `Indexer.closeBatches` says that they do not.
+    /// Notes that the identities may disagree with the index, until `Reconciler` says that they do not.
     func openBatch() async throws {
         try await userData.write { database in
             let identities = IdentityRepository(database)
@@ -20,8 +23,9 @@ struct IdentityWriter: Sendable {
         }
     }
 
-    /// Opens a batch, and gives each new or changed file its identity. Without `matches`, every file is a new song.
-    func register(_ contents: [FolderContent], as matches: IdentityMatches? = nil) async throws -> IdentifiedBatch {
+    /// Opens a batch, and gives each new or changed file its identity.
+    /// `matches` has the known song that each of them is. Without it, no song is known at all.
+    func register(_ contents: [FolderContent], as matches: [Identity?]? = nil) async throws -> IdentifiedBatch {
         var batch = IdentifiedBatch(contents: contents)
         guard !contents.isEmpty else { return batch }
         try await openBatch()
@@ -30,12 +34,11 @@ struct IdentityWriter: Sendable {
         for start in stride(from: 0, to: files.count, by: songsPerTransaction) {
             let indices = files.indices[start...].prefix(songsPerTransaction)
             batch.identities += try await userData.write { database in
-                let identities = IdentityRepository(database)
-                let now = Time.now
-                return try indices.map { index -> AssignedIdentity? in
-                    let hasMovedOn = matches?.vacantURIs.contains(files[index].uri) ?? false
-                    if hasMovedOn { return nil }
-                    return try Self.save(files[index], as: matches?.songByFile[index], in: identities, now: now)
+                try indices.map { index in
+                    if let matches {
+                        try FormerURIRepository(database).recordArrival(of: matches[index]?.id, at: files[index].uri)
+                    }
+                    return try save(files[index], as: matches?[index], in: database)
                 }
             }
         }
@@ -44,12 +47,19 @@ struct IdentityWriter: Sendable {
     }
 
     /// Updates the known song that the file is, or else creates one.
-    private static func save(
-        _ file: IdentityMatcher.File, as known: Identity?, in identities: IdentityRepository, now: Int
-    ) throws -> AssignedIdentity {
+    private func save(_ file: IdentityMatcher.File, as known: Identity?, in database: Database) throws
+        -> AssignedIdentity
+    {
+        let identities = IdentityRepository(database)
         guard let known else {
-            let id = try identities.create(uri: file.uri, added: now, signature: file.signature)
+            let now = Time.now
+            let id = try identities.create(
+                uri: file.uri, added: now, signature: file.signature, knownBefore: knownBeforeJob)
             return AssignedIdentity(id: id, added: now)
+        }
+        // Another file at its old path is most likely its heir's, which has been moved back.
+        if !file.signature.isOfSameFile(as: known.signature) {
+            try HeirRepository(database).adoptEditsOfHeirs(of: known)
         }
         try identities.update(known, uri: file.uri, signature: file.signature)
         return AssignedIdentity(id: known.id, added: known.added)

@@ -37,6 +37,8 @@ struct CueExpander {
     /// The names of the audio files that a sheet divides.
     private var dividedNames: Set<Bytes> = []
     private var audioByName: [Bytes: DividedAudio] = [:]
+    /// The `.cue` files that could not be read just now, or are empty, as when they are being overwritten.
+    private(set) var unreadableNames: [Bytes] = []
 
     /// Reads the folder's `.cue` files. Those that cannot be used are reported to `progress`.
     init(in folder: WalkedFolder, listing: FolderListing, progress: ScanProgress) {
@@ -50,7 +52,8 @@ struct CueExpander {
                 sheets.append(sheet)
                 dividedNames.formUnion(audioNames)
             } catch {
-                progress.skip(folder.uri / file.name, because: error)
+                if error is SystemError || file.status.size == 0 { unreadableNames.append(file.name) }
+                progress.skip(folder.uri / file.name, unlessMovedOn: error)
             }
         }
     }
@@ -74,9 +77,9 @@ struct CueExpander {
     func folders(index: Database, keeping tags: TagSet) throws -> [FolderContent] {
         let current = try sheets.map { try content(of: $0, index: index, keeping: tags) }
         let indexedFolders = FolderRepository(index)
+        let currentURIs = Set(current.map(\.folder.uri))
         let gone = try indexedFolders.children(of: folder.uri).map(\.uri).filter { uri in
-            let isCurrent = current.contains { $0.folder.uri == uri }
-            return try !isCurrent && indexedFolders.folder(at: uri)?.isCueSheet == true
+            try !currentURIs.contains(uri) && indexedFolders.folder(at: uri)?.isCueSheet == true
         }
         return try current + gone.map { try FolderContent(uri: $0, index: index) }
     }

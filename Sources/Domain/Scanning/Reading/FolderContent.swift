@@ -37,6 +37,12 @@ struct FolderContent: Sendable {
         formerSongs = Dictionary(songs.map { ($0.uri, $0) }) { first, _ in first }
     }
 
+    /// Keeps what the index has at this URI, whose file cannot be read just now. The next update tries it again.
+    mutating func keep(_ uri: URI) {
+        folder.digest = Folder.incompleteDigest
+        if let former = formerSongs[uri] { entries.append(.unchanged(former)) }
+    }
+
     /// Adds a song that has just been read. It has all of its file's tags, of which the index keeps only `tags`.
     mutating func add(_ read: Song, from file: FileStatus, audioHash: Int, isHidden: Bool, keeping tags: TagSet) {
         let former = formerSongs[read.uri]
@@ -49,7 +55,7 @@ struct FolderContent: Sendable {
         }
         let signature = FileSignature(
             audioHash: audioHash, tagsHash: StableHash(of: read.tags.packed).value, stamp: file.stamp,
-            inode: Int(bitPattern: file.inode))
+            inode: Int(bitPattern: file.inode), created: file.created)
         entries.append(
             .fresh(FreshSong(song: song, isHidden: isHidden, words: SongWords(song.tags), signature: signature)))
     }

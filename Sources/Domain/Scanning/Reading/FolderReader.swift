@@ -4,28 +4,51 @@ import Platform
 import Repositories
 
 /// The second pass of a scan: reads those of a folder's files that are new or changed.
+///
+/// A song is gone only if neither pass has listed its name. One whose file is there but cannot be read stays as it was.
 struct FolderReader: Sendable {
     let context: ScanContext
-    /// Called for each audio file, whether or not it had to be opened.
-    let didFinishFile: @Sendable () -> Void
 
     /// The content of the folder, and then that of each of its cue sheets, present and former.
-    func read(_ folder: WalkedFolder) throws -> [FolderContent] {
+    /// Empty if the folder must stay as it is for now.
+    func read(_ listed: ListedFolder) throws -> [FolderContent] {
+        let folder = listed.folder
         // The first pass has reported the names that are rejected.
-        let listing = try FolderWalk(sources: context.sources).list(folder) { _, _ in }
+        let listing = try FolderWalk(sources: context.sources).list(folder)
         var content = try contentWithoutSongs(of: folder, listing: listing)
+        let haveNamesChanged = FolderNames.digest(of: listing.mediaNames) != listed.namesDigest
+        if haveNamesChanged && lacksFormerFiles(content, listing: listing) { return [] }
+
         var cueSheets = CueExpander(in: folder, listing: listing, progress: context.progress)
+        var unreadableNames = Array(listing.unreadableNames) + cueSheets.unreadableNames
         for file in listing.audio {
             try context.cancellation.check()
-            defer { didFinishFile() }
-            try add(file, in: folder, to: &content, cueSheets: &cueSheets)
+            do { try add(file, in: folder, to: &content, cueSheets: &cueSheets) } catch {
+                context.progress.skip(folder.uri / file.name, unlessMovedOn: error)
+                unreadableNames.append(file.name)
+            }
+            context.progress.update { $0.filesDone += 1 }
         }
+        // A cue sheet's tracks cannot be made without the sheet and its audio.
+        if try unreadableNames.contains(where: { try isBehindTracks(folder.uri / $0, content) }) { return [] }
+        for name in unreadableNames { content.keep(folder.uri / name) }
         content.entries = AlbumOrder.sorted(content.entries, song: \.song) { numbering(of: $0, in: folder.source) }
         try context.cancellation.check()
 
         let hasOrHadCueSheets = !cueSheets.isEmpty || content.formerSongs.values.contains(where: \.isHidden)
         guard hasOrHadCueSheets else { return [content] }
         return try [content] + context.readIndex { try cueSheets.folders(index: $0, keeping: context.tags) }
+    }
+
+    private func lacksFormerFiles(_ content: FolderContent, listing: FolderListing) -> Bool {
+        let formerNames = content.formerSongs.keys.map(\.fileName) + (content.formerFolder?.playlists.map(\.name) ?? [])
+        return !Set(listing.mediaNames).isSuperset(of: formerNames)
+    }
+
+    /// Whether the index has this file as a cue sheet, or as the audio that one divides.
+    private func isBehindTracks(_ uri: URI, _ content: FolderContent) throws -> Bool {
+        if let former = content.formerSongs[uri] { return former.isHidden }
+        return try context.readIndex { try FolderRepository($0).folder(at: uri)?.isCueSheet == true }
     }
 
     private func contentWithoutSongs(of folder: WalkedFolder, listing: FolderListing) throws -> FolderContent {
@@ -48,23 +71,16 @@ struct FolderReader: Sendable {
             let hasOrHadCueSheet = former.isHidden || cueSheets.divides(file.name)
             guard hasOrHadCueSheet else { return content.entries.append(.unchanged(former)) }
         }
-        do {
-            let metadata = try AudioReader.metadata(at: .file(folder.source.path(of: uri)))
-            context.progress.update { $0.songsRead += 1 }
-            cueSheets.didRead(file, metadata: metadata)
-            content.add(
-                Song(uri: uri, tags: metadata.tags, duration: metadata.duration, format: metadata.format),
-                from: file.status, audioHash: metadata.audioHash, isHidden: cueSheets.divides(file.name),
-                keeping: context.tags)
-        } catch {
-            content.folder.digest = Folder.incompleteDigest
-            // A file that is there but cannot be read just now is not a file that is gone, so its song stays.
-            let isUnreadable = (error as? SystemError)?.isMissingFile == false
-            // Its cue sheet's tracks cannot be made without it, so then the whole folder stays as it is.
-            if isUnreadable && former?.isHidden == true { throw error }
-            context.progress.skip(uri, because: error)
-            if let former, isUnreadable { content.entries.append(.unchanged(former)) }
-        }
+        let path = folder.source.path(of: uri)
+        let metadata = try AudioReader.metadata(at: .file(path))
+        let isOverwritten = former != nil && former?.stamp != file.status.stamp
+        if isOverwritten, try Files.status(path).stamp != file.status.stamp { throw SystemError.changedMeanwhile }
+        context.progress.update { $0.songsRead += 1 }
+        cueSheets.didRead(file, metadata: metadata)
+        content.add(
+            Song(uri: uri, tags: metadata.tags, duration: metadata.duration, format: metadata.format),
+            from: file.status, audioHash: metadata.audioHash, isHidden: cueSheets.divides(file.name),
+            keeping: context.tags)
     }
 
     private func numbering(of song: Song, in source: Source) -> Numbering? {

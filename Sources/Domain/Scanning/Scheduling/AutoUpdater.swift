@@ -20,7 +20,7 @@ import Sources
     private var firstChange: Instant?
     private var lastChange: Instant = .now
 
-    init(update: @escaping @Loop ([URI]) -> Void) {
+    init(sources: SourceMap, update: @escaping @Loop ([URI]) -> Void) {
         self.update = update
         do {
             watcher = try FolderWatcher { [unowned self] in note($0) }
@@ -28,7 +28,17 @@ import Sources
             Log.warning(
                 "auto_update is off: \(error). Raise the sysctl fs.inotify.max_user_instances, or run `mpc update`")
         }
+        do {
+            try MountWatcher.start { [unowned self] point in
+                let covered = sources.all.filter { $0.path.isWithin(point) }.map(\.name)
+                for uri in covered + [sources.uri(ofPath: point)].compactMap(\.self) { noteChange(ofFolder: uri) }
+            }
+        } catch {
+            Log.warning("auto_update will not notice disks that are mounted: \(error)")
+        }
     }
+
+    func noteChange(ofFolder uri: URI) { note(.entry(label: uri.bytes, name: "", isFolder: true)) }
 
     private func note(_ change: FolderWatcher.Change) {
         switch change {

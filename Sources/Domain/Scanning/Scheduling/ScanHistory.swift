@@ -16,6 +16,7 @@ struct ScanHistory {
         }
         let indexed = try readers.lookUpInIndex { try ScanRepository($0).scannedSources() }
         let openBatches = (try? readers.lookUpInUserData { try IdentityRepository($0).openBatchCount() }) ?? 0
-        needsTidying = openBatches > 0 || !Set(indexed).isSubset(of: sources.map(\.name))
+        let displacements = (try? readers.lookUpInUserData { try FormerURIRepository($0).displacements() }) ?? [:]
+        needsTidying = openBatches > 0 || !displacements.isEmpty || !Set(indexed).isSubset(of: sources.map(\.name))
     }
 }

@@ -42,10 +42,16 @@ final class ScanProgress: Sendable {
     }
 
     /// Logs and remembers that a file or folder is left out.
-    func skip(_ uri: URI, because reason: some Any) {
+    @Sendable func skip(_ uri: URI, because reason: String) {
         Log.warning("skipped \(uri): \(reason)")
         update { status in
-            if status.skipped.count < Self.skipLimit { status.skipped[uri] = "\(reason)" }
+            if status.skipped.count < Self.skipLimit { status.skipped[uri] = reason }
         }
+    }
+
+    /// What has moved or vanished since the scan saw its name is no fault. The next scan finds out about it.
+    func skip(_ uri: URI, unlessMovedOn error: any Error) {
+        let hasMovedOn = (error as? SystemError)?.isMissingFile == true
+        if !hasMovedOn { skip(uri, because: "\(error)") }
     }
 }

@@ -1,7 +1,6 @@
 import DataFiles
 import Model
 import Platform
-import SQLite
 import Sources
 import UserData
 
@@ -36,12 +35,17 @@ public struct ScanJobID: Hashable, Sendable {
     private static let jobLimit: Int = 32
 
     public var onEvent: @Loop (Event) -> Void = { _ in }
+    /// The last step of each job, for what must be up to date by the time that clients hear of its end.
+    public var finishJob: @Loop () async -> Void = {}
 
     private let readers: DatabaseReaders
     private let sources: SourceMap
     private let indexer: Indexer
     private let rebuilder: IndexRebuilder
-    private let absent: AbsentSources
+    private let absent: AbsentDisks
+    private lazy var hung: HungFolders = HungFolders { [weak self] uri in
+        Loop.spawn { [weak self] in self?.autoUpdater?.noteChange(ofFolder: uri) }
+    }
     private let reporter: ScanReporter = ScanReporter()
     private var autoUpdater: AutoUpdater?
     /// The first is running.
@@ -52,14 +56,12 @@ public struct ScanJobID: Hashable, Sendable {
     /// What finished jobs have left out, with the reasons.
     private var earlierSkips: [URI: String] = [:]
 
-    public init(
-        folder: DataFolder, userData: UserDataStore, readers: DatabaseReaders, sources: SourceMap, probe: SourceProbe
-    ) throws {
+    public init(folder: DataFolder, userData: UserDataStore, readers: DatabaseReaders, sources: SourceMap) throws {
         self.readers = readers
         self.sources = sources
         indexer = try Indexer(folder: folder, userData: userData)
         rebuilder = IndexRebuilder(readers: readers, indexer: indexer)
-        absent = AbsentSources(sources: sources, probe: probe)
+        absent = AbsentDisks(sources: sources)
         // Every job starts by replacing a damaged index.
         readers.whenIndexProvesDamaged { [weak self] in Loop.spawn { [weak self] in self?.schedule([]) } }
     }
@@ -81,7 +83,7 @@ public struct ScanJobID: Hashable, Sendable {
     /// Automatic updates begin with a look at everything.
     public func start(interrupted: [URI]) throws -> Bool {
         let isAutomatic = sources.settings.updatesAutomatically
-        if isAutomatic { autoUpdater = AutoUpdater { [unowned self] in schedule($0) } }
+        if isAutomatic { autoUpdater = AutoUpdater(sources: sources) { [unowned self] in schedule($0) } }
         let history = try ScanHistory(of: sources.all, readers: readers)
         let due = sources.all.map(\.name).filter { name in
             isAutomatic || interrupted.contains(name) || history.neverScanned.contains(name)
@@ -119,7 +121,9 @@ public struct ScanJobID: Hashable, Sendable {
     /// Ends the scanning and watching of a source that has been unmounted.
     public func forget(source name: URI) {
         if running?.source == name { running?.cancellation.cancel() }
-        autoUpdater?.watcher?.stopWatching { URI($0).isWithin(name) }
+        absent.uris = absent.uris.filter { !$0.isWithin(name) }
+        guard let watcher = autoUpdater?.watcher else { return }
+        watcher.stopWatching(watcher.labels.filter { URI($0).isWithin(name) })
     }
 
     private func enqueue(_ scopes: [URI], rereadsAll: Bool) -> ScanJobID {
@@ -142,15 +146,16 @@ public struct ScanJobID: Hashable, Sendable {
                 if hasChangedIndex { onEvent(.indexChanged) }
             }
             scanned.formUnion(await runFirstJob())
-            let changes = await indexer.finishJob()
+            let changes = await indexer.finishJob(context: context())
+            await finishJob()
             reporter.end(job.progress)
             job.progress.update { $0.phase = .done }
             earlierSkips = skipped.filter { sources.source(of: $0.key) != nil }
             lastFinishedJob = jobs.removeFirst()
             onEvent(.jobEnded(changes, hasChangedIndex: indexer.takeCommitFlag()))
         }
-        onEvent(.caughtUp(scanned: scanned.subtracting(absent.names)))
-        if autoUpdater != nil { absent.awaitReturn { [self] in schedule($0) } }
+        onEvent(.caughtUp(scanned: scanned.subtracting(absent.uris)))
+        if let autoUpdater { absent.awaitReturn(autoUpdater.noteChange(ofFolder:)) }
     }
 
     /// Returns the sources that it scanned without a fault.
@@ -158,6 +163,7 @@ public struct ScanJobID: Hashable, Sendable {
         do {
             let isIndexNew = try await rebuilder.replaceIndexIfDamaged()
             if isIndexNew { jobs[0].scopes = [.root] }
+            try await indexer.beginJob()
             try await indexer.removeOrphans(context: context())
         } catch {
             failFirstJob(error)
@@ -180,21 +186,26 @@ public struct ScanJobID: Hashable, Sendable {
     private func scan(_ scopes: [URI], of source: Source) async -> Bool {
         let context = context()
         running = (source.name, context.cancellation)
-        defer { running = nil }
-        earlierSkips = earlierSkips.filter { !scopes.contains(where: $0.key.isWithin) }
+        defer {
+            running = nil
+            // Threads that hung must not go on with this scan if their disk ever answers.
+            context.cancellation.cancel()
+        }
+        let scopeSet = Set(scopes)
+        func isInScope(_ uri: URI) -> Bool { uri.nearest(among: scopeSet) != nil && sources.belongs(uri, to: source) }
+        earlierSkips = earlierSkips.filter { !isInScope($0.key) }
         do {
-            try await indexer.scan(scopes, of: source, context: context)
+            let absentDisks = try await indexer.scan(scopes, of: source, context: context)
             note(source, isAbsent: false)
+            absent.uris = absent.uris.filter { !isInScope($0) }.union(absentDisks)
             return true
         } catch is CancellationError {
             Log.info("The scan of \(source.path) was stopped")
-        } catch let error as DatabaseError {
-            failFirstJob(error)
-        } catch {
-            // Threads that hung must not go on with this scan if the source ever answers.
-            context.cancellation.cancel()
-            Log.warning("\(source.path) is offline: \(error). Its songs stay in the library")
+        } catch let error as SourceOffline {
+            Log.warning("\(source.path) is offline: \(error.reason). Its songs stay in the library")
             note(source, isAbsent: true)
+        } catch {
+            failFirstJob(error)
         }
         return false
     }
@@ -202,12 +213,12 @@ public struct ScanJobID: Hashable, Sendable {
     private func context() -> ScanContext {
         ScanContext(
             readers: readers, sources: sources, rereadsAll: jobs[0].rereadsAll, progress: jobs[0].progress,
-            watcher: autoUpdater?.watcher)
+            hung: hung, watcher: autoUpdater?.watcher)
     }
 
     private func note(_ source: Source, isAbsent: Bool) {
-        guard absent.names.contains(source.name) != isAbsent else { return }
-        absent.names.formSymmetricDifference([source.name])
+        guard absent.uris.contains(source.name) != isAbsent else { return }
+        absent.uris.formSymmetricDifference([source.name])
         onEvent(.presenceChanged)
     }
 

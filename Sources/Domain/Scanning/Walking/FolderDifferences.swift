@@ -8,6 +8,8 @@ struct FolderDifferences: Sendable {
     var touched: [Folder] = []
     /// The folders of the index that are no longer on disk.
     var vanished: [URI] = []
+    /// The disks inside the source that are away.
+    var absentDisks: Set<URI> = []
     /// The modification time of every folder that was listed or passed through, in seconds since 1970.
     var times: [URI: Int] = [:]
 }
@@ -17,4 +19,6 @@ struct ListedFolder: Sendable {
     let folder: WalkedFolder
     /// How many of its audio files are imported.
     let fileCount: Int
+    /// The `FolderNames.digest` of its media files.
+    let namesDigest: Int
 }

@@ -10,7 +10,12 @@ struct FolderListing: Sendable {
     var audio: [FolderEntry] = []
     /// The playlists and cue sheets that are imported.
     var playlists: [FolderEntry] = []
-    var subfolders: [WalkedFolder] = []
+    /// The imported files that could not be examined.
+    var unreadableNames: Set<Bytes> = []
+    /// The names that may be folders. They have not been touched, since each may be a mount that hangs.
+    var otherNames: [Bytes] = []
+    /// The patterns of the `.mpdignore` files in the folder and above it.
+    var ignorePatterns: [Bytes] = []
 
     /// A stored hash that changes when any imported file does, and is the same in whatever order they are listed.
     var digest: Int {

@@ -7,21 +7,6 @@ import Text
 
 /// Decides which names on disk are part of a source. It opens no music.
 struct FolderWalk: Sendable {
-    /// The entries that a scan cares about.
-    private enum EntryKind {
-        case audio, playlist, folder
-
-        init?(of entry: FolderEntry) {
-            let suffix = entry.name.fileSuffix
-            switch entry.status.kind {
-            case .folder: self = .folder
-            case .file where AudioReader.isAudio(suffix: suffix): self = .audio
-            case .file where PlaylistFormat(suffix: suffix) != nil: self = .playlist
-            default: return nil
-            }
-        }
-    }
-
     /// The file whose lines are patterns of the names to leave out, in its folder and below.
     static let ignoreFileName: Bytes = ".mpdignore"
     private static let ignoreFileSizeLimit: Int = 1 << 20
@@ -30,6 +15,8 @@ struct FolderWalk: Sendable {
     private static let linkLimit: Int = 3
 
     let sources: SourceMap
+    /// Is told of each entry that would belong in the library or decide about it but cannot, with the reason.
+    var reject: @Sendable (URI, _ reason: String) -> Void = { _, _ in }
 
     /// The folders from the source's root down to `uri`, as far as they exist and are admitted.
     func descend(to uri: URI, in source: Source) throws -> [WalkedFolder] {
@@ -38,8 +25,8 @@ struct FolderWalk: Sendable {
         let names = (uri.relative(to: source.name) ?? "").pieces(between: "/")
         for name in names where !name.isEmpty {
             let patterns = folder.ignorePatterns + readIgnoreFile(in: folder)
-            guard let entry = try Files.entry(folder.path / name), admits(entry, in: folder, ignoring: patterns),
-                let child = subfolder(entry, of: folder, ignoring: patterns), child.linkCount <= Self.linkLimit
+            guard admits(name, in: folder, ignoring: patterns),
+                let child = try subfolder(named: name, of: folder, ignoring: patterns)
             else { break }
             folder = child
             chain.append(child)
@@ -47,62 +34,98 @@ struct FolderWalk: Sendable {
         return chain
     }
 
-    /// `reject` is told of each entry that would belong in the library but cannot, with the reason.
-    func list(_ folder: WalkedFolder, reject: (URI, _ reason: String) -> Void) throws -> FolderListing {
-        let entries = try Files.list(folder.path)
-        let hasIgnoreFile = entries.contains { $0.name == Self.ignoreFileName }
-        let patterns = folder.ignorePatterns + (hasIgnoreFile ? readIgnoreFile(in: folder) : [])
-        let isImported = sources.importRule(forFilesIn: folder.uri, of: folder.source)
-
+    /// Throws unless the folder was read to its end.
+    func list(_ folder: WalkedFolder) throws -> FolderListing {
         var listing = FolderListing()
-        for entry in entries where admits(entry, in: folder, ignoring: patterns) {
-            guard let kind = EntryKind(of: entry) else { continue }
-            if let fault = FileNames.fault(of: entry.name, in: folder.uri) {
-                reject(folder.uri / entry.name, fault)
-                continue
+        var media: [(name: Bytes, entry: Result<FolderEntry?, SystemError>)] = []
+        var hasIgnoreFile = false
+        try Files.forEachItem(in: folder.path) { item in
+            if item.name == Self.ignoreFileName {
+                hasIgnoreFile = true
+            } else if Self.isAudioOrPlaylist(item.name) {
+                media.append((item.name, Result(catching: item.examine)))
+            } else if !item.isKnownAsFile {
+                listing.otherNames.append(item.name)
             }
-            switch kind {
-            case .audio, .playlist:
-                listing.mediaNames.append(entry.name)
-                guard isImported(entry.name) else { continue }
-                if kind == .audio { listing.audio.append(entry) } else { listing.playlists.append(entry) }
-            case .folder:
-                guard let child = subfolder(entry, of: folder, ignoring: patterns) else { continue }
-                if child.linkCount <= Self.linkLimit {
-                    listing.subfolders.append(child)
-                } else {
-                    reject(child.uri, "it lies behind more than \(Self.linkLimit) links to folders")
-                }
+        }
+        let patterns = folder.ignorePatterns + (hasIgnoreFile ? readIgnoreFile(in: folder) : [])
+        listing.ignorePatterns = patterns
+        listing.otherNames.removeAll { !admits($0, in: folder, ignoring: patterns) }
+
+        let isImported = sources.importRule(forFilesIn: folder.uri, of: folder.source)
+        for (name, entry) in media where admits(name, in: folder, ignoring: patterns) {
+            do {
+                if let entry = try entry.get() { add(entry, of: folder, to: &listing, isImported: isImported(name)) }
+            } catch {
+                reject(folder.uri / name, "\(error)")
+                listing.unreadableNames.insert(name)
             }
         }
         return listing
     }
 
-    /// Whether the entry is neither hidden, nor ignored, nor a link that the settings forbid.
-    private func admits(_ entry: FolderEntry, in folder: WalkedFolder, ignoring patterns: [Bytes]) -> Bool {
-        if FileNames.isHidden(entry.name, isInNamedSource: !folder.source.name.isRoot) { return false }
-        if patterns.contains(where: { Files.name(entry.name, matches: $0) }) { return false }
-        return !entry.isLink || sources.allowsLink(at: folder.path / entry.name, in: folder.source)
-    }
+    /// Nil unless the name is that of a folder which the walk may enter.
+    func subfolder(named name: Bytes, of parent: WalkedFolder, ignoring patterns: [Bytes]) throws -> WalkedFolder? {
+        let uri = parent.uri / name
+        let path = parent.path / name
+        let hasNameOfOtherSource = parent.uri.isRoot && !sources.belongs(uri, to: parent.source)
+        guard !hasNameOfOtherSource, path != sources.dataFolder else { return nil }
+        guard let entry = try Files.entry(path), entry.status.kind == .folder, isUsable(entry, in: parent) else {
+            return nil
+        }
 
-    /// Nil unless the entry is a folder that the walk may enter.
-    private func subfolder(_ entry: FolderEntry, of folder: WalkedFolder, ignoring patterns: [Bytes]) -> WalkedFolder? {
-        guard entry.status.kind == .folder else { return nil }
-        let uri = folder.uri / entry.name
-        let ancestors = folder.ancestors + [folder.status]
+        let ancestors = parent.ancestors + [parent.status]
         let isLoop = ancestors.contains { $0.inode == entry.status.inode && $0.device == entry.status.device }
-        let hasNameOfOtherSource = folder.uri.isRoot && !sources.belongs(uri, to: folder.source)
-        let isDataFolder = folder.path / entry.name == sources.dataFolder
-        if isLoop || hasNameOfOtherSource || isDataFolder { return nil }
+        guard !isLoop else { return nil }
+        let linkCount = parent.linkCount + (entry.isLink ? 1 : 0)
+        guard linkCount <= Self.linkLimit else {
+            reject(uri, "it lies behind more than \(Self.linkLimit) links to folders")
+            return nil
+        }
+        let leadsOut = try entry.isLink && !Files.realPath(path).isWithin(Files.realPath(parent.source.path))
         return WalkedFolder(
-            source: folder.source, uri: uri, status: entry.status, ignorePatterns: patterns, ancestors: ancestors,
-            linkCount: folder.linkCount + (entry.isLink ? 1 : 0))
+            source: parent.source, uri: uri, status: entry.status, ignorePatterns: patterns, ancestors: ancestors,
+            linkCount: linkCount, beginsDisk: leadsOut || entry.status.device != parent.status.device)
     }
 
-    /// The patterns of the folder's own ignore file; none if that cannot be read.
+    private static func isAudioOrPlaylist(_ name: Bytes) -> Bool {
+        let suffix = name.fileSuffix
+        return AudioReader.isAudio(suffix: suffix) || PlaylistFormat(suffix: suffix) != nil
+    }
+
+    /// For an entry that is named like audio or a playlist.
+    private func add(_ entry: FolderEntry, of folder: WalkedFolder, to listing: inout FolderListing, isImported: Bool) {
+        if entry.status.kind == .folder { listing.otherNames.append(entry.name) }
+        guard entry.status.kind == .file, isUsable(entry, in: folder) else { return }
+        listing.mediaNames.append(entry.name)
+        guard isImported else { return }
+        let isAudio = AudioReader.isAudio(suffix: entry.name.fileSuffix)
+        if isAudio { listing.audio.append(entry) } else { listing.playlists.append(entry) }
+    }
+
+    /// Whether the name is neither hidden nor ignored.
+    private func admits(_ name: Bytes, in folder: WalkedFolder, ignoring patterns: [Bytes]) -> Bool {
+        let isHidden = FileNames.isHidden(name, isInNamedSource: !folder.source.name.isRoot)
+        return !isHidden && !patterns.contains { Files.name(name, matches: $0) }
+    }
+
+    /// Whether the entry is no link that the settings forbid, and has a name that clients can be told.
+    private func isUsable(_ entry: FolderEntry, in folder: WalkedFolder) -> Bool {
+        guard !entry.isLink || sources.allowsLink(at: folder.path / entry.name, in: folder.source) else { return false }
+        guard let fault = FileNames.fault(of: entry.name, in: folder.uri) else { return true }
+        reject(folder.uri / entry.name, fault)
+        return false
+    }
+
+    /// The patterns of the folder's own ignore file; none if it has none, or that cannot be read.
     private func readIgnoreFile(in folder: WalkedFolder) -> [Bytes] {
-        let content = try? Files.read(folder.path / Self.ignoreFileName, limit: Self.ignoreFileSizeLimit)
-        let lines = (content?.textLines ?? []).map(\.trimmed.fromUnknownEncoding)
-        return lines.filter { !$0.isEmpty && !$0.hasPrefix("#") }
+        do {
+            let content = try Files.read(folder.path / Self.ignoreFileName, limit: Self.ignoreFileSizeLimit)
+            return content.textLines.map(\.trimmed.fromUnknownEncoding).filter { !$0.isEmpty && !$0.hasPrefix("#") }
+        } catch {
+            let isAbsent = (error as? SystemError)?.isMissingFile == true
+            if !isAbsent { reject(folder.uri / Self.ignoreFileName, "\(error). What it names is not left out") }
+            return []
+        }
     }
 }

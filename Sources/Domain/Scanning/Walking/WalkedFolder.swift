@@ -12,6 +12,8 @@ struct WalkedFolder: Sendable {
     var ancestors: [FileStatus] = []
     /// How many symbolic links the way here has.
     var linkCount: Int = 0
+    /// Whether it can be away while the folder above it is there: it is a mount point, or a link out of the source.
+    var beginsDisk: Bool = false
 
     var path: FilePath { source.path(of: uri) }
     /// How many levels below its source's root it lies.

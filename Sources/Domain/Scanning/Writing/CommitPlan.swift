@@ -33,7 +33,7 @@ struct CommitPlan {
 
     /// Takes one identity for each new or changed song. Returns the folder with its list of songs filled in.
     private mutating func addSongs(
-        of content: FolderContent, taking identities: inout ArraySlice<AssignedIdentity?>
+        of content: FolderContent, taking identities: inout ArraySlice<AssignedIdentity>
     ) -> Folder {
         var folder = content.folder
         for entry in content.entries {
@@ -42,13 +42,7 @@ struct CommitPlan {
             case .unchanged(let song):
                 indexed = song
             case .fresh(let fresh):
-                let assigned = identities.removeFirst()
-                guard let assigned else {
-                    // The file has moved on since it was read, so the next update must look at the folder again.
-                    if !folder.isCueSheet { folder.digest = Folder.incompleteDigest }
-                    continue
-                }
-                indexed = fresh.indexed(as: assigned)
+                indexed = fresh.indexed(as: identities.removeFirst())
                 changes.songs.append(IndexChanges.Entry(indexed, words: fresh.words))
             }
             present.insert(indexed.id)

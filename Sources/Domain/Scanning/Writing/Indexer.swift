@@ -15,10 +15,17 @@ import UserData
 /// 2. The user data marks the songs that are gone as missing.
 /// 3. The index commits the batch.
 ///
-/// At the end of a job, `closeBatches` repairs the identities if an open batch has not reached the index.
+/// At the end of a job, `closeBatches` runs the `Reconciler`.
 actor Indexer {
-    /// How long the stickers and date of a song that has vanished are kept.
-    private static let timeToKeepMissingSongs: TimeSpan = .seconds(365 * 24 * 3600)
+    /// The size of the write-ahead log, which is 64 MiB, at which writing waits until it has been emptied.
+    /// Checkpoints are rare because each waits for the disk twice, and writes a page once however often it changed.
+    private static let pagesForCheckpoint: Int = 8192
+    /// A job leaves a log of less than this, which is 1 MiB, for a later one to empty. Each start reads it.
+    private static let pagesToLeaveInLog: Int = 128
+    /// How long a checkpoint waits for the queries that still use the log. No query takes that long.
+    private static let patienceWithReaders: TimeSpan = .seconds(30)
+    /// How many songs get a new date added in one commit.
+    private static let songsPerRedating: Int = 10_000
     /// How many vanished folders make one batch.
     private static let foldersPerRemoval: Int = 400
 
@@ -28,14 +35,17 @@ actor Indexer {
     private var database: Database
     private let userData: UserDataStore
     private nonisolated let hasCommitted: Locked<Bool> = Locked(false)
-    /// What the running job has done to songs that were known before it.
-    private var jobChanges: LibraryChanges = LibraryChanges()
+    /// The songs from before the running job that it has written or removed.
+    private var touched: Set<SongID> = []
+    private var haveHeirsChanged: Bool = false
+    /// The highest id that existed when the running job began.
+    private var knownBeforeJob: SongID = .unknown
     /// The highest id that existed when the latest scan began. Higher ones are that scan's own.
     private var highestKnownID: SongID = .unknown
     /// How many of the user data's open batches have reached the index.
     private var committedBatchCount: Int = 0
 
-    private var identityWriter: IdentityWriter { IdentityWriter(userData: userData) }
+    private var identityWriter: IdentityWriter { IdentityWriter(userData: userData, knownBeforeJob: knownBeforeJob) }
     private var songs: SongRepository { SongRepository(database) }
     private var folders: FolderRepository { FolderRepository(database) }
     private var paths: PathRepository { PathRepository(database) }
@@ -60,6 +70,8 @@ actor Indexer {
         hasCommitted.value = true
     }
 
+    func beginJob() async throws { knownBeforeJob = try await userData.read { try IdentityRepository($0).highestID() } }
+
     /// Takes out of the library what belongs to no source any more. Its user data is kept, as for any missing song.
     func removeOrphans(context: ScanContext) async throws {
         let currentNames = context.sources.all.map(\.name)
@@ -68,54 +80,67 @@ actor Indexer {
             func isOrphan(_ uri: URI) -> Bool { !name.isRoot || context.sources.source(of: uri) == nil }
             try await removeFolders(folders.summaries(below: name).keys.filter(isOrphan), context: context)
             try paths.remove(paths.digests(below: name).keys.filter(isOrphan))
+            let disks = DiskRepository(database)
+            try disks.change(adding: [], removing: disks.all().filter { $0.isWithin(name) && isOrphan($0) })
             try scans.forget(name)
         }
     }
 
-    /// Brings these files and folders of a source up to date.
-    func scan(_ scopes: [URI], of source: Source, context: ScanContext) async throws {
+    /// Brings these files and folders of a source up to date. Returns the disks inside it that are away.
+    func scan(_ scopes: [URI], of source: Source, context: ScanContext) async throws -> Set<URI> {
         try await beginScan(of: source, context: context)
-        var detector = ChangeDetector(source: source, context: context, paths: paths)
+        var detector = try ChangeDetector(source: source, context: context, index: database)
         let differences = try detector.findDifferences(in: scopes)
         context.progress.beginReading()
         if !differences.changed.isEmpty { Log.info(context.progress.status.logLine) }
 
         try await readChangedFolders(of: differences, in: source, context: context)
+        if !differences.changed.isEmpty { try context.checkPresence(of: source) }
         // Removal comes after reading, so that songs which have moved are never absent from the library.
         try await removeFolders(differences.vanished, context: context)
         try updateTimes(of: differences.touched)
 
         let isWholeSource = scopes.contains(source.name)
-        guard isWholeSource else { return }
-        try await markUnconfirmedSongsMissing(in: source, context: context)
-        try scans.recordEnd(of: source)
+        if isWholeSource {
+            try await markUnconfirmedSongsMissing(in: source, context: context)
+            try scans.recordEnd(of: source)
+        }
+        return differences.absentDisks
     }
 
-    /// Notes that the identities agree with the index, once that is on disk.
-    /// If a batch has been left open, by a crash or a full disk, it first makes them agree.
+    /// Makes the identities agree with the index, settles the heirs, and notes that this is done.
     func closeBatches(context: ScanContext) async throws {
         let openBatchCount = try context.readIdentities { try $0.openBatchCount() }
         guard openBatchCount > 0 else { return }
-        try database.checkpoint()
-        let needsRepair = openBatchCount != committedBatchCount
-        let repair = try needsRepair ? database.reading { try IdentityRepair(index: database, context: context) } : nil
-        try await userData.write { database in
-            let identities = IdentityRepository(database)
-            try repair?.apply(to: identities)
-            try identities.setOpenBatchCount(0)
+        // If this fails, the next job must look at everything.
+        let needsRepair = openBatchCount != exchange(&committedBatchCount, with: 0)
+        var reconciler = Reconciler(
+            userData: userData, context: context, knownBeforeJob: knownBeforeJob, touched: touched)
+        defer {
+            touched = reconciler.touched
+            haveHeirsChanged = !reconciler.misdated.isEmpty
         }
-        committedBatchCount = 0
-        if let repair { jobChanges.removed.formUnion(repair.absent.map(\.id)) }
+        try await reconciler.run(needsRepair: needsRepair)
+        try updateDates(of: reconciler.misdated.sorted(), context: context)
+        try Files.synchronize(database.path + "-wal")
+        try await userData.write { try IdentityRepository($0).setOpenBatchCount(0) }
     }
 
-    /// Forgets songs that have long been missing, gives memory back, and returns what the job has changed.
-    func finishJob() async -> LibraryChanges {
-        let cutoff = Time.now - Self.timeToKeepMissingSongs.wholeSeconds
-        try? await userData.write { try IdentityRepository($0).forget(missingBefore: cutoff) }
-        try? database.checkpoint()
+    /// Empties the log, gives memory back, and returns what the job has changed.
+    func finishJob(context: ScanContext) -> LibraryChanges {
+        var changes = LibraryChanges()
+        do {
+            changes = try context.readers.readUserData { try LibraryChanges(of: touched, heirs: HeirRepository($0)) }
+            changes.haveHeirsChanged = exchange(&haveHeirsChanged, with: false)
+            context.progress.update { [count = touched.intersection(changes.removed).count] in $0.songsRemoved = count }
+            touched = []
+            if database.pagesInLog >= Self.pagesToLeaveInLog { try database.checkpoint(truncating: true) }
+        } catch {
+            Log.warning("cannot finish the update: \(error)")
+        }
         database.releaseCache()
         Process.returnFreedMemory()
-        return exchange(&jobChanges, with: LibraryChanges())
+        return changes
     }
 
     // MARK: The steps of a scan
@@ -188,20 +213,39 @@ actor Indexer {
         let absent = unconfirmed.filter { context.sources.source(of: $0.uri) == source }
         guard !absent.isEmpty else { return }
         // An empty folder proves nothing, since its disk may not be mounted yet.
-        let hasEntries = try context.waiting(on: source) { try Files.hasVisibleEntries(source.path) }
-        guard hasEntries else { return }
+        guard (try? context.checkPresence(of: source)) != nil else { return }
         try await userData.write { database in
-            for song in absent { try IdentityRepository(database).markMissing(song.id, from: song.uri, at: Time.now) }
+            for song in absent { try IdentityRepository(database).markMissing(song.id, from: song.uri) }
         }
-        jobChanges.removed.formUnion(absent.map(\.id))
+        touched.formUnion(absent.map(\.id))
+    }
+
+    /// Gives the index the dates added that these songs' identities have.
+    private func updateDates(of ids: [SongID], context: ScanContext) throws {
+        for start in stride(from: 0, to: ids.count, by: Self.songsPerRedating) {
+            var changes = IndexChanges()
+            let identities = try context.readIdentities {
+                try ids[start...].prefix(Self.songsPerRedating).compactMap($0.identity)
+            }
+            for identity in identities {
+                guard let old = try songs.song(identity.id), old.song.added != identity.added else { continue }
+                var song = old.song
+                song.added = identity.added
+                let new = IndexedSong(id: old.id, song: song, stamp: old.stamp, isHidden: old.isHidden)
+                changes.songs.append(IndexChanges.Entry(new, words: SongWords(song.tags)))
+            }
+            try commit(changes)
+        }
     }
 
     // MARK: One batch
 
     /// Finds out which songs the folders' new and changed files are, and writes them.
     private func store(_ contents: [FolderContent], folderTimes: [URI: Int], context: ScanContext) async throws {
-        let matches = try IdentityMatches(for: contents, highestKnownID: highestKnownID, context: context)
-        let batch = try await identityWriter.register(contents, as: matches)
+        let matcher = try context.readIdentities {
+            try IdentityMatcher(files: contents.freshFiles, identities: $0, highestKnownID: highestKnownID)
+        }
+        let batch = try await identityWriter.register(contents, as: matcher.match(context: context))
         try await write(batch, folderTimes: folderTimes, context: context)
     }
 
@@ -209,24 +253,24 @@ actor Indexer {
         guard !batch.contents.isEmpty else { return }
         let plan = try CommitPlan(batch, folderTimes: folderTimes, index: songs)
         if !plan.gone.isEmpty {
-            try await userData.write { [gone = plan.gone] database in
-                for song in gone { try IdentityRepository(database).markMissing(song.id, from: song.uri, at: Time.now) }
+            let gone = plan.gone.map { (id: $0.id, uri: $0.uri, likeness: Likeness(of: $0.song)) }
+            try await userData.write { database in
+                let identities = IdentityRepository(database)
+                for song in gone { try identities.markMissing(song.id, from: song.uri, likeness: song.likeness) }
             }
         }
         try commit(plan.changes)
         committedBatchCount += 1
 
         let knownSongsWritten = plan.changes.songs.map(\.indexed.id).filter { $0 <= highestKnownID }
-        jobChanges.removed.formUnion(plan.gone.map(\.id))
-        jobChanges.removed.subtract(knownSongsWritten)
-        jobChanges.altered.formUnion(knownSongsWritten)
-        let removedCount = jobChanges.removed.count
-        context.progress.update { $0.songsRemoved = removedCount }
+        touched.formUnion(knownSongsWritten + plan.gone.map(\.id))
     }
 
     private func commit(_ changes: IndexChanges) throws {
         guard !changes.isEmpty else { return }
         try IndexWriter(database).apply(changes)
         hasCommitted.value = true
+        guard database.pagesInLog >= Self.pagesForCheckpoint else { return }
+        try database.checkpoint(patience: Self.patienceWithReaders)
     }
 }

@@ -115,9 +115,11 @@ enum DatabaseCommands {
         var next: TreeCursor? = TreeCursor(root: uri)
         while let cursor = next {
             next = try await library.walk(from: cursor, songLimit: SongWriter.batchLength) { folder, part, lookup in
+                guard !lines.isBatchFull else { return nil }
                 if part.lowerBound == 0 && !folder.uri.isRoot { lines.directory(folder, withTime: showsTimes) }
-                try lines.songs(folder.songs[part], from: lookup, as: detail, showing: shownTags)
-                if part.upperBound == folder.songs.count { lines.playlists(of: folder, withTimes: showsTimes) }
+                let count = try lines.songs(folder.songs[part], from: lookup, as: detail, showing: shownTags)
+                if part.lowerBound + count == folder.songs.count { lines.playlists(of: folder, withTimes: showsTimes) }
+                return count
             }
             try await call.reply.flushIfFull()
         }

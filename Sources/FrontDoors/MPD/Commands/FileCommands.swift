@@ -1,3 +1,4 @@
+import Artwork
 import Model
 import Platform
 import Services
@@ -16,13 +17,17 @@ enum FileCommands {
             call.lines.line("chromaprint", try await files.fingerprint(of: URI(call[0])))
         },
         .alone("albumart", 2...2, using: FileReader.self) { files, call in
-            try await sendPiece(of: call, showsType: false) { uri in
-                guard let cover = try await files.cover(of: uri) else { throw Failure(.missing, "No file exists") }
-                return cover
+            guard let piece = try await piece(files, call, find: files.cover) else {
+                throw Failure(.missing, "No file exists")
             }
+            call.lines.line("size", piece.totalSize)
+            call.lines.binary(piece.data)
         },
         .alone("readpicture", 2...2, using: FileReader.self) { files, call in
-            try await sendPiece(of: call, showsType: true, load: files.embeddedPicture)
+            guard let piece = try await piece(files, call, find: files.embeddedCover) else { return }
+            call.lines.line("size", piece.totalSize)
+            if let type = piece.mimeType { call.lines.line("type", type) }
+            call.lines.binary(piece.data)
         },
     ]
 
@@ -54,22 +59,19 @@ enum FileCommands {
         return isWord && !isReserved && !hasControlCharacter
     }
 
-    /// `URI OFFSET`. The picture is loaded for the first piece, and kept for those that follow.
-    @Loop private static func sendPiece(
-        of call: CommandCall, showsType: Bool, load: @Loop (URI) async throws -> Picture?
-    )
-        async throws
+    /// `URI OFFSET`. The picture is looked for with the first piece alone.
+    @Loop private static func piece(_ files: FileReader, _ call: CommandCall, find: @Loop (URI) async throws -> Cover?)
+        async throws -> PicturePiece?
     {
         let uri = URI(call[0])
         let offset = try call[1].asUnsigned()
-        let last = call.session.lastPicture
+        let last = call.session.lastCover
         let isContinued = offset > 0 && last?.command == call.name && last?.uri == uri
-        guard let picture = isContinued ? last?.picture : try await load(uri) else { return }
-        guard offset <= picture.data.count else { throw Failure(.argument, "Bad file offset") }
-        let piece = picture.data.part(from: offset, count: call.session.binaryLimit)
-        call.session.lastPicture = piece.isEmpty ? nil : (call.name, uri, picture)
-        call.lines.line("size", picture.data.count)
-        if showsType, let type = picture.mimeType { call.lines.line("type", type) }
-        call.lines.binary(piece)
+        guard let cover = isContinued ? last?.cover : try await find(uri),
+            let piece = try await files.piece(of: cover, at: offset, count: call.session.binaryLimit)
+        else { return nil }
+        guard offset <= piece.totalSize else { throw Failure(.argument, "Bad file offset") }
+        call.session.lastCover = (call.name, uri, cover)
+        return piece
     }
 }

@@ -52,15 +52,28 @@ enum QueueCommands {
             try queue.swap(queue.position(of: call[0].asEntryID()), queue.position(of: call[1].asEntryID()))
         },
         .immediate("shuffle", 0...1, using: QueueEditor.self) { queue, call in try queue.shuffle(call.range(at: 0)) },
-        .immediate("prio", 2...Command.many, using: QueueEditor.self) { queue, call in
-            let priority = UInt8(try call[0].asUnsigned(upTo: 255))
-            for range in call.arguments.dropFirst() { try queue.setPriority(priority, of: range.asRange()) }
+        .immediate("prio", 2...Command.many, using: QueueEditor.self) { editor, call in
+            try setPriority(editor, call) { try editor.queue.existing($0.asRange()) }
         },
-        .immediate("prioid", 2...Command.many, using: QueueEditor.self) { queue, call in
-            let priority = UInt8(try call[0].asUnsigned(upTo: 255))
-            for id in call.arguments.dropFirst() { try queue.setPriority(priority, of: queue.range(ofID: id)) }
+        .immediate("prioid", 2...Command.many, using: QueueEditor.self) { editor, call in
+            let positions = editor.queue.positions(of: call.arguments.dropFirst().compactMap { try? $0.asEntryID() })
+            try setPriority(editor, call) { argument in
+                guard let position = positions[try argument.asEntryID()] else { throw Failure.noSuchSong }
+                return position..<position + 1
+            }
         },
     ]
+
+    /// `PRIORITY ENTRIES...`. As in MPD, the arguments before a bad one take effect.
+    @Loop private static func setPriority(
+        _ editor: QueueEditor, _ call: CommandCall, positions: (Bytes) throws -> Range<Int>
+    ) throws {
+        let priority = UInt8(try call[0].asUnsigned(upTo: 255))
+        var ranges: [Range<Int>] = []
+        let reading = Result { for argument in call.arguments.dropFirst() { ranges.append(try positions(argument)) } }
+        try editor.setPriority(priority, of: ranges)
+        try reading.get()
+    }
 
     /// `FILTER [sort TYPE] [window START:END] [position POSITION]`
     @Loop private static func addFound(_ queue: QueueAdder, _ call: CommandCall, folding: Folding) async throws

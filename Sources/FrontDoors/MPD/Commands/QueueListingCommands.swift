@@ -31,24 +31,20 @@ enum QueueListingCommands {
     ]
 
     /// `VERSION [START:END]`
-    @Loop private static func changedPositions(in queue: Queue, _ call: CommandCall) throws -> [Int] {
+    @Loop private static func changedPositions(in queue: Queue, _ call: CommandCall) throws -> some Collection<Int> {
         let knownVersion = UInt32(truncatingIfNeeded: try call[0].asInteger(in: -1...Bytes.openEnd))
         return queue.changes(since: knownVersion, in: try call.range(at: 1))
     }
 
-    private static func rows(at positions: some Collection<Int>, of entries: [QueueEntry]) -> [QueueRow] {
-        positions.map { QueueRow(position: $0, entry: entries[$0]) }
-    }
-
-    @Loop private static func show(_ positions: some Collection<Int>, of queue: Queue, _ call: CommandCall) {
-        let rows = rows(at: positions, of: queue.entries)
-        call.reply.postpone(rows: rows.count) { try await call.songs.write(rows) }
+    @Loop private static func show(_ positions: some Sequence<Int>, of queue: Queue, _ call: CommandCall) {
+        let rows = QueueRows(at: positions, of: queue.entries)
+        call.reply.postpone(rows: rows.heldCount) { try await call.songs.write(rows) }
     }
 
     @Loop private static func showChangedIDs(_ player: PlayerReader, _ call: CommandCall) throws {
-        let rows = rows(at: try changedPositions(in: player.queue, call), of: player.queue.entries)
+        let rows = QueueRows(at: try changedPositions(in: player.queue, call), of: player.queue.entries)
         let lines = call.lines
-        call.reply.postpone(rows: rows.count) {
+        call.reply.postpone(rows: rows.heldCount) {
             try await call.reply.stream(rows) { row in
                 lines.line("cpos", row.position)
                 lines.line("Id", row.entry.id)
@@ -57,8 +53,8 @@ enum QueueListingCommands {
     }
 
     @Loop private static func showURIs(_ player: PlayerReader, _ call: CommandCall) {
-        let rows = rows(at: player.queue.entries.indices, of: player.queue.entries)
-        call.reply.postpone(rows: rows.count) {
+        let rows = QueueRows(at: player.queue.entries.indices, of: player.queue.entries)
+        call.reply.postpone(rows: rows.heldCount) {
             try await call.songs.write(rows, song: \.entry.reference) { row, song, lines in
                 lines.output.append("\(row.position):" as Bytes)
                 lines.line("file", song.uri)
@@ -69,7 +65,7 @@ enum QueueListingCommands {
     @Loop private static func search(_ entries: [QueueEntry], for query: SongQuery, _ call: CommandCall) {
         call.reply.postpone(rows: entries.count) {
             let positions = try await call.use(LibraryReader.self).positions(matching: query, in: entries)
-            try await call.songs.write(rows(at: positions, of: entries))
+            try await call.songs.write(QueueRows(at: positions, of: entries))
         }
     }
 }

@@ -65,8 +65,8 @@ import Services
     private func note(_ readiness: Loop.Readiness, for session: MPDSession) {
         if readiness.canRead { canRead = true }
         if readiness.hasHungUp { hasHungUp = true }
-        // A client that has only stopped sending still gets its reply, and a change is made even if nobody listens.
-        if readiness.isBroken && session.isOnlyReading { task?.cancel() }
+        // A client that has only stopped sending still gets its reply.
+        if readiness.isBroken { session.noteClientHasLeft(servedBy: task) }
         wake()
     }
 

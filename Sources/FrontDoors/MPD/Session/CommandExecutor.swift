@@ -26,16 +26,31 @@ import Text
     private static let timePerTurn: TimeSpan = .seconds(1)
     private static let bytesPerTurn: Int = 4 << 20
 
-    let session: MPDSession
-    let lines: [Bytes]
-    let style: Style
+    private let session: MPDSession
+    private let lines: [Bytes]
+    private let style: Style
+    /// The index of the line from which on nothing is changed.
+    private let startOfReading: Int
 
     private var reply: Reply { session.reply }
+
+    init(session: MPDSession, lines: [Bytes], style: Style) {
+        self.session = session
+        self.lines = lines
+        self.style = style
+        let lastChange = lines.lastIndex { line in
+            let name = Bytes(line.array.prefix { !$0.isSpaceOrControl })
+            return Command.byName[name]?.permission.isSubset(of: .read) != true
+        }
+        startOfReading = lastChange.map { $0 + 1 } ?? 0
+    }
 
     func execute() async throws {
         do {
             var next = 0
             while next < lines.count, !session.isClosed {
+                session.isOnlyReading = next >= startOfReading
+                if Task.isCancelled { throw CommandError(index: next, name: "", cause: CancellationError()) }
                 next = try await executeTurn(from: next)
                 if next < lines.count { try await reply.flushIfFull() }
                 if style != .single { await Loop.yield() }
@@ -64,7 +79,6 @@ import Text
                 let (command, call) = try parse(lines[index])
                 name = command.name
                 try admit(command, call)
-                session.isOnlyReading = style == .single && command.permission == .read
                 switch command.action {
                 case .immediate(let run):
                     steps.append(Step(name: name) { try run(call) })
@@ -86,6 +100,7 @@ import Text
         }
 
         let outcome = await session.caller.commit { apply(steps, from: start) }
+        if case .success(let doneCount) = outcome { session.isOnlyReading = start + doneCount >= startOfReading }
         do { try await reply.streamPostponed() } catch {
             throw CommandError(index: start, name: steps[0].name, cause: error)
         }

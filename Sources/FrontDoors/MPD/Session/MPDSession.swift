@@ -1,3 +1,4 @@
+import Artwork
 import Model
 import Platform
 import Services
@@ -28,11 +29,13 @@ public struct ClientGone: Error {
     var hidesPlaylistsInRoot: Bool = false
     /// The largest piece of a picture that one reply holds.
     var binaryLimit: Int = 8192
-    /// The picture that the client is fetching, since it asks for it in hundreds of pieces.
-    var lastPicture: (command: Bytes, uri: URI, picture: Picture)?
-    /// Whether the request under way changes nothing, so that it may be abandoned if the client leaves.
-    var isOnlyReading: Bool = false
+    /// Where the picture is that the client is fetching, since it asks for it in hundreds of pieces.
+    var lastCover: (command: Bytes, uri: URI, cover: Cover)?
+    /// Whether the rest of the request under way changes nothing, so that it may be abandoned if the client leaves.
+    var isOnlyReading: Bool = false { didSet { cancelIfPointless() } }
 
+    /// The task that serves the client, once the client has left.
+    private var desertedTask: Task<Void, Never>?
     /// What the client is idling for; nil unless it is idling.
     private var awaited: ChangeKinds?
     /// What has changed and has not been reported to it.
@@ -80,12 +83,19 @@ public struct ClientGone: Error {
         }
     }
 
+    /// Has the task that serves this session cancelled as soon as it only reads. A change is made even if nobody listens.
+    public func noteClientHasLeft(servedBy task: Task<Void, Never>?) {
+        desertedTask = task
+        cancelIfPointless()
+    }
+
+    private func cancelIfPointless() {
+        if isOnlyReading { desertedTask?.cancel() }
+    }
+
     // MARK: Idling
 
-    func idle(awaiting changes: ChangeKinds) {
-        awaited = changes
-        lastPicture = nil
-    }
+    func idle(awaiting changes: ChangeKinds) { awaited = changes }
 
     /// Ends `idle` if what it waits for has happened.
     public func deliverNews() {

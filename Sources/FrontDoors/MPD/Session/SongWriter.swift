@@ -6,16 +6,10 @@ import Services
 /// How much a reply says of each song.
 enum SongDetail { case uri, withoutFormat, full }
 
-/// An entry of the queue, with the position that it had when the client asked.
-struct QueueRow: Sendable {
-    let position: Int
-    let entry: QueueEntry
-}
-
 /// Writes songs of the library into a reply. Long lists go in batches, each read in a short transaction of its own,
 /// so that nothing is held while the client does not read.
 @Loop struct SongWriter {
-    /// How many songs make a batch, which is about 300 KB of text.
+    /// The most songs of a batch. It ends sooner if they fill the buffer.
     static let batchLength: Int = 1000
 
     let library: LibraryReader
@@ -23,20 +17,20 @@ struct QueueRow: Sendable {
     let shownTags: TagSet
 
     func write(matching query: SongQuery, as detail: SongDetail = .full) async throws {
-        let many = try await library.find(query) { [shownTags, lines = reply.buffer] few, lookup in
+        let rest = try await library.find(query) { [shownTags, lines = reply.buffer] few, lookup in
             try lines.songs(few[...], from: lookup, as: detail, showing: shownTags)
         }
-        try await write(many, as: detail)
+        try await write(rest, as: detail)
     }
 
     /// A song that a scan has removed since the query is left out.
     func write(_ ids: [SongID], as detail: SongDetail = .full) async throws {
         try await writeBatches(of: ids) { [shownTags] batch, lookup, lines in
-            try lines.songs(batch, from: lookup, as: detail, showing: shownTags)
+            try lines.songs(batch[...], from: lookup, as: detail, showing: shownTags)
         }
     }
 
-    func write(_ rows: [QueueRow]) async throws {
+    func write(_ rows: QueueRows) async throws {
         try await writeBatches(of: rows) { [shownTags] batch, lookup, lines in
             try lines.queueRows(batch, from: lookup, showing: shownTags)
         }
@@ -44,26 +38,48 @@ struct QueueRow: Sendable {
 
     /// For items that each name a song. `write` gets that song too, and may run on a worker.
     func write<Item: Sendable>(
-        _ items: [Item], song reference: @escaping @Sendable (Item) -> SongReference,
+        _ items: some Sequence<Item>, song reference: @escaping @Sendable (Item) -> SongReference,
         _ write: @escaping @Sendable (Item, Song, ReplyBuffer) -> Void
     ) async throws {
         try await writeBatches(of: items) { batch, lookup, lines in
-            for item in batch { write(item, try lookup.song(reference(item)), lines) }
+            try lines.asManyAsFit(of: batch.count) {
+                for (index, item) in batch.enumerated() {
+                    try lines.checkRoom(afterSongs: index)
+                    write(item, try lookup.song(reference(item)), lines)
+                }
+            }
         }
     }
 
+    /// `write` returns how many of a batch it has written.
     private func writeBatches<Item: Sendable>(
-        of items: [Item], _ write: @escaping @Sendable (ArraySlice<Item>, CatalogLookup, ReplyBuffer) throws -> Void
+        of items: some Sequence<Item>, _ write: @escaping @Sendable ([Item], CatalogLookup, ReplyBuffer) throws -> Int
     ) async throws {
-        for start in stride(from: 0, to: items.count, by: Self.batchLength) {
-            let batch = items.within(start..<start + Self.batchLength)
-            try await library.readSongs(count: batch.count) { [lines = reply.buffer] in try write(batch, $0, lines) }
+        var iterator = items.makeIterator()
+        var batch: [Item] = []
+        while true {
+            while batch.count < Self.batchLength, let item = iterator.next() { batch.append(item) }
+            guard !batch.isEmpty else { return }
+            let count = try await library.readSongs(count: batch.count) { [batch, lines = reply.buffer] in
+                try write(batch, $0, lines)
+            }
+            batch.removeFirst(count)
             try await reply.flushIfFull()
         }
     }
 }
 
+/// Ends a batch early.
+private struct BatchIsFull: Error {
+    let songCount: Int
+}
+
 extension ReplyBuffer {
+    /// With the song that passes it, a batch still fits a buffer of 256 KiB.
+    private static let batchSize: Int = 240 << 10
+
+    var isBatchFull: Bool { output.count >= Self.batchSize }
+
     func song(_ song: Song, as detail: SongDetail = .full, showing shown: TagSet) {
         // Only a stream's URI can hold a password, so the library's need not be searched for one.
         let uri = (song.id == nil ? song.uri.shown : song.uri.bytes).array
@@ -71,11 +87,15 @@ extension ReplyBuffer {
         self.song(uri: uri.span, tags: tags.span, attributes: song.attributes, as: detail, showing: shown)
     }
 
+    /// Returns how many of the songs it has got through before the batch was full, which is at least one.
     func songs(_ ids: ArraySlice<SongID>, from lookup: CatalogLookup, as detail: SongDetail, showing shown: TagSet)
-        throws
+        throws -> Int
     {
-        try lookup.withSongs(ids) { _, uri, tags, attributes in
-            song(uri: uri, tags: tags, attributes: attributes, as: detail, showing: shown)
+        try asManyAsFit(of: ids.count) {
+            try lookup.withSongs(ids) { index, uri, tags, attributes in
+                try checkRoom(afterSongs: index - ids.startIndex)
+                song(uri: uri, tags: tags, attributes: attributes, as: detail, showing: shown)
+            }
         }
     }
 
@@ -105,23 +125,37 @@ extension ReplyBuffer {
 
     /// Plain songs of the library are written without copying. The others, in between, are read one by one:
     /// streams, entries with a range, and songs that the index lacks just now.
-    fileprivate func queueRows(_ rows: ArraySlice<QueueRow>, from lookup: CatalogLookup, showing shown: TagSet) throws {
-        var next = rows.startIndex
+    fileprivate func queueRows(_ rows: [QueueRow], from lookup: CatalogLookup, showing shown: TagSet) throws -> Int {
+        var next = 0
         func writeOthers(before end: Int) throws {
-            for row in rows[next..<end] {
-                song(try lookup.song(row.entry.reference).limited(to: row.entry.range), showing: shown)
-                place(of: row)
+            for index in next..<end {
+                try checkRoom(afterSongs: index)
+                let entry = rows[index].entry
+                song(try lookup.song(entry.reference).limited(to: entry.range), showing: shown)
+                place(of: rows[index])
             }
         }
         let plainIDs = rows.map { $0.entry.details == nil ? $0.entry.songID : .unknown }
-        try lookup.withSongs(plainIDs[...]) { offset, uri, tags, attributes in
-            let index = rows.startIndex + offset
-            if index > next { try writeOthers(before: index) }
-            song(uri: uri, tags: tags, attributes: attributes, showing: shown)
-            place(of: rows[index])
-            next = index + 1
+        return try asManyAsFit(of: rows.count) {
+            try lookup.withSongs(plainIDs[...]) { index, uri, tags, attributes in
+                if index > next { try writeOthers(before: index) }
+                try checkRoom(afterSongs: index)
+                song(uri: uri, tags: tags, attributes: attributes, showing: shown)
+                place(of: rows[index])
+                next = index + 1
+            }
+            try writeOthers(before: rows.count)
         }
-        try writeOthers(before: rows.endIndex)
+    }
+
+    /// Returns how many of `count` songs `write` has got through before `checkRoom` stopped it.
+    fileprivate func asManyAsFit(of count: Int, _ write: () throws -> Void) throws -> Int {
+        do { try write() } catch let full as BatchIsFull { return full.songCount }
+        return count
+    }
+
+    @inline(__always) fileprivate func checkRoom(afterSongs count: Int) throws {
+        if isBatchFull && count > 0 { throw BatchIsFull(songCount: count) }
     }
 
     @inline(__always) private func song(

@@ -17,6 +17,9 @@ public enum MusicSource: Sendable {
 
 /// Finding what a caller has named, as far as that caller may reach it.
 extension Caller {
+    /// How many of a playlist's missing entries are named in the log.
+    private static let loggedEntryLimit: Int = 100
+
     /// A playlist's entries that cannot be found are left out.
     func songs(in source: MusicSource) async throws -> [SongReference] {
         switch source {
@@ -28,15 +31,22 @@ extension Caller {
         case .query(let query):
             return try await backend.catalog.findIDs(query).map(SongReference.library)
         case .playlist(let name, let window):
-            return try await items(ofPlaylist: name, window: window).compactMap { item in
+            var songs: [SongReference] = []
+            var missingCount = 0
+            for item in try await items(ofPlaylist: name, window: window) {
                 switch item {
                 case .found(let song):
-                    return song
+                    songs.append(song)
                 case .missing(let uri):
+                    missingCount += 1
+                    guard missingCount <= Self.loggedEntryLimit else { continue }
                     Log.warning("playlist \(name): left out \(uri), which is not in the library")
-                    return nil
                 }
             }
+            if missingCount > Self.loggedEntryLimit {
+                Log.warning("playlist \(name): left out \(missingCount) entries in all")
+            }
+            return songs
         }
     }
 

@@ -19,7 +19,7 @@ public struct SupportedFormats: Sendable {
     public let mimeTypes: [Bytes]
 }
 
-/// Reading the music's own files. This runs on each source's threads, so a hung mount stalls only these requests.
+/// Reading the music's own files. A folder that hangs stalls only the requests that touch it.
 public struct FileReader: Service {
     public nonisolated static let permission: Permissions = .read
 
@@ -53,17 +53,20 @@ public struct FileReader: Service {
         try await withAudio(of: uri) { location, song in try AudioReader.fingerprint(at: location, range: song.range) }
     }
 
-    public func embeddedPicture(of uri: URI) async throws -> Picture? {
-        try await withAudio(of: uri) { location, _ in try AudioReader.picture(at: location) }
-    }
+    public func embeddedCover(of uri: URI) async throws -> Cover { Cover(embeddedIn: try await song(at: uri)) }
 
     /// The cover of a song, or of a folder whose URI ends in a slash.
-    public func cover(of uri: URI) async throws -> Picture? {
+    public func cover(of uri: URI) async throws -> Cover? {
         switch try caller.location(of: uri) {
-        case .library(let uri): try await caller.backend.covers.picture(for: uri)
-        case .file(let path): try await caller.backend.covers.picture(beside: path)
+        case .library(let uri): try await caller.backend.covers.find(for: uri)
+        case .file(let path): try await caller.backend.covers.find(beside: path)
         case .remote: nil
         }
+    }
+
+    /// Nil if there proves to be no picture.
+    public func piece(of cover: Cover, at offset: Int, count: Int) async throws -> PicturePiece? {
+        try await reportingMissingFile { try await caller.backend.covers.piece(of: cover, at: offset, count: count) }
     }
 
     /// A song's cover from the cache, at most `edge` pixels wide and high. Without an edge it keeps its size.
@@ -81,7 +84,7 @@ public struct FileReader: Service {
         let isHidden = namesBelowSource.contains { FileNames.isHidden($0, isInNamedSource: true) }
         guard !isHidden else { throw Failure.noSuchDirectory }
 
-        let entries = try await sources.workers(for: folder).run { [sources] in
+        let entries = try await sources.read(in: folder) { [sources] in
             try Files.list(sources.path(of: folder)).filter { entry in
                 let isCoveredByMount = mounts.contains(URI(entry.name))
                 return !isCoveredByMount && (namedSource == nil || FileNames.isShownToClients(entry))
@@ -94,12 +97,17 @@ public struct FileReader: Service {
     private func withAudio<Result: Sendable>(
         of uri: URI, _ read: @escaping @Sendable (AudioLocation, Song) throws -> Result
     ) async throws -> Result {
+        let song = try await song(at: uri)
+        return try await reportingMissingFile { try await sources.readAudio(of: song) { try read($0, song) } }
+    }
+
+    private func song(at uri: URI) async throws -> Song {
         let reference = try await caller.song(at: uri)
-        let song = try caller.backend.catalog.lookUp { try $0.song(reference) }
-        let workers = try await sources.workers(forAudioOf: song)
-        do {
-            return try await workers.run { [sources] in try read(sources.audioLocation(of: song), song) }
-        } catch let error as SystemError where error.isMissingFile {
+        return try caller.backend.catalog.lookUp { try $0.song(reference) }
+    }
+
+    private func reportingMissingFile<Result>(_ read: () async throws -> Result) async throws -> Result {
+        do { return try await read() } catch let error as SystemError where error.isMissingFile {
             throw Failure.noSuchSong
         }
     }

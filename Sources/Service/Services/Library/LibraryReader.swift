@@ -20,8 +20,9 @@ public struct LibraryReader: Service {
 
     // MARK: Searching
 
-    /// Few songs are lent to `readFew`, perhaps on a worker. Many are returned, to be read with `readSongs`.
-    public func find(_ query: SongQuery, readFew: @escaping @Sendable ([SongID], CatalogLookup) throws -> Void)
+    /// Few songs are lent to `readFew`, perhaps on a worker, which returns how many it has taken.
+    /// The others are returned, to be read with `readSongs`.
+    public func find(_ query: SongQuery, readFew: @escaping @Sendable ([SongID], CatalogLookup) throws -> Int)
         async throws -> [SongID]
     {
         try await catalog.find(query, readFew: readFew)
@@ -74,11 +75,11 @@ public struct LibraryReader: Service {
         return id
     }
 
-    /// One stretch of a walk through a folder and all below it. `visit` runs on a worker, and gets each folder with
-    /// a range of its songs. Returns where to go on, or nil at the end.
+    /// One stretch of a walk through a folder and all below it. `visit` runs on a worker, and is as for
+    /// `CatalogSnapshot.walk`. Returns where to go on, or nil at the end.
     public func walk(
         from cursor: TreeCursor, songLimit: Int,
-        visit: @escaping @Sendable (Folder, Range<Int>, CatalogLookup) throws -> Void
+        visit: @escaping @Sendable (Folder, Range<Int>, CatalogLookup) throws -> Int?
     ) async throws -> TreeCursor? {
         try await catalog.read { snapshot in
             try snapshot.walk(from: cursor, songLimit: songLimit) { try visit($0, $1, snapshot.lookup) }
@@ -90,7 +91,9 @@ public struct LibraryReader: Service {
     public func song(_ reference: SongReference) throws -> Song { try catalog.lookUp { try $0.song(reference) } }
 
     /// Lends the means to read `count` songs without copying them. For many, `body` runs on a worker.
-    public func readSongs(count: Int, _ body: @escaping @Sendable (CatalogLookup) throws -> Void) async throws {
+    public func readSongs<Result: Sendable>(count: Int, _ body: @escaping @Sendable (CatalogLookup) throws -> Result)
+        async throws -> Result
+    {
         try await catalog.lookUp(count: count, body)
     }
 }

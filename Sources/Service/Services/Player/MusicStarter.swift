@@ -70,9 +70,7 @@ public struct MusicStarter: Service {
         let countBefore = snapshot.entries.count
         let ids = snapshot.entries.map(\.songID)
         let stillInLibrary = try await backend.catalog.lookUp(count: ids.count) { lookup in
-            var found: Set<SongID> = []
-            try lookup.withSongs(ids[...]) { index, _, _, _ in found.insert(ids[index]) }
-            return found
+            try Set(ids).filter { try lookup.presentSong($0) != nil }
         }
         snapshot.removeEntries { entry in
             switch entry.reference {

@@ -10,8 +10,11 @@ public struct QueueEditor: Service {
 
     public init(_ grant: Grant) { caller = grant.caller }
 
+    /// The queue as it is just now.
+    public var queue: Queue { caller.player.state.queue }
+
     /// Where an entry is just now.
-    public func position(of entry: EntryID) throws -> Int { try caller.player.state.queue.position(of: entry) }
+    public func position(of entry: EntryID) throws -> Int { try queue.position(of: entry) }
 
     public func clear() { caller.changePlayer { $0.clear() } }
 
@@ -29,7 +32,7 @@ public struct QueueEditor: Service {
     public func shuffle(_ positions: Range<Int>) throws { try caller.changePlayer { try $0.shuffle(positions) } }
 
     /// In random mode, entries with a higher priority play first.
-    public func setPriority(_ priority: UInt8, of positions: Range<Int>) throws {
+    public func setPriority(_ priority: UInt8, of positions: [Range<Int>]) throws {
         try caller.changePlayer { try $0.setPriority(priority, of: positions) }
     }
 }

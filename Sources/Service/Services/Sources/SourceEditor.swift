@@ -46,7 +46,7 @@ public struct SourceEditor: Service {
         for uri in uris {
             guard uri.isConfined else { throw Failure.malformedPath }
             // What is gone from the disk can still be taken out.
-            let isThere = try await sources.workers(for: uri).run {
+            let isThere = try await sources.read(in: uri) {
                 try !isImported || Files.kind(sources.path(of: uri)) != nil
             }
             guard isThere, sources.source(of: uri) != nil else {

@@ -62,7 +62,7 @@ import UserData
                 throw Failure(.argument, "\"\(name)\" comes from the configuration; remove it there")
             }
             settings.entries[name] = nil
-            forgetPicks(within: name, of: source, in: &settings)
+            forgetPicks(within: [source.name], in: &settings)
         }
         events.announce(.sources)
         scans.forget(source: name)
@@ -77,7 +77,7 @@ import UserData
             case .importsAll(let importsAll):
                 settings[name].importsAll = importsAll
                 settings[name].awaitsScan = true
-                if importsAll { forgetPicks(within: name, of: source, in: &settings) }
+                if importsAll { forgetPicks(within: [source.name], in: &settings) }
                 scopes = [name]
             case .keepsOffline(let keepsOffline):
                 settings[name].keepsOffline = keepsOffline
@@ -91,9 +91,9 @@ import UserData
     func pick(_ uris: [URI], isImported: Bool) async throws -> ScanJobID {
         let picksBefore = settings.picks
         try await change { [self] settings in
+            forgetPicks(within: Set(uris), in: &settings)
             for uri in uris {
                 guard let source = sources.source(of: uri) else { continue }
-                forgetPicks(within: uri, of: source, in: &settings)
                 settings.picks[uri] = isImported
                 settings[source.name].awaitsScan = true
             }
@@ -133,9 +133,10 @@ import UserData
     }
 
     /// The picks of other sources stay, although the named ones lie within the root.
-    private func forgetPicks(within uri: URI, of source: Source, in settings: inout SourceSettings) {
+    private func forgetPicks(within uris: Set<URI>, in settings: inout SourceSettings) {
         settings.picks = settings.picks.filter { picked, _ in
-            !picked.isWithin(uri) || !sources.belongs(picked, to: source)
+            guard let nearest = picked.nearest(among: uris) else { return true }
+            return sources.source(of: nearest) != sources.source(of: picked)
         }
     }
 
@@ -145,7 +146,7 @@ import UserData
             _ = await previous?.result
             var edited = settings
             try edit(&edited)
-            try await store.save(edited)
+            try await store.replace(settings, with: edited)
             settings = edited
             publish()
         }

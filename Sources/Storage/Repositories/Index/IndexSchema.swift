@@ -6,8 +6,7 @@ public enum IndexSchema {
     /// Opens the index for writing.
     public static func open(_ path: FilePath) throws -> Database {
         let database = try schema.open(path)
-        // Checkpoints are made rare: each waits for the disk twice, and writes a page once however often it changed.
-        try database.execute(script: "PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 8000")
+        try database.execute(script: "PRAGMA cache_size = -16384")
         return database
     }
 
@@ -63,6 +62,10 @@ public enum IndexSchema {
                 id INTEGER PRIMARY KEY, path BLOB NOT NULL UNIQUE, digest INTEGER NOT NULL, names BLOB NOT NULL
             );
             CREATE VIRTUAL TABLE source_paths_fts USING fts5 (path, name, content = '', tokenize = 'ascii')
+            """,
             """
+            -- The folders inside sources at which a scan has found another disk: mount points, and links that lead out.
+            CREATE TABLE disks (uri BLOB PRIMARY KEY) WITHOUT ROWID
+            """,
         ])
 }

@@ -24,14 +24,19 @@ public struct SourceRepository {
         return settings
     }
 
-    public func replaceAll(with settings: SourceSettings) throws {
+    /// Of the picks, only those are written that differ from `stored`.
+    public func replace(_ stored: SourceSettings, with settings: SourceSettings) throws {
         try database.run("DELETE FROM sources")
-        try database.run("DELETE FROM picks")
         for (name, entry) in settings.entries {
             try database.run(
                 "INSERT INTO sources VALUES (?, ?, ?, ?, ?)", name, entry.mountedPath, entry.importsAll,
                 entry.keepsOffline, entry.awaitsScan)
         }
-        for (uri, isImported) in settings.picks { try database.run("INSERT INTO picks VALUES (?, ?)", uri, isImported) }
+        for uri in stored.picks.keys where settings.picks[uri] == nil {
+            try database.run("DELETE FROM picks WHERE uri = ?", uri)
+        }
+        for (uri, isImported) in settings.picks where stored.picks[uri] != isImported {
+            try database.run("REPLACE INTO picks VALUES (?, ?)", uri, isImported)
+        }
     }
 }

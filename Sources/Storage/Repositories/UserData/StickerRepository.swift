@@ -46,7 +46,7 @@ public struct StickerRepository {
         try database.run(
             """
             INSERT INTO stickers (type, target, name, value) VALUES (?1, ?2, ?3, ?4)
-            ON CONFLICT DO UPDATE SET value = CAST(CAST(value AS TEXT) + ?5 * CAST(?4 AS TEXT) AS BLOB)
+            ON CONFLICT DO UPDATE SET is_inherited = 0, value = CAST(CAST(value AS TEXT) + ?5 * CAST(?4 AS TEXT) AS BLOB)
             """, target.type, target, name, amount, sign)
     }
 

@@ -56,6 +56,32 @@ public enum UserDataSchema {
             CREATE TABLE outputs (
                 name BLOB PRIMARY KEY, is_enabled INTEGER NOT NULL, volume INTEGER, partition BLOB NOT NULL
             ) WITHOUT ROWID
+            """,
             """
+            -- When its file was made, and the highest identity from before the scan that first found it.
+            ALTER TABLE identities ADD COLUMN created INTEGER NOT NULL DEFAULT 0;
+            ALTER TABLE identities ADD COLUMN known_before INTEGER NOT NULL DEFAULT 0;
+            -- The tags_hash that it was first found with, once it has been read again.
+            ALTER TABLE identities ADD COLUMN first_tags_hash INTEGER;
+            -- What recognises a new rip of it. They are noted when it vanishes.
+            ALTER TABLE identities ADD COLUMN name_hash INTEGER;
+            ALTER TABLE identities ADD COLUMN duration_ms INTEGER;
+            -- The song that stands in for it while it is missing, and whether that had stickers in the way of its own.
+            ALTER TABLE identities ADD COLUMN heir INTEGER;
+            ALTER TABLE identities ADD COLUMN has_clash INTEGER NOT NULL DEFAULT 0;
+            -- Its date added from before it inherited any.
+            ALTER TABLE identities ADD COLUMN own_added INTEGER;
+            ALTER TABLE stickers ADD COLUMN is_inherited INTEGER NOT NULL DEFAULT 0;
+
+            DROP INDEX identities_by_content;
+            CREATE INDEX identities_by_content ON identities (audio_hash, missing_since IS NULL, tags_hash, inode);
+            CREATE INDEX identities_by_heir ON identities (heir) WHERE heir IS NOT NULL;
+            CREATE INDEX returned_identities ON identities (id) WHERE heir IS NOT NULL AND missing_since IS NULL;
+
+            -- A URI is also a former one of a song that has vanished from it.
+            INSERT OR IGNORE INTO former_uris SELECT uri, id FROM identities WHERE missing_since IS NOT NULL;
+            -- The URIs that another song has taken over, with the song that stored playlists still mean by them.
+            CREATE TABLE displacements (uri BLOB PRIMARY KEY, song INTEGER NOT NULL) WITHOUT ROWID
+            """,
         ])
 }

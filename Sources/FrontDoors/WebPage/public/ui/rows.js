@@ -5,6 +5,7 @@ import { onChange, state } from "../server/state.js";
 import { element, iconButton, pressable } from "./dom.js";
 import { albumArtistOf, artistOf, clock, counted, folderOf, joined, titleOf, yearOf } from "./format.js";
 import { icon } from "./icons.js";
+import { showPicture } from "./pictures.js";
 
 /** @typedef {import("../server/protocol.js").Fields} Fields */
 /** @typedef {import("./dom.js").Child} Child */
@@ -37,8 +38,9 @@ export function cover(song, size, symbol = "note") {
   if (!song) return frame;
   if (!coverSongs.has(album)) coverSongs.set(album, song.file);
   const query = new URLSearchParams({ uri: coverSongs.get(album) ?? "", size: String(size) });
-  const image = element("img", { alt: "", loading: "lazy", decoding: "async", src: `api/cover?${query}` });
+  const image = element("img", { alt: "", loading: "lazy", decoding: "async" });
   image.addEventListener("error", () => image.remove());
+  showPicture(/** @type {HTMLImageElement} */ (image), `api/cover?${query}`);
   frame.append(image);
   return frame;
 }

@@ -1,8 +1,12 @@
 import Model
+import Platform
 import SQLite
 
-/// The tables `identities` and `former_uris`, and the count of open batches in `facts`.
+/// The table `identities`, and the count of open batches in `facts`.
 public struct IdentityRepository {
+    /// More copies of one recording than this are not compared.
+    private static let copyLimit: Int = 16
+
     private let database: Database
 
     public init(_ database: Database) { self.database = database }
@@ -24,21 +28,36 @@ public struct IdentityRepository {
     public func openBatchCount() throws -> Int { try MetadataTable(database).value(.openBatches) ?? 0 }
     public func setOpenBatchCount(_ count: Int) throws { try MetadataTable(database).set(.openBatches, to: count) }
 
-    /// The songs that were last seen at this URI: the present one first, and then the missing ones, latest first.
-    public func identities(at uri: URI) throws -> [Identity] {
-        try database.rows("SELECT * FROM identities WHERE uri = ? ORDER BY coalesce(missing_since, 1e18) DESC", uri) {
+    // MARK: Finding
+
+    /// The song that is at this URI.
+    public func present(at uri: URI) throws -> Identity? {
+        try database.firstRow("SELECT * FROM identities WHERE uri = ? AND missing_since IS NULL", uri) { Identity($0) }
+    }
+
+    /// The songs that were last seen at this URI and have this audio, or are known by their URI alone.
+    public func identities(at uri: URI, audioHash: Int) throws -> [Identity] {
+        try database.rows("SELECT * FROM identities WHERE uri = ? AND +audio_hash IN (?, 0)", uri, audioHash) {
             Identity($0)
         }
     }
 
-    public func identities(audioHash: Int, tagsHash: Int, limit: Int) throws -> [Identity] {
-        try database.rows(
-            "SELECT * FROM identities WHERE audio_hash = ? AND tags_hash = ? LIMIT ?", audioHash, tagsHash, limit
+    /// The present or the missing songs with this audio. Of very many, those that are most alike are among them.
+    public func copies(of file: FileSignature, arePresent: Bool) throws -> [Identity] {
+        guard file.audioHash != FileSignature.unknown.audioHash else { return [] }
+        let some = try database.rows(
+            "SELECT * FROM identities WHERE audio_hash = ? AND (missing_since IS NULL) = ? LIMIT ?",
+            file.audioHash, arePresent, Self.copyLimit
         ) { Identity($0) }
-    }
-
-    public func identities(audioHash: Int, limit: Int) throws -> [Identity] {
-        try database.rows("SELECT * FROM identities WHERE audio_hash = ? LIMIT ?", audioHash, limit) { Identity($0) }
+        guard some.count == Self.copyLimit else { return some }
+        let mostAlike = try database.rows(
+            """
+            SELECT * FROM identities WHERE audio_hash = ?1 AND (missing_since IS NULL) = ?2 AND tags_hash = ?3 AND inode = ?4
+            UNION ALL
+            SELECT * FROM identities WHERE audio_hash = ?1 AND (missing_since IS NULL) = ?2 AND tags_hash = ?3 LIMIT ?5
+            """, file.audioHash, arePresent, file.tagsHash, file.inode, Self.copyLimit
+        ) { Identity($0) }
+        return some + mostAlike
     }
 
     /// The songs that are known by their URI alone, and that no scan has found or missed yet.
@@ -48,44 +67,55 @@ public struct IdentityRepository {
         ) { Identity($0) }
     }
 
-    /// The song that used to be at this URI before it moved.
-    public func song(formerlyAt uri: URI) throws -> SongID? {
-        try database.firstRow("SELECT song FROM former_uris WHERE uri = ?", uri) { $0.songID(0) }
+    public func missing() throws -> [SongID] {
+        try database.rows("SELECT id FROM identities WHERE missing_since IS NOT NULL") { $0.songID(0) }
     }
 
-    public func create(uri: URI, added: Int, signature: FileSignature) throws -> SongID {
+    public func missing(audioHash: Int) throws -> [SongID] {
+        try database.rows("SELECT id FROM identities WHERE audio_hash = ? AND (missing_since IS NULL) = 0", audioHash) {
+            $0.songID(0)
+        }
+    }
+
+    public func missing(from uri: URI) throws -> [SongID] {
+        try database.rows("SELECT id FROM identities WHERE uri = ? AND +missing_since IS NOT NULL", uri) {
+            $0.songID(0)
+        }
+    }
+
+    // MARK: Changing
+
+    public func create(uri: URI, added: Int, signature: FileSignature, knownBefore: SongID = .unknown) throws -> SongID
+    {
         try database.run(
-            "INSERT INTO identities (uri, added, audio_hash, tags_hash, stamp, inode) VALUES (?,?,?,?,?,?)", uri, added,
-            signature.audioHash, signature.tagsHash, signature.stamp, signature.inode)
+            """
+            INSERT INTO identities (uri, added, audio_hash, tags_hash, stamp, inode, created, known_before)
+            VALUES (?,?,?,?,?,?,?,?)
+            """, uri, added, signature.audioHash, signature.tagsHash, signature.stamp, signature.inode,
+            signature.created, knownBefore)
         return SongID(Int32(clamping: database.lastInsertedRow))
     }
 
     /// Notes that the song is present at `uri`. If it has moved, its former URI is remembered.
     public func update(_ identity: Identity, uri: URI, signature: FileSignature) throws {
+        let firstTagsHash = identity.signature == .unknown ? nil : identity.firstTagsHash
         try database.run(
             """
-            UPDATE identities SET uri = ?, missing_since = NULL, audio_hash = ?, tags_hash = ?, stamp = ?, inode = ?
-            WHERE id = ?
-            """, uri, signature.audioHash, signature.tagsHash, signature.stamp, signature.inode, identity.id)
-        guard uri != identity.uri else { return }
-        try database.run("REPLACE INTO former_uris (uri, song) VALUES (?, ?)", identity.uri, identity.id)
+            UPDATE identities SET (uri, missing_since, audio_hash, tags_hash, stamp, inode, created, first_tags_hash)
+                = (?, NULL, ?, ?, ?, ?, ?, ?) WHERE id = ?
+            """, uri, signature.audioHash, signature.tagsHash, signature.stamp, signature.inode, signature.created,
+            firstTagsHash, identity.id)
+        let hasJustLeft = uri != identity.uri && !identity.isMissing
+        if hasJustLeft { try FormerURIRepository(database).record(identity.id, hasLeft: identity.uri) }
     }
 
     /// Notes that the song has vanished from `uri`. Does nothing if it has been found elsewhere meanwhile.
-    public func markMissing(_ id: SongID, from uri: URI, at time: Int) throws {
+    public func markMissing(_ id: SongID, from uri: URI, likeness: Likeness? = nil) throws {
         try database.run(
-            "UPDATE identities SET missing_since = ? WHERE id = ? AND uri = ? AND missing_since IS NULL", time, id, uri)
-    }
-
-    /// Forgets the songs that have been missing since before `time`, with all that is attached to them.
-    public func forget(missingBefore time: Int) throws {
-        let hasAny = try database.integer("SELECT 1 FROM identities WHERE missing_since < ? LIMIT 1", time) != nil
-        guard hasAny else { return }
-        try database.run(
-            "DELETE FROM stickers WHERE type = 'song' AND target IN (SELECT id FROM identities WHERE missing_since < ?)",
-            time)
-        try database.run(
-            "DELETE FROM former_uris WHERE song IN (SELECT id FROM identities WHERE missing_since < ?)", time)
-        try database.run("DELETE FROM identities WHERE missing_since < ?", time)
+            """
+            UPDATE identities SET (missing_since, name_hash, duration_ms) = (?, ?, ?)
+            WHERE id = ? AND uri = ? AND missing_since IS NULL
+            """, Time.now, likeness?.nameHash, likeness?.duration.milliseconds, id, uri)
+        if database.changedRowCount > 0 { try FormerURIRepository(database).record(id, hasLeft: uri) }
     }
 }

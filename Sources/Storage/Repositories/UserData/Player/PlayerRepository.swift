@@ -50,16 +50,12 @@ public struct PlayerRepository {
     }
 
     /// The partition's queue, made by replaying its edits.
-    public func queue(of partition: PartitionName) throws -> [QueueEntry] {
-        var entries: [QueueEntry] = []
+    public func queue(of partition: PartitionName) throws -> SavedQueue {
+        var queue = SavedQueue()
         try database.forEachRow(
             "SELECT kept_front, kept_back, entries FROM queue_edits WHERE partition = ? ORDER BY rowid", partition
-        ) { row in
-            let keptFront = row.integer(0).clamped(to: 0...entries.count)
-            let keptBack = row.integer(1).clamped(to: 0...entries.count - keptFront)
-            entries.replaceSubrange(keptFront..<entries.count - keptBack, with: QueueCoding.decode(row.bytes(2)))
-        }
-        return entries
+        ) { queue.apply(keptFront: $0.integer(0), keptBack: $0.integer(1), entries: QueueCoding.decode($0.bytes(2))) }
+        return queue
     }
 
     /// Appends an edit. One that replaces the whole queue takes the place of all earlier ones.

@@ -1,0 +1,71 @@
+import Model
+import Repositories
+import SQLite
+
+/// Chooses the song that stands in for a missing one, and takes that back when the missing one returns.
+///
+/// It judges by what the library holds after a scan, and not by the order in which files came and went.
+struct Succession {
+    private let identities: IdentityRepository
+    private let heirs: HeirRepository
+    private let songs: SongRepository
+
+    init(userData: Database, index: Database) {
+        identities = IdentityRepository(userData)
+        heirs = HeirRepository(userData)
+        songs = SongRepository(index)
+    }
+
+    /// Returns the songs whose inheritance it has changed, which are none if all was as it should be.
+    func settle(_ id: SongID) throws -> [SongID] {
+        guard let song = try identities.identity(id) else { return [] }
+        let heir = song.isMissing ? try rightfulHeir(of: song) : nil
+        return heir == song.heir ? [] : try [id] + heirs.setHeir(of: song, to: heir)
+    }
+
+    /// A new rip at the song's own path comes before any copy. An heir gives way only to one of a higher standing.
+    private func rightfulHeir(of song: Identity) throws -> SongID? {
+        let heir = try song.heir.flatMap(identities.identity)
+        if let heir, heir.signature.audioHash != song.signature.audioHash { return heir.id }
+        if let rip = try newRip(of: song) { return rip }
+        // An heir that has vanished hands on what it has.
+        if let heir, heir.isMissing { return heir.id }
+        guard let best = try bestCopy(of: song) else { return heir?.id }
+        guard let heir else { return best.id }
+        return best.standing > Self.standing(of: heir, asHeirOf: song, hasClash: song.hasClash) ? best.id : heir.id
+    }
+
+    /// The song at its path, if that is plainly the same one with other audio.
+    private func newRip(of song: Identity) throws -> SongID? {
+        guard let other = try identities.present(at: song.uri), other.signature.audioHash != song.signature.audioHash,
+            let likeness = try songs.song(other.id).flatMap({ Likeness(of: $0.song) })
+        else { return nil }
+        let isSameSong = song.likeness?.matches(likeness) ?? (song.signature.tagsHash == other.signature.tagsHash)
+        return isSameSong ? other.id : nil
+    }
+
+    /// Of copies of one standing, the latest is the likeliest to be where the song has gone.
+    private func bestCopy(of song: Identity) throws -> (id: SongID, standing: Rank)? {
+        let candidates = try identities.copies(of: song.signature, arePresent: true)
+        guard !candidates.isEmpty else { return nil }
+        let earlierSelves = try heirs.withPredecessors([song.id]).compactMap(identities.identity)
+        let copies = candidates.filter { copy in earlierSelves.contains { Self.areCopies($0, copy) } }
+        let ranked = try copies.map { copy in
+            let standing = Self.standing(of: copy, asHeirOf: song, hasClash: try heirs.stickersClash(song.id, copy.id))
+            let tieBreaker = [Int(copy.knownBefore.number), copy.uri.sharedEnding(with: song.uri)]
+            return (id: copy.id, standing: standing, tieBreaker: Rank([], then: tieBreaker))
+        }
+        return ranked.max { ($0.standing, $0.tieBreaker) < ($1.standing, $1.tieBreaker) }.map { ($0.id, $0.standing) }
+    }
+
+    /// Two songs with the same audio are not copies if one scan first found both, with different tags.
+    /// That is one recording on two albums.
+    private static func areCopies(_ first: Identity, _ second: Identity) -> Bool {
+        first.knownBefore != second.knownBefore || first.firstTagsHash == second.firstTagsHash
+    }
+
+    private static func standing(of copy: Identity, asHeirOf song: Identity, hasClash: Bool) -> Rank {
+        let hasItsTags = [copy.firstTagsHash, copy.signature.tagsHash].contains(song.signature.tagsHash)
+        return Rank([copy.signature.isOfSameFile(as: song.signature), !hasClash, hasItsTags])
+    }
+}

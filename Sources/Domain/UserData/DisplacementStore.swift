@@ -1,0 +1,26 @@
+import Model
+import Repositories
+
+/// Keeps the paths that have passed from one song to another, until the stored playlists have been told.
+public struct DisplacementStore: Sendable {
+    private let userData: UserDataStore
+
+    public init(userData: UserDataStore) { self.userData = userData }
+
+    /// Hands `tell` the song that each such path used to mean, and then forgets them. No scan may run meanwhile.
+    public func settle(_ tell: ([URI: SongPin]) async throws -> Void) async throws {
+        let displaced = try await userData.read { try FormerURIRepository($0).displacements() }
+        guard !displaced.isEmpty else { return }
+        let pins = try await userData.read { database in
+            var pins: [URI: SongPin] = [:]
+            // A path whose new song stands in for the old one still means the same.
+            for (uri, id) in displaced where try HeirRepository(database).successor(of: id)?.uri != uri {
+                let audioHash = try IdentityRepository(database).identity(id)?.signature.audioHash
+                pins[uri] = audioHash.map { SongPin(song: id, audioHash: $0) }
+            }
+            return pins
+        }
+        if !pins.isEmpty { try await tell(pins) }
+        try await userData.write { try FormerURIRepository($0).forgetDisplacements() }
+    }
+}
