@@ -8,7 +8,7 @@ import urllib.request
 from pathlib import Path
 
 import pytest
-from rig import Host, make_song, make_tiny_song, wait_for
+from rig import Host, make_song, make_tiny_song, run, wait_for
 
 JPEG = b"\xff\xd8\xff\xe0 cover"
 # Longer than a scan waits for a silent disk.
@@ -98,6 +98,22 @@ def test_a_file_that_is_being_overwritten_keeps_its_song(server, name, length):
 
 
 @pytest.mark.quick
+def test_a_half_written_file_that_can_be_read_keeps_its_rating_and_place(server):
+    song = make_song(server.music / "a.mp3", seconds=10, title="Whole")
+    run("ffmpeg", "-v", "error", "-i", song.rename(server.home / "a.mp3"), "-c", "copy", "-write_xing", 0, song)
+    client = start_with_all_queued(server)
+    client("sticker", "set", "song", "a.mp3", "rating", 5)
+    whole = song.read_bytes()
+    for length in len(whole) // 4, len(whole) // 2, len(whole):
+        song.write_bytes(whole[:length])
+        server.update(client)
+        assert (client.queue(), client("sticker", "list", "song", "a.mp3").values("sticker")) == (
+            ["a.mp3"],
+            ["rating=5"],
+        )
+
+
+@pytest.mark.quick
 def test_a_wrong_clock_makes_it_forget_nothing(server, faults, scratch):
     fill(server, "own.flac", "usb/1.flac")
     client = server.start()
@@ -119,6 +135,15 @@ def test_a_slow_share_is_not_offline(server, faults):
     client = server.start(music_directory=None, source={"name": "nas", "path": server.music, "import": "selected"})
     assert len(client("searchpaths", "big").values("file")) == 330
     assert "warning" not in server.log
+
+
+def test_a_source_that_answers_its_scan_counts_as_scanning_however_slow_its_top_is(server, faults):
+    fill(server, "a/1.flac")
+    faults.set("hang_open", server.music / "a")
+    client = server.start(scanned=False)
+    faults.wait_until_held()
+    faults.set("hang", server.music)
+    assert state(client) == "scanning"
 
 
 def test_a_process_that_is_stopped_during_a_scan_does_not_blame_the_disk(server, faults):

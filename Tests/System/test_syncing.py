@@ -6,14 +6,15 @@ import threading
 from pathlib import Path
 
 import pytest
-from rig import Ack, make_song, run
+from rig import Ack, make_song, run, wait_for
 
 pytestmark = pytest.mark.quick
 
 
 def test_no_command_waits_for_a_sync_that_it_does_not_need(server, faults, client, songs):
     client("add", "")
-    client("save", "old")
+    for name in "old", "kept":
+        client("save", name)
     faults.set("hang_sync", "/")
     client("setvol", 10)
     faults.wait_until_held()
@@ -24,10 +25,13 @@ def test_no_command_waits_for_a_sync_that_it_does_not_need(server, faults, clien
         client("playlistadd", name, "Björk")
     client("playlistclear", "another")
     client("rm", "new")
+    server.connect().send("playlistadd", "kept", songs[0], 0)
+    wait_for(lambda: any(".nightjar-" in path for path in faults.held()), "a change to wait for the disk")
+    assert client("listplaylist", "kept").values("file") == songs
     server.kill()
     faults.clear("hang_sync")
     client = server.start()
-    assert (client.status()["volume"], client("listplaylists").values("playlist")) == ("50", ["another"])
+    assert (client.status()["volume"], client("listplaylists").values("playlist")) == ("50", ["another", "kept"])
 
 
 def test_a_failed_sync_of_the_user_data_is_logged_and_is_not_blamed_on_the_music(server, faults, client):

@@ -12,6 +12,8 @@ public struct PlaylistResolver: Sendable {
     private let stored: StoredPlaylists
     /// Where a stored playlist's relative entries are looked for.
     private let basesOfStored: [URI]
+    /// Bounds how many stored playlists are in memory as text.
+    private let gate: Gate = Gate(limits: [2])
 
     public init(catalog: Catalog, sources: SourceMap, stored: StoredPlaylists) {
         self.catalog = catalog
@@ -23,9 +25,8 @@ public struct PlaylistResolver: Sendable {
     /// `name` is a stored playlist's, or else the URI of a playlist file. Entries outside the sources are found
     /// only if the client may name files.
     @Loop public func open(_ name: URI, window: Range<Int>, mayNameFiles: Bool) async throws -> [ResolvedItem] {
-        if await stored.exists(name.bytes) {
-            let items = try await stored.items(of: name.bytes, window: window)
-            return try await resolve(items, from: basesOfStored, mayNameFiles: mayNameFiles)
+        if try await stored.exists(name.bytes) {
+            return try await open(stored: name.bytes, window: window, mayNameFiles: mayNameFiles)
         }
         switch try Location(name, sources: sources, mayNameFiles: mayNameFiles) {
         case .remote(let url):
@@ -55,6 +56,18 @@ public struct PlaylistResolver: Sendable {
             }
         }
         return hasChanged
+    }
+
+    @Loop private func open(stored name: Bytes, window: Range<Int>, mayNameFiles: Bool) async throws -> [ResolvedItem] {
+        let finder = SongFinder(sources: sources, bases: basesOfStored)
+        let (toSeek, resolved) = try await gate.pass {
+            let items = try await stored.items(of: name, window: window)
+            let resolved = try await resolveInLibrary(items, with: finder)
+            return (mayNameFiles && resolved.contains(where: \.isMissing) ? items : nil, resolved)
+        }
+        // This may hang, so it must not hold the gate.
+        guard let toSeek else { return resolved }
+        return try await resolveMissingAsFiles(toSeek, resolved, with: finder)
     }
 
     @Loop private func open(inLibrary uri: URI, window: Range<Int>, mayNameFiles: Bool) async throws -> [ResolvedItem] {
@@ -108,9 +121,10 @@ public struct PlaylistResolver: Sendable {
     @Loop private func resolveMissingAsFiles(
         _ items: [PlaylistItem], _ resolved: [ResolvedItem], with finder: SongFinder
     ) async throws -> [ResolvedItem] {
-        try await WorkerPool.files.run {
-            zip(items, resolved).map { item, result in
-                guard case .missing = result, let song = finder.songOnDisk(item) else { return result }
+        try await WorkerPool.files.run { (cancellation: CancellationToken) in
+            try zip(items, resolved).map { item, result in
+                try cancellation.check()
+                guard result.isMissing, let song = finder.songOnDisk(item) else { return result }
                 return .found(.other(song))
             }
         }

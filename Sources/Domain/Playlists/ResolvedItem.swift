@@ -9,6 +9,8 @@ public enum ResolvedItem: Sendable {
     case found(SongReference)
     case missing(URI)
 
+    var isMissing: Bool { if case .missing = self { true } else { false } }
+
     /// An entry is found as a stream if it is an address that can be played, and is missing otherwise.
     init(asStream item: PlaylistItem) {
         let url = URI(item.location.fromUnknownEncoding.printable(limit: Tags.valueLimit))

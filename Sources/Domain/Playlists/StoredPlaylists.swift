@@ -19,6 +19,8 @@ public actor StoredPlaylists {
     private let thread: WorkerPool = WorkerPool(name: "playlists")
     /// The most entries that a playlist may have.
     private let lengthLimit: Int
+    /// Reading has threads of its own, so that it never queues behind a change that waits for the disk.
+    private let readers: WorkerPool = WorkerPool(name: "playlists", limit: 2)
     private let sync: DeferredSync = DeferredSync()
     /// How many entries the large files had that were last added to, and their stamps at that time.
     private var knownLengths: [FilePath: (stamp: Int, count: Int)] = [:]
@@ -38,7 +40,9 @@ public actor StoredPlaylists {
     }
 
     /// Every playlist in order of name. `modified` is in seconds since 1970.
-    public func all() throws -> [(name: Bytes, modified: Int)] {
+    public nonisolated func all() async throws -> [(name: Bytes, modified: Int)] { try await readers.run(list) }
+
+    @Sendable private nonisolated func list() throws -> [(name: Bytes, modified: Int)] {
         guard Files.kind(folder) != nil else { return [] }
         var playlists: [(name: Bytes, modified: Int)] = []
         for file in try Files.list(folder) where file.status.kind == .file && file.name.hasSuffix(Self.suffix) {
@@ -56,11 +60,14 @@ public actor StoredPlaylists {
     /// Removes the temporary files that an interrupted write has left.
     public func removeDrafts() { Files.removeDrafts(in: folder) }
 
-    public func exists(_ name: Bytes) -> Bool { (try? path(of: name)).flatMap(Files.kind) == .file }
+    public nonisolated func exists(_ name: Bytes) async throws -> Bool { try await readers.run { self.hasFile(name) } }
 
-    // Swift 6.3 crashes in a release build when it inlines this.
-    @inline(never) func items(of name: Bytes, window: Range<Int>) throws -> [PlaylistItem] {
-        try PlaylistFormat.m3u.parse(content(of: name), window: window, limit: readLimit)
+    private nonisolated func hasFile(_ name: Bytes) -> Bool { (try? path(of: name)).flatMap(Files.kind) == .file }
+
+    nonisolated func items(of name: Bytes, window: Range<Int>) async throws -> [PlaylistItem] {
+        try await readers.run { [self] in
+            try PlaylistFormat.m3u.parse(content(of: name), window: window, limit: readLimit)
+        }
     }
 
     public func save(_ locations: [Bytes], as name: Bytes, mode: SaveMode) throws {
@@ -76,13 +83,12 @@ public actor StoredPlaylists {
     /// Adds entries at a position, or else at the end. Creates the playlist if need be.
     public func insert(_ locations: [Bytes], into name: Bytes, at position: Int?) throws {
         if position == nil, try appendInPlace(locations, to: name) { return }
-        let isThere = exists(name)
-        var document = isThere ? try document(name) : M3UDocument()
+        var document = hasFile(name) ? try document(name) : M3UDocument()
         let position = position ?? document.entries.count
         guard position <= document.entries.count else { throw Failure(.argument, "Bad position") }
         guard !locations.isEmpty else { return }
         document.entries.insert(contentsOf: locations.map(M3UEntry.init), at: position)
-        try write(document, as: name, hadEntries: document.entries.count > locations.count)
+        try write(document, as: name, isFirstAddition: document.entries.count == locations.count)
     }
 
     public func remove(_ range: Range<Int>, from name: Bytes) throws {
@@ -107,14 +113,14 @@ public actor StoredPlaylists {
         let old = try path(of: name)
         let new = try path(of: newName)
         guard Files.kind(new) == nil else { throw Failure(.exists, "Playlist exists already") }
-        guard exists(name) else { throw Failure.noSuchPlaylist }
+        guard hasFile(name) else { throw Failure.noSuchPlaylist }
         try Files.rename(old, to: new)
         sync.schedule(new, folder)
     }
 
     public func delete(_ name: Bytes) throws {
         let path = try path(of: name)
-        guard exists(name) else { throw Failure.noSuchPlaylist }
+        guard hasFile(name) else { throw Failure.noSuchPlaylist }
         try Files.remove(path)
         sync.schedule(folder)
     }
@@ -133,12 +139,12 @@ public actor StoredPlaylists {
         return hasChanged
     }
 
-    private func path(of name: Bytes) throws -> FilePath {
+    private nonisolated func path(of name: Bytes) throws -> FilePath {
         guard Self.isValid(name: name) else { throw Failure(.argument, "Bad playlist name") }
         return folder / (name + Self.suffix)
     }
 
-    private func content(of name: Bytes) throws -> Bytes {
+    private nonisolated func content(of name: Bytes) throws -> Bytes {
         do {
             return try Files.read(path(of: name), limit: PlaylistFormat.sizeLimit)
         } catch let error as SystemError where error.isMissingFile {
@@ -148,13 +154,14 @@ public actor StoredPlaylists {
 
     private func document(_ name: Bytes) throws -> M3UDocument { try M3UDocument(content(of: name), limit: readLimit) }
 
-    /// It waits for the disk only where a power cut could otherwise lose entries that are both old and new.
-    private func write(_ document: M3UDocument, as name: Bytes, hadEntries: Bool = true) throws {
+    /// It waits for the disk, so that no power cut leaves half of a playlist, unless there is nothing to lose.
+    /// A first addition risks no more than a later one does.
+    private func write(_ document: M3UDocument, as name: Bytes, isFirstAddition: Bool = false) throws {
         let content = document.content
         try checkLimits(entryCount: document.entries.count, size: content.count)
         try Files.makeFolders(folder)
         let path = try path(of: name)
-        try Files.replace(path, with: content, durability: hadEntries && !content.isEmpty ? .oldOrNew : .anything)
+        try Files.replace(path, with: content, durability: isFirstAddition || content.isEmpty ? .anything : .oldOrNew)
         sync.schedule(path, folder)
     }
 

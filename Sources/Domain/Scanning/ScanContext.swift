@@ -18,6 +18,7 @@ struct ScanContext: Sendable {
     let rereadsAll: Bool
     let progress: ScanProgress
     let cancellation: CancellationToken = CancellationToken()
+    let activity: DiskActivity = DiskActivity()
     let hung: HungFolders
     /// Nil unless automatic updates are on.
     let watcher: FolderWatcher?
@@ -32,7 +33,7 @@ struct ScanContext: Sendable {
     }
 
     func workers<Value>(for source: Source) -> ScanWorkers<Value> {
-        ScanWorkers(pool: sources.threads(of: source).scan, hung: hung, cancellation: cancellation)
+        ScanWorkers(pool: sources.threads(of: source).scan, hung: hung, activity: activity, cancellation: cancellation)
     }
 
     /// Does some work on each of these files or folders of a source, side by side, and gives up on what hangs.

@@ -14,7 +14,7 @@ final class ScanWorkers<Value: Sendable>: Sendable {
         /// What each thread is working on, by the number of that work.
         var running: [Int: URI] = [:]
         var lastNumber: Int = 0
-        var lastCallCount: Int = 0
+        var latestActivity: Instant?
         /// How long the collector has waited since anything last moved.
         var silence: TimeSpan = .zero
 
@@ -28,12 +28,13 @@ final class ScanWorkers<Value: Sendable>: Sendable {
     private let pool: WorkerPool
     private let hung: HungFolders
     private let cancellation: CancellationToken
-    private let activity: DiskActivity = DiskActivity()
+    private let activity: DiskActivity
     private let state: Locked<State> = Locked(State())
     /// Rings when all work is done, or some has been dropped.
     private let signal: WakeSignal = WakeSignal()
 
-    init(pool: WorkerPool, hung: HungFolders, cancellation: CancellationToken) {
+    init(pool: WorkerPool, hung: HungFolders, activity: DiskActivity, cancellation: CancellationToken) {
+        self.activity = activity
         self.pool = pool
         self.hung = hung
         self.cancellation = cancellation
@@ -46,7 +47,7 @@ final class ScanWorkers<Value: Sendable>: Sendable {
         pool.submit { [self] in
             guard !cancellation.isCancelled else { return signal.ring() }
             let number = begin(uri)
-            finish(number, with: (uri, activity.counting { Result(catching: work) }))
+            finish(number, with: (uri, activity.watching { Result(catching: work) }))
         }
     }
 
@@ -58,8 +59,8 @@ final class ScanWorkers<Value: Sendable>: Sendable {
         try cancellation.check()
         return try state.withLock { state in
             if state.outcomes.isEmpty && state.isDone { return nil }
-            let callCount = activity.callCount
-            let hasMoved = exchange(&state.lastCallCount, with: callCount) != callCount || !state.outcomes.isEmpty
+            let latest = activity.latest
+            let hasMoved = exchange(&state.latestActivity, with: latest) != latest || !state.outcomes.isEmpty
             // Waits are counted and no clock is read, since time also passes while the process is stopped.
             state.silence = hasMoved ? .zero : state.silence + limit
             if state.silence >= Self.silenceLimit { try giveUp(on: &state) }

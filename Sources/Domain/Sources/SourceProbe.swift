@@ -13,6 +13,7 @@ import Platform
 
     /// How long a check may take before its source counts as offline.
     private static let timeLimit: TimeSpan = .seconds(1)
+    private static let timeThatAnAnswerCounts: TimeSpan = .seconds(10)
     /// The pauses between looks at the running checks double from the first to the longest.
     private static let firstPause: TimeSpan = .milliseconds(1)
     private static let longestPause: TimeSpan = .milliseconds(100)
@@ -23,7 +24,8 @@ import Platform
     public init(sources: SourceMap) { self.sources = sources }
 
     /// Why each source that is offline is so, by name. `hasSongs` tells an unmounted disk from an empty folder.
-    public func offlineReasons(hasSongs: (Source) -> Bool) async -> [URI: String] {
+    /// `latestAnswer` tells one that is slow from one that hangs, where other work has heard from it.
+    public func offlineReasons(hasSongs: (Source) -> Bool, latestAnswer: (Source) -> Instant?) async -> [URI: String] {
         let all = sources.all
         for source in all where startOfRunningCheck(of: source) == nil {
             startCheck(of: source, mayBeEmpty: !hasSongs(source))
@@ -34,7 +36,7 @@ import Platform
             pause = min(pause + pause, Self.longestPause)
         }
         var reasons: [URI: String] = [:]
-        for source in all { reasons[source.name] = offlineReason(of: source) }
+        for source in all { reasons[source.name] = offlineReason(of: source, latestAnswer: latestAnswer(source)) }
         return reasons
     }
 
@@ -60,9 +62,10 @@ import Platform
         return .now - start < Self.timeLimit
     }
 
-    private func offlineReason(of source: Source) -> String? {
+    private func offlineReason(of source: Source, latestAnswer: Instant?) -> String? {
         switch checks[source.path] {
-        case .running: Unresponsive().description
+        case .running:
+            latestAnswer.map { .now - $0 < Self.timeThatAnAnswerCounts } == true ? nil : Unresponsive().description
         case .offline(let reason): reason
         case .online, nil: nil
         }

@@ -66,8 +66,9 @@ public actor UserDataStore {
             try await syncThread.run { [path = database.path] in try Files.synchronize(path + "-wal") }
             guard damage == nil else { return }
             try await checkForDamageOnce()
+            guard database.pagesInLog >= Self.pagesForCheckpointInLull else { return }
             let isQuiet = .now - lastWrite >= Self.lull
-            if isQuiet && database.pagesInLog >= Self.pagesForCheckpointInLull { try checkpoint() }
+            if isQuiet { try checkpoint() } else { scheduleSync() }
         } catch {
             throw notingDamage(error)
         }

@@ -1,15 +1,16 @@
-/// Counts the calls to the file system that have come back. It tells work on a slow disk from work on a hung one.
+/// Notes each call to the file system that comes back. It tells work on a slow disk from work on a hung one.
 public final class DiskActivity: Sendable {
     private static let ofThisThread: TaskLocal<DiskActivity?> = TaskLocal(wrappedValue: nil)
 
-    private let count: Locked<Int> = Locked(0)
+    private let lastCall: Locked<Instant?> = Locked(nil)
 
     public init() {}
 
-    public var callCount: Int { count.value }
+    /// Nil until a call has come back.
+    public var latest: Instant? { lastCall.value }
 
-    /// Runs `work`, and counts the calls that it makes.
-    public func counting<Result>(_ work: () -> Result) -> Result { Self.ofThisThread.withValue(self, operation: work) }
+    /// Runs `work`, and notes the calls that it makes.
+    public func watching<Result>(_ work: () -> Result) -> Result { Self.ofThisThread.withValue(self, operation: work) }
 
-    static func noteCall() { ofThisThread.get()?.count.withLock { $0 += 1 } }
+    static func noteCall() { ofThisThread.get()?.lastCall.value = .now }
 }

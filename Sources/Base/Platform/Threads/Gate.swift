@@ -48,8 +48,11 @@
         lastNumber += 1
         let number = lastNumber
         try await withTaskCancellationHandler {
-            try await withUnsafeThrowingContinuation {
-                waiters.append(Waiter(number: number, folders: folders, continuation: $0))
+            try await withUnsafeThrowingContinuation { (continuation: UnsafeContinuation<Void, any Error>) in
+                // Other tasks may have had a turn on the way here.
+                guard !Task.isCancelled else { return continuation.resume(throwing: CancellationError()) }
+                waiters.append(Waiter(number: number, folders: folders, continuation: continuation))
+                admitOne()
             }
         } onCancel: {
             Loop.spawn { self.takeWaiter { $0.number == number }?.continuation.resume(throwing: CancellationError()) }
@@ -59,6 +62,10 @@
     /// The room that one piece of work leaves is enough for one other at most.
     private func leave(_ folders: [Bytes]) {
         count(-1, in: folders)
+        admitOne()
+    }
+
+    private func admitOne() {
         guard let next = takeWaiter(where: { hasRoom(in: $0.folders) }) else { return }
         count(1, in: next.folders)
         next.continuation.resume()

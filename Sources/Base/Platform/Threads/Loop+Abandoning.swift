@@ -9,10 +9,19 @@ extension Loop {
     /// The one caller who waits for some work. Of the work's result and the reasons to give up, the first counts.
     @Loop private final class Waiter<Value: Sendable> {
         private var continuation: UnsafeContinuation<Value, any Error>?
+        private var result: Result<Value, any Error>?
 
-        func wait() async throws -> Value { try await withUnsafeThrowingContinuation { continuation = $0 } }
+        func wait() async throws -> Value {
+            try await withUnsafeThrowingContinuation { continuation in
+                if let result { continuation.resume(with: result) } else { self.continuation = continuation }
+            }
+        }
 
-        func resume(with result: Result<Value, any Error>) { continuation.take()?.resume(with: result) }
+        func resume(with result: Result<Value, any Error>) {
+            guard self.result == nil else { return }
+            self.result = result
+            continuation.take()?.resume(with: result)
+        }
     }
 
     /// Runs work that may hang. If the calling task is cancelled or the time runs out, this throws at once.

@@ -42,7 +42,7 @@ struct IdentityWriter: Sendable {
                 }
             }
         }
-        if !files.isEmpty { try await userData.synchronize() }
+        try await userData.synchronize()
         return batch
     }
 

@@ -40,8 +40,10 @@ struct Succession {
         guard let other = try identities.present(at: song.uri), other.signature.audioHash != song.signature.audioHash,
             let likeness = try songs.song(other.id).flatMap({ Likeness(of: $0.song) })
         else { return nil }
-        let isSameSong = song.likeness?.matches(likeness) ?? (song.signature.tagsHash == other.signature.tagsHash)
-        return isSameSong ? other.id : nil
+        let hasSameTags = song.signature.tagsHash == other.signature.tagsHash
+        guard let former = song.likeness else { return hasSameTags ? other.id : nil }
+        let isHalfWritten = hasSameTags && likeness.duration < former.duration
+        return isHalfWritten || former.matches(likeness) ? other.id : nil
     }
 
     /// Of copies of one standing, the latest is the likeliest to be where the song has gone.

@@ -4,7 +4,6 @@ import Platform
 import PlaylistFormats
 import Repositories
 import SQLite
-import Text
 
 /// The cue sheets of one folder, beside its audio or embedded in it. Each becomes a folder of tracks.
 /// A file is divided by one sheet only, so that no track appears twice.
@@ -44,13 +43,15 @@ struct CueExpander {
     init(in folder: WalkedFolder, listing: FolderListing, progress: ScanProgress) {
         self.folder = folder
         let cueFiles = listing.playlists.filter { $0.name.fileSuffix == "cue" }.sorted { $0.name < $1.name }
+        guard !cueFiles.isEmpty else { return }
+        let audioNames = AudioNames(listing.audio.map(\.name))
         for file in cueFiles {
             do {
-                let sheet = try readSheet(file, listing: listing)
-                let audioNames = sheet.tracks.map(\.audioName)
-                guard dividedNames.isDisjoint(with: audioNames) else { continue }
+                let sheet = try readSheet(file, among: audioNames)
+                let ownNames = sheet.tracks.map(\.audioName)
+                guard dividedNames.isDisjoint(with: ownNames) else { continue }
                 sheets.append(sheet)
-                dividedNames.formUnion(audioNames)
+                dividedNames.formUnion(ownNames)
             } catch {
                 if error is SystemError || file.status.size == 0 { unreadableNames.append(file.name) }
                 progress.skip(folder.uri / file.name, unlessMovedOn: error)
@@ -86,31 +87,19 @@ struct CueExpander {
 
     // MARK: Finding a sheet's audio
 
-    private func readSheet(_ file: FolderEntry, listing: FolderListing) throws -> Sheet {
+    private func readSheet(_ file: FolderEntry, among audioNames: AudioNames) throws -> Sheet {
         let sheet = CueSheet(try Files.read(folder.path / file.name, limit: CueSheet.sizeLimit))
         guard !sheet.tracks.isEmpty else { throw Failure(.missing, "it has no audio track with an INDEX 01") }
         let hasOneAudioFile = Set(sheet.tracks.map(\.file)).count == 1
         let tracks = try sheet.tracks.map { track in
             let statedName = FilePath(track.file.replacing("\\", with: "/")).fileName
-            var audioName = Self.audioFile(named: statedName, in: listing)
+            var audioName = audioNames.find(statedName)
             // A sheet and its only file may have been renamed together.
-            if audioName == nil && hasOneAudioFile { audioName = Self.audioFile(named: file.name, in: listing) }
+            if audioName == nil && hasOneAudioFile { audioName = audioNames.find(file.name) }
             guard let audioName else { throw Failure(.missing, "its file \"\(track.file)\" is not beside it") }
             return SheetTrack(track: track, audioName: audioName)
         }
         return Sheet(file: file, tracks: tracks)
-    }
-
-    /// The audio file with this name, or else with this name in another case, or else with another suffix too.
-    /// Sheets often still name the WAV file that was ripped, in the letter case of Windows.
-    private static func audioFile(named wanted: Bytes, in listing: FolderListing) -> Bytes? {
-        func folded(_ name: Bytes) -> Bytes { Folding.caseless.apply(to: name) }
-        let names = listing.audio.map(\.name).sorted()
-        if names.contains(wanted) { return wanted }
-        let foldedName = folded(wanted)
-        if let name = names.first(where: { folded($0) == foldedName }) { return name }
-        let foldedStem = folded(wanted.withoutSuffix)
-        return names.first { folded($0) == foldedStem || folded($0.withoutSuffix) == foldedStem }
     }
 
     // MARK: Making its tracks

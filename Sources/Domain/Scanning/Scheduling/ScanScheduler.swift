@@ -52,7 +52,7 @@ public struct ScanJobID: Hashable, Sendable {
     private var jobs: [Job] = []
     private var lastFinishedJob: Job?
     private var lastJobID: ScanJobID = ScanJobID(number: 0)
-    private var running: (source: URI, cancellation: CancellationToken)?
+    private var running: (source: URI, cancellation: CancellationToken, activity: DiskActivity)?
     /// What finished jobs have left out, with the reasons.
     private var earlierSkips: [URI: String] = [:]
 
@@ -70,6 +70,11 @@ public struct ScanJobID: Hashable, Sendable {
 
     /// The name of the source that is being scanned.
     public var currentSource: URI? { running?.source }
+
+    /// When the source last answered the scan that is running on it; nil if none is, or it has had no answer yet.
+    public func latestAnswer(from source: Source) -> Instant? {
+        running?.source == source.name ? running?.activity.latest : nil
+    }
 
     /// How far the running job has come, or else how the last one ended.
     public var status: ScanStatus? { (jobs.first ?? lastFinishedJob)?.progress.status }
@@ -185,7 +190,7 @@ public struct ScanJobID: Hashable, Sendable {
     /// Returns whether the scan came to its end.
     private func scan(_ scopes: [URI], of source: Source) async -> Bool {
         let context = context()
-        running = (source.name, context.cancellation)
+        running = (source.name, context.cancellation, context.activity)
         defer {
             running = nil
             // Threads that hung must not go on with this scan if their disk ever answers.

@@ -119,6 +119,7 @@ struct ChangeDetector {
             let findings = try outcomes.compactMap { try unlessUnreadable($0.uri, $0.result) ?? nil }
             for finding in findings { record(finding) }
             try paths.save(findings.compactMap(\.names))
+            try IndexLog(index).keepWithinLimit()
         }
     }
 

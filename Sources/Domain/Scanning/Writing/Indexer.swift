@@ -17,13 +17,6 @@ import UserData
 ///
 /// At the end of a job, `closeBatches` runs the `Reconciler`.
 actor Indexer {
-    /// The size of the write-ahead log, which is 64 MiB, at which writing waits until it has been emptied.
-    /// Checkpoints are rare because each waits for the disk twice, and writes a page once however often it changed.
-    private static let pagesForCheckpoint: Int = 8192
-    /// A job leaves a log of less than this, which is 1 MiB, for a later one to empty. Each start reads it.
-    private static let pagesToLeaveInLog: Int = 128
-    /// How long a checkpoint waits for the queries that still use the log. No query takes that long.
-    private static let patienceWithReaders: TimeSpan = .seconds(30)
     /// How many songs get a new date added in one commit.
     private static let songsPerRedating: Int = 10_000
     /// How many vanished folders make one batch.
@@ -50,6 +43,7 @@ actor Indexer {
     private var folders: FolderRepository { FolderRepository(database) }
     private var paths: PathRepository { PathRepository(database) }
     private var scans: ScanRepository { ScanRepository(database) }
+    private var log: IndexLog { IndexLog(database) }
 
     nonisolated var unownedExecutor: UnownedSerialExecutor { thread.asUnownedSerialExecutor() }
 
@@ -122,7 +116,7 @@ actor Indexer {
         }
         try await reconciler.run(needsRepair: needsRepair)
         try updateDates(of: reconciler.misdated.sorted(), context: context)
-        try Files.synchronize(database.path + "-wal")
+        try log.synchronize()
         try await userData.write { try IdentityRepository($0).setOpenBatchCount(0) }
     }
 
@@ -134,7 +128,7 @@ actor Indexer {
             changes.haveHeirsChanged = exchange(&haveHeirsChanged, with: false)
             context.progress.update { [count = touched.intersection(changes.removed).count] in $0.songsRemoved = count }
             touched = []
-            if database.pagesInLog >= Self.pagesToLeaveInLog { try database.checkpoint(truncating: true) }
+            try log.tidy()
         } catch {
             Log.warning("cannot finish the update: \(error)")
         }
@@ -270,7 +264,6 @@ actor Indexer {
         guard !changes.isEmpty else { return }
         try IndexWriter(database).apply(changes)
         hasCommitted.value = true
-        guard database.pagesInLog >= Self.pagesForCheckpoint else { return }
-        try database.checkpoint(patience: Self.patienceWithReaders)
+        try log.keepWithinLimit()
     }
 }

@@ -60,7 +60,7 @@ public struct StickerEditor: Service {
             guard let id = try backend.catalog.lookUp({ try $0.songID(at: uri) }) else { throw Failure.noSuchSong }
             return .song(id)
         case .playlist(let name):
-            guard await backend.storedPlaylists.exists(name) else { throw Self.missing(.playlist, name) }
+            guard try await backend.storedPlaylists.exists(name) else { throw Self.missing(.playlist, name) }
             return .named(type: StickerDomain.playlist.name, name: name)
         case .tagValue(let tag, let value):
             return try await target(.tag(tag), value, ifAnySongMatches: .tag(tag, TextPattern(equalTo: value)))

@@ -56,7 +56,8 @@ public struct SourceReader: Service {
     /// Only the owner learns the paths from these.
     public func reports() async throws -> [SourceReport] {
         let songCounts = try await songCounts()
-        let offlineReasons = await backend.sourceProbe.offlineReasons { songCounts[$0.name, default: 0] > 0 }
+        let offlineReasons = await backend.sourceProbe.offlineReasons(
+            hasSongs: { songCounts[$0.name, default: 0] > 0 }, latestAnswer: backend.scans.latestAnswer)
         let skipped = Dictionary(grouping: skippedFiles.keys) { backend.sources.source(of: $0)?.name }
         let isOwner = caller.isOwner
         return try backend.sources.all.map { source in

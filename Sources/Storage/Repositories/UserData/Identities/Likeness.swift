@@ -9,7 +9,7 @@ public struct Likeness: Sendable {
 
     /// A stored hash of the title and the artist.
     let nameHash: Int
-    let duration: TimeSpan
+    public let duration: TimeSpan
 
     public func matches(_ other: Likeness) -> Bool {
         let difference = max(duration, other.duration) - min(duration, other.duration)
