@@ -15,6 +15,12 @@ struct StoredFormatTests {
         #expect(FolderNames.digest(of: []) == 0)
     }
 
+    @Test func likenessOfASong() throws {
+        let song = Song(uri: "1.flac", tags: Tags([(.title, "Jóga!"), (.artist, "Björk"), (.album, "Homogenic")]))
+        let likeness = try #require(Likeness(of: song))
+        #expect([likeness.nameHash, likeness.albumHash] == [-2_582_073_725_288_310_888, -5_589_210_259_704_688_292])
+    }
+
     @Test func attributesOfAWholeFile() {
         let attributes = SongAttributes(
             modified: 1_700_000_000, added: 0, duration: .milliseconds(215_500), format: Self.compactDisc, range: .whole

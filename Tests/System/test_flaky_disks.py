@@ -98,6 +98,17 @@ def test_a_file_that_is_being_overwritten_keeps_its_song(server, name, length):
 
 
 @pytest.mark.quick
+def test_an_emptied_cue_sheet_holds_back_only_its_own_tracks(server):
+    fill(server, "b/disc.flac", "b/old.flac")
+    (server.music / "b/disc.cue").write_text('FILE "disc.flac" WAVE\nTRACK 1 AUDIO\nINDEX 01 00:00:00\n')
+    client = server.start()
+    (server.music / "b/disc.cue").write_text("")
+    (server.music / "b/old.flac").rename(server.music / "b/new.flac")
+    server.update(client)
+    assert files(client) == ["b/disc.cue/track0001", "b/new.flac"]
+
+
+@pytest.mark.quick
 def test_a_half_written_file_that_can_be_read_keeps_its_rating_and_place(server):
     song = make_song(server.music / "a.mp3", seconds=10, title="Whole")
     run("ffmpeg", "-v", "error", "-i", song.rename(server.home / "a.mp3"), "-c", "copy", "-write_xing", 0, song)
@@ -174,6 +185,16 @@ def test_a_scan_passes_a_hung_folder_by_and_returns_to_it(server, faults):
     uris += fill(server, "nas/2.flac")
     faults.clear("hang")
     wait_for(lambda: files(client) == sorted(uris), "the folder to be scanned")
+
+
+def test_more_hung_folders_than_threads_do_not_take_the_source_offline(server, faults):
+    server.scan_patience = STALL_PATIENCE
+    uris = fill(server, "local/1.flac", *(f"nas/{number}/1.flac" for number in range(3 * os.cpu_count() + 9)))
+    client = server.start()
+    faults.set("hang", f"{server.music}/nas/")
+    uris += fill(server, "local/2.flac")
+    server.update(client)
+    assert files(client) == sorted(uris) and "offline" not in server.log
 
 
 @pytest.mark.quick

@@ -97,7 +97,11 @@ class Household:
         make_tiny_song(path, file.recording, title=file.title, comment=f"c{next(self.numbers)}")
 
     def set_rating(self, file):
-        file.rating = str(next(self.numbers))
+        rating = str(next(self.numbers))
+        for absent in file.stands_in_for:
+            if absent.rating and file.rating in (None, absent.rating):
+                absent.rating = rating
+        file.rating = rating
         self.client("sticker", "set", "song", self.uri(file.path), "rating", file.rating)
 
     def bequeath(self, file):

@@ -79,11 +79,81 @@ def test_a_copy_keeps_its_own_stickers_and_gains_the_others(server, library):
     assert library("sticker", "list", "song", "b/1.flac").values("sticker") == ["note=live", "rating=9"]
 
 
-def test_a_rating_that_changes_on_the_way_there_and_back_is_the_one_that_stays(server, library):
-    move_by_copying(server, library, "a/1.flac", "b/1.flac")
-    rate(library, "b/1.flac", 7)
+def test_what_is_changed_or_deleted_on_the_way_there_and_back_stays_so(server, library):
+    for name in "note", "plays":
+        library("sticker", "set", "song", "a/1.flac", name, 1)
+    copy(server, "a/1.flac", "b/1.flac")
+    server.update(library)
+    library("sticker", "set", "song", "b/1.flac", "plays", 2)
+    (server.music / "a/1.flac").unlink()
+    server.update(library)
+    for rating in 6, 7:
+        rate(library, "b/1.flac", rating)
+    library("sticker", "delete", "song", "b/1.flac", "note")
     move_by_copying(server, library, "b/1.flac", "a/1.flac")
     assert_first_song_is(library, "a/1.flac", rating=7)
+    assert library("sticker", "list", "song", "a/1.flac").values("sticker") == ["plays=1", "rating=7"]
+
+
+@pytest.mark.parametrize("is_deleted_first", [False, True])
+def test_a_retagged_copy_on_the_same_album_comes_before_a_compilation(server, library, is_deleted_first):
+    def add(uri, **tags):
+        make_tiny_song(server.music / uri, 1, seconds=100, **tags)
+        server.update(library)
+
+    add("a/1.flac", album="Trust")
+    if is_deleted_first:
+        add("Best Of/7.flac", album="Best Of")
+        (server.music / "a/1.flac").unlink()
+        server.update(library)
+    add("Low/01.flac", album="Trust", date=2002)
+    if not is_deleted_first:
+        add("Best Of/7.flac", album="Best Of")
+        (server.music / "a/1.flac").unlink()
+        server.update(library)
+    assert_first_song_is(library, "Low/01.flac")
+
+
+def test_a_new_rip_that_is_scanned_half_written_inherits_and_a_copy_takes_over_from_it(server, library):
+    copy(server, "a/1.flac", "mirror/1.flac")
+    for seconds in 30, 100:
+        make_tiny_song(server.music / "a/1.flac", "again", seconds=seconds, title="song 1", artist="Low")
+        server.update(library)
+    assert_first_song_is(library, "a/1.flac")
+    (server.music / "a/1.flac").unlink()
+    server.update(library)
+    assert (ratings(library)["mirror/1.flac"], library.queue()[0]) == (1, "mirror/1.flac")
+
+
+def test_a_song_whose_old_path_cannot_be_read_is_listed_once(server, library):
+    (server.music / "a/1.flac").rename(server.music / "a/1b.flac")
+    (server.music / "a/1.flac").touch()
+    server.update(library)
+    assert library("lsinfo", "a").values("file") == ["a/1b.flac", "a/2.flac", "a/3.flac"]
+
+
+def test_a_playlist_that_another_program_has_brought_up_to_date_is_left_alone(server, library):
+    for number in 3, 2, 1:
+        (server.music / f"a/{number}.flac").rename(server.music / f"a/{number + 1}.flac")
+    (server.playlists / "mix.m3u").write_text("a/2.flac\na/3.flac\na/4.flac\n")
+    server.update(library)
+    assert library("listplaylistinfo", "mix").values("Title") == ["song 1", "song 2", "song 3"]
+
+
+def test_a_song_that_is_added_to_a_playlist_during_the_scan_that_found_it_stays_itself(
+    server, faults, library, scratch
+):
+    make_tiny_song(scratch / "usb/1.flac", "usb")
+    client = server.restart(source={"name": "usb", "path": scratch / "usb"})
+    (server.music / "a/1.flac").rename(server.music / "moved.flac")
+    make_tiny_song(server.music / "a/1.flac", "new")
+    faults.set("hang", scratch / "usb")
+    client("update")
+    faults.wait_until_held()
+    client("playlistadd", "mix", "a/1.flac")
+    faults.clear("hang")
+    server.wait_for_scan(client)
+    assert client("listplaylistinfo", "mix").values("Title") == ["song 1", "song 2", "song 3", "song new"]
 
 
 def test_a_compilation_that_came_with_the_album_inherits_nothing(server):

@@ -29,6 +29,7 @@ int linux_examine(int folder, const char *name, int flags, struct stat *status, 
         .st_ino = found.stx_ino,
         .st_mode = found.stx_mode,
         .st_size = (off_t)found.stx_size,
+        .st_ctim = {found.stx_ctime.tv_sec, found.stx_ctime.tv_nsec},
         .st_mtim = {found.stx_mtime.tv_sec, found.stx_mtime.tv_nsec},
     };
     unsigned long nanoseconds = (unsigned long)found.stx_btime.tv_sec * 1000000000 + found.stx_btime.tv_nsec;

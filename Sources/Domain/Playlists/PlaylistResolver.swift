@@ -10,8 +10,6 @@ public struct PlaylistResolver: Sendable {
     private let catalog: Catalog
     private let sources: SourceMap
     private let stored: StoredPlaylists
-    /// Where a stored playlist's relative entries are looked for.
-    private let basesOfStored: [URI]
     /// Bounds how many stored playlists are in memory as text.
     private let gate: Gate = Gate(limits: [2])
 
@@ -19,7 +17,6 @@ public struct PlaylistResolver: Sendable {
         self.catalog = catalog
         self.sources = sources
         self.stored = stored
-        basesOfStored = [.root, URI(stored.folder.bytes)]
     }
 
     /// `name` is a stored playlist's, or else the URI of a playlist file. Entries outside the sources are found
@@ -41,25 +38,8 @@ public struct PlaylistResolver: Sendable {
         }
     }
 
-    /// Has the stored playlists' entries for these URIs go on meaning these songs. Returns whether any has changed.
-    public func pinStoredEntries(to pins: [URI: SongPin]) async throws -> Bool {
-        let finder = SongFinder(sources: sources, bases: basesOfStored)
-        var hasChanged = false
-        for (name, _) in try await stored.all() {
-            do {
-                let isPinned = try await stored.pinEntries(of: name) { item in
-                    finder.libraryURIs(of: item).compactMap { pins[$0] }.first
-                }
-                hasChanged = hasChanged || isPinned
-            } catch {
-                Log.warning("playlist \(name): cannot follow the songs whose paths others have taken: \(error)")
-            }
-        }
-        return hasChanged
-    }
-
     @Loop private func open(stored name: Bytes, window: Range<Int>, mayNameFiles: Bool) async throws -> [ResolvedItem] {
-        let finder = SongFinder(sources: sources, bases: basesOfStored)
+        let finder = SongFinder(sources: sources, bases: stored.bases)
         let (toSeek, resolved) = try await gate.pass {
             let items = try await stored.items(of: name, window: window)
             let resolved = try await resolveInLibrary(items, with: finder)

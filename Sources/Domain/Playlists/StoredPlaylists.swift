@@ -22,8 +22,11 @@ public actor StoredPlaylists {
     /// Reading has threads of its own, so that it never queues behind a change that waits for the disk.
     private let readers: WorkerPool = WorkerPool(name: "playlists", limit: 2)
     private let sync: DeferredSync = DeferredSync()
-    /// How many entries the large files had that were last added to, and their stamps at that time.
-    private var knownLengths: [FilePath: (stamp: Int, count: Int)] = [:]
+    /// The stamp of each file after this server's last write to it, and the number of its entries if that is known.
+    private var lastWrites: [FilePath: (stamp: Int, count: Int?)] = [:]
+
+    /// Where relative entries are looked for.
+    nonisolated var bases: [URI] { [.root, URI(folder.bytes)] }
 
     /// The most entries that are read of a playlist. Another program may have made it longer than `lengthLimit`.
     nonisolated var readLimit: Int { max(lengthLimit, PlaylistFormat.usualEntryLimit) }
@@ -115,6 +118,7 @@ public actor StoredPlaylists {
         guard Files.kind(new) == nil else { throw Failure(.exists, "Playlist exists already") }
         guard hasFile(name) else { throw Failure.noSuchPlaylist }
         try Files.rename(old, to: new)
+        lastWrites[new] = lastWrites.removeValue(forKey: old)
         sync.schedule(new, folder)
     }
 
@@ -122,21 +126,35 @@ public actor StoredPlaylists {
         let path = try path(of: name)
         guard hasFile(name) else { throw Failure.noSuchPlaylist }
         try Files.remove(path)
+        lastWrites[path] = nil
         sync.schedule(folder)
     }
 
     /// Pins those entries that have no pin yet and for which `pinning` gives one. Returns whether there were any.
-    func pinEntries(of name: Bytes, with pinning: @Sendable (PlaylistItem) -> SongPin?) throws -> Bool {
+    /// `pinning` is also told when another program wrote the file, if one may have been the last to.
+    func pinEntries(of name: Bytes, with pinning: @Sendable (PlaylistItem, _ foreignEdit: Int?) -> SongPin?) throws
+        -> Bool
+    {
+        let path = try path(of: name)
+        let status = try Files.status(path)
+        let isOwn = lastWrites[path]?.stamp == status.stamp
+        let foreignEdit = isOwn ? nil : status.modified &* 1_000_000_000 &+ status.modifiedNanoseconds
         var document = try document(name)
         var hasChanged = false
         for index in document.entries.indices {
             let item = document.entries[index].item
-            guard item.pin == nil, let pin = pinning(item) else { continue }
+            guard item.pin == nil, let pin = pinning(item, foreignEdit) else { continue }
             document.entries[index].pin(to: pin)
             hasChanged = true
         }
-        if hasChanged { try write(document, as: name) }
-        return hasChanged
+        guard hasChanged else { return false }
+        // It keeps its time, since it means what it meant before.
+        try Files.replace(path, durability: .oldOrNew) { draft, _ in
+            try draft.writeAll(document.content)
+            draft.setModificationTime(toThatOf: status)
+        }
+        if isOwn { didWrite(path) }
+        return true
     }
 
     private nonisolated func path(of name: Bytes) throws -> FilePath {
@@ -162,6 +180,11 @@ public actor StoredPlaylists {
         try Files.makeFolders(folder)
         let path = try path(of: name)
         try Files.replace(path, with: content, durability: isFirstAddition || content.isEmpty ? .anything : .oldOrNew)
+        didWrite(path)
+    }
+
+    private func didWrite(_ path: FilePath, entryCount: Int? = nil) {
+        lastWrites[path] = (try? Files.status(path)).map { ($0.stamp, entryCount) }
         sync.schedule(path, folder)
     }
 
@@ -192,13 +215,12 @@ public actor StoredPlaylists {
             file.truncate(to: size)
             throw SystemError(code: error.code, action: "write \(path)")
         }
-        knownLengths[path] = try count.map { (try file.status().stamp, $0) }
-        sync.schedule(path)
+        didWrite(path, entryCount: count)
         return true
     }
 
     private func entryCount(of name: Bytes, stamp: Int) throws -> Int {
-        if let known = knownLengths[try path(of: name)], known.stamp == stamp { return known.count }
+        if let known = lastWrites[try path(of: name)], known.stamp == stamp, let count = known.count { return count }
         return M3UEntry.items(in: try content(of: name)).count { _ in true }
     }
 }

@@ -1,10 +1,12 @@
 import Model
 import Platform
 
-/// The folders in which a thread of an earlier scan still hangs. Scans pass them by, and so lose no further thread.
+/// The folders in which a thread of a scan still hangs. Scans pass them by, and so lose no further thread.
 final class HungFolders: Sendable {
     /// How many hung threads are replaced with new ones.
     private static let replacementLimit: Int = 32
+    /// With this many hung folders in it, a folder counts as hung itself. They are probably on one share.
+    private static let siblingLimit: Int = 2
 
     /// The pool that was given another thread, if any was, for each thread that hangs in a folder.
     private let replacements: Locked<[URI: [WorkerPool?]]> = Locked([:])
@@ -12,18 +14,31 @@ final class HungFolders: Sendable {
 
     init(didRecover: @escaping @Sendable (URI) -> Void) { self.didRecover = didRecover }
 
-    func contains(_ uri: URI) -> Bool { replacements.withLock { $0[uri] != nil } }
+    /// Whether this file or folder of the source lies in one that hangs.
+    func covers(_ uri: URI, in source: Source) -> Bool {
+        let hung = replacements.withLock { Array($0.keys) }
+        guard !hung.isEmpty else { return false }
+        let crowded = Dictionary(grouping: hung, by: \.parent).filter {
+            $1.count >= Self.siblingLimit && $0 != source.name
+        }
+        return uri.nearest(among: Set(hung).union(crowded.keys))?.isWithin(source.name) == true
+    }
 
-    func insert(_ uri: URI, of pool: WorkerPool) {
+    func insert(_ uris: [URI], of pool: WorkerPool) {
         replacements.withLock { replacements in
-            let widened = replacements.count < Self.replacementLimit ? pool : nil
-            widened?.widen(by: 1)
-            replacements[uri, default: []].append(widened)
+            for uri in uris {
+                let widened = replacements.count < Self.replacementLimit ? pool : nil
+                widened?.widen(by: 1)
+                replacements[uri, default: []].append(widened)
+            }
         }
     }
 
     func remove(_ uri: URI) {
-        for pool in replacements.withLock({ $0.removeValue(forKey: uri) }) ?? [] { pool?.widen(by: -1) }
-        didRecover(uri)
+        let (pools, hadSibling) = replacements.withLock { replacements in
+            (replacements.removeValue(forKey: uri), replacements.keys.contains { $0.parent == uri.parent })
+        }
+        for pool in pools ?? [] { pool?.widen(by: -1) }
+        didRecover(hadSibling ? uri.parent : uri)
     }
 }

@@ -33,7 +33,9 @@ struct ScanContext: Sendable {
     }
 
     func workers<Value>(for source: Source) -> ScanWorkers<Value> {
-        ScanWorkers(pool: sources.threads(of: source).scan, hung: hung, activity: activity, cancellation: cancellation)
+        ScanWorkers(
+            source: source, pool: sources.threads(of: source).scan, hung: hung, activity: activity,
+            cancellation: cancellation)
     }
 
     /// Does some work on each of these files or folders of a source, side by side, and gives up on what hangs.

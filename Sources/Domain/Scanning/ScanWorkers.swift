@@ -17,6 +17,8 @@ final class ScanWorkers<Value: Sendable>: Sendable {
         var latestActivity: Instant?
         /// How long the collector has waited since anything last moved.
         var silence: TimeSpan = .zero
+        /// Whether no call has come back since work was last given up.
+        var hasJustGivenUp: Bool = false
 
         var isDone: Bool { waitingCount == 0 && running.isEmpty }
     }
@@ -25,6 +27,7 @@ final class ScanWorkers<Value: Sendable>: Sendable {
     private static var silenceLimit: TimeSpan { .seconds(30) }
     private static var timeBetweenChecks: TimeSpan { .milliseconds(250) }
 
+    private let source: Source
     private let pool: WorkerPool
     private let hung: HungFolders
     private let cancellation: CancellationToken
@@ -33,8 +36,9 @@ final class ScanWorkers<Value: Sendable>: Sendable {
     /// Rings when all work is done, or some has been dropped.
     private let signal: WakeSignal = WakeSignal()
 
-    init(pool: WorkerPool, hung: HungFolders, activity: DiskActivity, cancellation: CancellationToken) {
+    init(source: Source, pool: WorkerPool, hung: HungFolders, activity: DiskActivity, cancellation: CancellationToken) {
         self.activity = activity
+        self.source = source
         self.pool = pool
         self.hung = hung
         self.cancellation = cancellation
@@ -42,17 +46,22 @@ final class ScanWorkers<Value: Sendable>: Sendable {
 
     /// Queues work, which may itself submit more. Once the scan is cancelled, work that has not begun is dropped.
     func submit(_ uri: URI, _ work: @escaping @Sendable () throws -> Value) {
-        guard !hung.contains(uri) else { return state.withLock { $0.outcomes.append((uri, .failure(Unresponsive()))) } }
+        guard !hung.covers(uri, in: source) else {
+            return state.withLock { $0.outcomes.append((uri, .failure(Unresponsive()))) }
+        }
         state.withLock { $0.waitingCount += 1 }
         pool.submit { [self] in
             guard !cancellation.isCancelled else { return signal.ring() }
+            // It may have been found to hang while this waited.
+            let isHung = hung.covers(uri, in: source)
             let number = begin(uri)
-            finish(number, with: (uri, activity.watching { Result(catching: work) }))
+            finish(
+                number, with: (uri, isHung ? .failure(Unresponsive()) : activity.watching { Result(catching: work) }))
         }
     }
 
     /// The outcomes since the last call. If there are none, it first waits for all work to end, but only up to `limit`.
-    /// Nil once all have been taken. Work that hangs fails alone; if it leaves no thread for the rest, this throws.
+    /// Nil once all have been taken. Work that hangs fails alone; if the work after it hangs too, this throws.
     func collect(upTo limit: TimeSpan) throws -> [Outcome]? {
         let mustWait = state.withLock { !$0.isDone && $0.outcomes.isEmpty }
         if mustWait { signal.wait(upTo: limit) }
@@ -60,9 +69,10 @@ final class ScanWorkers<Value: Sendable>: Sendable {
         return try state.withLock { state in
             if state.outcomes.isEmpty && state.isDone { return nil }
             let latest = activity.latest
-            let hasMoved = exchange(&state.latestActivity, with: latest) != latest || !state.outcomes.isEmpty
+            let hasAnswered = exchange(&state.latestActivity, with: latest) != latest
+            if hasAnswered { state.hasJustGivenUp = false }
             // Waits are counted and no clock is read, since time also passes while the process is stopped.
-            state.silence = hasMoved ? .zero : state.silence + limit
+            state.silence = hasAnswered || !state.outcomes.isEmpty ? .zero : state.silence + limit
             if state.silence >= Self.silenceLimit { try giveUp(on: &state) }
             return exchange(&state.outcomes, with: [])
         }
@@ -94,10 +104,11 @@ final class ScanWorkers<Value: Sendable>: Sendable {
     }
 
     private func giveUp(on state: inout State) throws {
-        for uri in exchange(&state.running, with: [:]).values {
-            hung.insert(uri, of: pool)
-            state.outcomes.append((uri, .failure(Unresponsive())))
-        }
-        if state.waitingCount > 0 { throw SourceOffline(reason: Unresponsive()) }
+        state.silence = .zero
+        let uris = exchange(&state.running, with: [:]).values
+        hung.insert(Array(uris), of: pool)
+        state.outcomes += uris.map { ($0, .failure(Unresponsive())) }
+        let isSecondTime = exchange(&state.hasJustGivenUp, with: true)
+        if isSecondTime && state.waitingCount > 0 { throw SourceOffline(reason: Unresponsive()) }
     }
 }

@@ -1,14 +1,20 @@
 import Model
+import Platform
 import Repositories
 
 /// Keeps the paths that have passed from one song to another, until the stored playlists have been told.
 public struct DisplacementStore: Sendable {
     private let userData: UserDataStore
+    private let gate: Gate = Gate(limits: [1])
 
     public init(userData: UserDataStore) { self.userData = userData }
 
-    /// Hands `tell` the song that each such path used to mean, and then forgets them. No scan may run meanwhile.
-    public func settle(_ tell: ([URI: SongPin]) async throws -> Void) async throws {
+    /// Hands `tell` the song that each such path used to mean, and then forgets them. Calls take turns.
+    @Loop public func settle(_ tell: ([URI: SongPin]) async throws -> Void) async throws {
+        try await gate.pass { try await settleInTurn(tell) }
+    }
+
+    private func settleInTurn(_ tell: ([URI: SongPin]) async throws -> Void) async throws {
         let displaced = try await userData.read { try FormerURIRepository($0).displacements() }
         guard !displaced.isEmpty else { return }
         let pins = try await userData.read { database in
@@ -21,6 +27,8 @@ public struct DisplacementStore: Sendable {
             return pins
         }
         if !pins.isEmpty { try await tell(pins) }
-        try await userData.write { try FormerURIRepository($0).forgetDisplacements() }
+        try await userData.write { database in
+            for uri in displaced.keys { try FormerURIRepository(database).forgetDisplacement(at: uri) }
+        }
     }
 }

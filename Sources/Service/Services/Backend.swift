@@ -135,10 +135,11 @@ import UserData
         }
     }
 
-    private func pinPlaylists() async {
+    /// Has stored playlists keep their songs, where the scans so far have seen others take those songs' paths.
+    func pinPlaylists() async {
         do {
             try await displacements.settle { pins in
-                let hasChanged = try await playlistResolver.pinStoredEntries(to: pins)
+                let hasChanged = try await PlaylistPinner(sources: sources, stored: storedPlaylists).pin(pins)
                 if hasChanged { events.announce(.storedPlaylists) }
             }
         } catch {

@@ -10,6 +10,8 @@ public struct FileStatus: Equatable, Sendable {
     /// When it was last changed, in seconds since 1970.
     public let modified: Int
     public let modifiedNanoseconds: Int
+    /// When it was last changed in any way, as by a rename, in nanoseconds since 1970.
+    public let touched: Int
     public let device: UInt
     public let inode: UInt
     /// When it was made, in nanoseconds since 1970. Zero unless a listing gave this, and the file system keeps it.
@@ -28,6 +30,7 @@ public struct FileStatus: Equatable, Sendable {
         size = max(0, Int(status.st_size))
         modified = status.st_mtim.tv_sec
         modifiedNanoseconds = status.st_mtim.tv_nsec
+        touched = status.st_ctim.tv_sec &* 1_000_000_000 &+ status.st_ctim.tv_nsec
         device = UInt(status.st_dev)
         inode = UInt(status.st_ino)
         self.created = created

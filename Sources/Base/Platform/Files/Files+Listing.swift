@@ -15,12 +15,13 @@ public struct FolderItem {
     /// Whether the folder itself tells that this is an ordinary file. Not every file system does.
     public let isKnownAsFile: Bool
 
+    fileprivate let cName: UnsafePointer<CChar>
     fileprivate let folder: Int32
     fileprivate let folderPath: FilePath
 
     /// Nil if it has vanished, or is a dangling link. This touches the entry itself, which may be a mount that hangs.
     public func examine() throws(SystemError) -> FolderEntry? {
-        try Files.examine(name, in: folder, whose: folderPath / name)
+        try Files.examine(cName, in: folder, as: name, whose: folderPath / name)
     }
 }
 
@@ -47,7 +48,8 @@ extension Files {
         let folder = try openFolder(path)
         defer { closedir(folder) }
         while let item = try nextItem(in: folder, at: path) {
-            if item.name != "." && item.name != ".." { visit(item) }
+            let isDotOrDotDot = strcmp(item.cName, ".") == 0 || strcmp(item.cName, "..") == 0
+            if !isDotOrDotDot { visit(item) }
         }
     }
 
@@ -64,31 +66,35 @@ extension Files {
     /// What a listing would show for one path. Nil if there is nothing at `path`, or only a dangling link.
     public static func entry(_ path: FilePath) throws(SystemError) -> FolderEntry? {
         BlockingCheck.assertOffLoop()
-        return try examine(path.bytes, in: AT_FDCWD, whose: path)
+        defer { DiskActivity.noteCall() }
+        return try examine(path.cString, in: AT_FDCWD, as: path.fileName, whose: path)
     }
 
     /// Whether the path is a symbolic link, wherever it leads.
     public static func isLink(_ path: FilePath) throws(SystemError) -> Bool {
-        try status(of: path.bytes, in: AT_FDCWD, flags: AT_SYMLINK_NOFOLLOW, whose: path)?.kind == .link
+        try status(of: path.cString, in: AT_FDCWD, flags: AT_SYMLINK_NOFOLLOW, whose: path)?.kind == .link
     }
 
-    fileprivate static func examine(_ name: Bytes, in folder: Int32, whose path: @autoclosure () -> FilePath)
+    fileprivate static func examine(
+        _ name: UnsafePointer<CChar>, in folder: Int32, as shownName: Bytes, whose path: @autoclosure () -> FilePath
+    )
         throws(SystemError) -> FolderEntry?
     {
         guard let own = try status(of: name, in: folder, flags: AT_SYMLINK_NOFOLLOW, whose: path()) else { return nil }
         let isLink = own.kind == .link
         guard let status = isLink ? try status(of: name, in: folder, flags: 0, whose: path()) : own else { return nil }
-        return FolderEntry(name: FilePath(name).fileName, status: status, isLink: isLink)
+        return FolderEntry(name: shownName, status: status, isLink: isLink)
     }
 
     /// Nil if the name leads nowhere.
-    private static func status(of name: Bytes, in folder: Int32, flags: Int32, whose path: @autoclosure () -> FilePath)
+    private static func status(
+        of name: UnsafePointer<CChar>, in folder: Int32, flags: Int32, whose path: @autoclosure () -> FilePath
+    )
         throws(SystemError) -> FileStatus?
     {
-        defer { DiskActivity.noteCall() }
         var status = stat()
         var created = 0
-        let code = name.withCString { linux_examine(folder, $0, flags, &status, &created) == 0 ? 0 : errno }
+        let code = linux_examine(folder, name, flags, &status, &created) == 0 ? 0 : errno
         switch code {
         case 0: return FileStatus(status, created: created)
         case ENOENT, ENOTDIR, ELOOP: return nil
@@ -116,7 +122,12 @@ extension Files {
         let nameOffset = MemoryLayout<dirent>.offset(of: \.d_name) ?? 0
         let name = (UnsafeRawPointer(entry) + nameOffset).assumingMemoryBound(to: CChar.self)
         return FolderItem(
-            name: Bytes(cString: name), isKnownAsFile: entry.pointee.d_type == DT_REG, folder: dirfd(folder),
+            name: Bytes(cString: name), isKnownAsFile: entry.pointee.d_type == DT_REG, cName: name,
+            folder: dirfd(folder),
             folderPath: path)
     }
+}
+
+extension FilePath {
+    fileprivate var cString: [CChar] { bytes.map(CChar.init(truncatingIfNeeded:)) + [0] }
 }

@@ -72,7 +72,11 @@ public final class WorkerPool: SerialExecutor {
     }
 
     /// Makes up for threads that hang, or with a negative count takes that back.
-    public func widen(by count: Int) { state.withLock { $0.threadLimit += count } }
+    public func widen(by count: Int) {
+        state.withLock { $0.threadLimit += count }
+        // New work is what starts a thread, which then takes the work that has been waiting.
+        for _ in 0..<max(0, count) { submit {} }
+    }
 
     /// From now on, each thread ends as soon as it has no work.
     public func retire() {

@@ -48,7 +48,7 @@ public struct Queue: Sendable {
     }
 
     /// The positions that a client which knows the version `known` must fetch again.
-    public func changes(since known: UInt32, in window: Range<Int>) -> some Collection<Int> {
+    public func changes(since known: UInt32, in window: Range<Int>) -> LazyFilterSequence<Range<Int>> {
         window.clamped(to: entries.indices).lazy.filter { [version, entries] in
             known > version || entries[$0].version > known
         }

@@ -57,10 +57,6 @@ struct IdentityWriter: Sendable {
                 uri: file.uri, added: now, signature: file.signature, knownBefore: knownBeforeJob)
             return AssignedIdentity(id: id, added: now)
         }
-        // Another file at its old path is most likely its heir's, which has been moved back.
-        if !file.signature.isOfSameFile(as: known.signature) {
-            try HeirRepository(database).adoptEditsOfHeirs(of: known)
-        }
         try identities.update(known, uri: file.uri, signature: file.signature)
         return AssignedIdentity(id: known.id, added: known.added)
     }

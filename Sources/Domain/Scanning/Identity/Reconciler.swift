@@ -31,8 +31,9 @@ struct Reconciler {
             misdated.formUnion(repair.misdated)
         }
         // Songs that have returned come first, since each may become an heir itself.
+        // Then the latest, so that a rip has found its own heir before the song that it replaced asks.
         let unsettled = try context.readers.readUserData { database in
-            try HeirRepository(database).returned() + missingSongs(in: IdentityRepository(database), all: needsRepair)
+            try HeirRepository(database).returned() + missingSongs(in: database, all: needsRepair).sorted(by: >)
         }
         for start in stride(from: 0, to: unsettled.count, by: Self.songsPerTransaction) {
             let ids = unsettled[start...].prefix(Self.songsPerTransaction)
@@ -44,15 +45,16 @@ struct Reconciler {
         }
     }
 
-    /// The missing songs that share their audio or their path with one that has changed, oldest first.
-    private func missingSongs(in identities: IdentityRepository, all: Bool) throws -> [SongID] {
+    /// The missing songs that share their audio or their path with one that has changed, or that it stands in for.
+    private func missingSongs(in userData: Database, all: Bool) throws -> Set<SongID> {
+        let identities = IdentityRepository(userData)
         let newNumbers = stride(from: try identities.highestID().number, to: knownBeforeJob.number, by: -1)
         let isFew = touched.count + newNumbers.underestimatedCount <= Self.fewChanges
-        guard isFew, !all else { return try identities.missing().sorted() }
+        guard isFew, !all else { return Set(try identities.missing()) }
         let changed = try (touched + newNumbers.map { SongID($0) }).compactMap(identities.identity)
         let withTheirAudio = try Set(changed.map(\.signature.audioHash)).flatMap(identities.missing(audioHash:))
         let fromTheirPaths = try changed.map(\.uri).flatMap(identities.missing(from:))
-        return Set(withTheirAudio + fromTheirPaths).sorted()
+        return try HeirRepository(userData).withPredecessors(Set(withTheirAudio + fromTheirPaths))
     }
 }
 

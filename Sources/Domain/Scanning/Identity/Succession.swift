@@ -25,20 +25,22 @@ struct Succession {
 
     /// A new rip at the song's own path comes before any copy. An heir gives way only to one of a higher standing.
     private func rightfulHeir(of song: Identity) throws -> SongID? {
-        let heir = try song.heir.flatMap(identities.identity)
-        if let heir, heir.signature.audioHash != song.signature.audioHash { return heir.id }
+        guard let heir = try song.heir.flatMap(identities.identity) else {
+            return try newRip(of: song) ?? bestCopy(of: song)?.id
+        }
+        let isRip = heir.signature.audioHash != song.signature.audioHash
+        if isRip, try heirs.successor(of: heir.id) != nil { return heir.id }
         if let rip = try newRip(of: song) { return rip }
-        // An heir that has vanished hands on what it has.
-        if let heir, heir.isMissing { return heir.id }
-        guard let best = try bestCopy(of: song) else { return heir?.id }
-        guard let heir else { return best.id }
-        return best.standing > Self.standing(of: heir, asHeirOf: song, hasClash: song.hasClash) ? best.id : heir.id
+        if isRip { return try bestCopy(of: song)?.id ?? heir.id }
+        // A copy that has vanished hands on what it has.
+        guard !heir.isMissing, let best = try bestCopy(of: song) else { return heir.id }
+        return try best.standing > standing(of: heir, asHeirOf: song, hasClash: song.hasClash) ? best.id : heir.id
     }
 
     /// The song at its path, if that is plainly the same one with other audio.
     private func newRip(of song: Identity) throws -> SongID? {
         guard let other = try identities.present(at: song.uri), other.signature.audioHash != song.signature.audioHash,
-            let likeness = try songs.song(other.id).flatMap({ Likeness(of: $0.song) })
+            let likeness = try likeness(ofPresent: other)
         else { return nil }
         let hasSameTags = song.signature.tagsHash == other.signature.tagsHash
         guard let former = song.likeness else { return hasSameTags ? other.id : nil }
@@ -53,7 +55,7 @@ struct Succession {
         let earlierSelves = try heirs.withPredecessors([song.id]).compactMap(identities.identity)
         let copies = candidates.filter { copy in earlierSelves.contains { Self.areCopies($0, copy) } }
         let ranked = try copies.map { copy in
-            let standing = Self.standing(of: copy, asHeirOf: song, hasClash: try heirs.stickersClash(song.id, copy.id))
+            let standing = try self.standing(of: copy, asHeirOf: song, hasClash: heirs.stickersClash(song.id, copy.id))
             let tieBreaker = [Int(copy.knownBefore.number), copy.uri.sharedEnding(with: song.uri)]
             return (id: copy.id, standing: standing, tieBreaker: Rank([], then: tieBreaker))
         }
@@ -66,8 +68,13 @@ struct Succession {
         first.knownBefore != second.knownBefore || first.firstTagsHash == second.firstTagsHash
     }
 
-    private static func standing(of copy: Identity, asHeirOf song: Identity, hasClash: Bool) -> Rank {
+    private func standing(of copy: Identity, asHeirOf song: Identity, hasClash: Bool) throws -> Rank {
         let hasItsTags = [copy.firstTagsHash, copy.signature.tagsHash].contains(song.signature.tagsHash)
-        return Rank([copy.signature.isOfSameFile(as: song.signature), !hasClash, hasItsTags])
+        let hasItsAlbum = try hasItsTags || likeness(ofPresent: copy)?.albumHash == song.likeness?.albumHash
+        return Rank([copy.signature.isOfSameFile(as: song.signature), !hasClash, hasItsTags, hasItsAlbum])
+    }
+
+    private func likeness(ofPresent song: Identity) throws -> Likeness? {
+        try songs.song(song.id).flatMap { Likeness(of: $0.song) }
     }
 }

@@ -29,15 +29,17 @@ struct FolderReader: Sendable {
             }
             context.progress.update { $0.filesDone += 1 }
         }
-        // A cue sheet's tracks cannot be made without the sheet and its audio.
-        if try unreadableNames.contains(where: { try isBehindTracks(folder.uri / $0, content) }) { return [] }
-        for name in unreadableNames { content.keep(folder.uri / name) }
+        let held = try sheetsToHold(in: content, unreadable: Set(unreadableNames.map { folder.uri / $0 }))
+        let kept = Set(unreadableNames.map { folder.uri / $0 } + held.values.joined())
+        content.entries.removeAll { kept.contains($0.song.uri) }
+        for uri in kept { content.keep(uri) }
         content.entries = AlbumOrder.sorted(content.entries, song: \.song) { numbering(of: $0, in: folder.source) }
         try context.cancellation.check()
 
         let hasOrHadCueSheets = !cueSheets.isEmpty || content.formerSongs.values.contains(where: \.isHidden)
         guard hasOrHadCueSheets else { return [content] }
-        return try [content] + context.readIndex { try cueSheets.folders(index: $0, keeping: context.tags) }
+        let sheets = try context.readIndex { try cueSheets.folders(index: $0, keeping: context.tags) }
+        return [content] + sheets.filter { held[$0.folder.uri] == nil }
     }
 
     private func lacksFormerFiles(_ content: FolderContent, listing: FolderListing) -> Bool {
@@ -45,10 +47,18 @@ struct FolderReader: Sendable {
         return !Set(listing.mediaNames).isSuperset(of: formerNames)
     }
 
-    /// Whether the index has this file as a cue sheet, or as the audio that one divides.
-    private func isBehindTracks(_ uri: URI, _ content: FolderContent) throws -> Bool {
-        if let former = content.formerSongs[uri] { return former.isHidden }
-        return try context.readIndex { try FolderRepository($0).folder(at: uri)?.isCueSheet == true }
+    /// The index's cue sheets whose tracks cannot be made just now, each with the audio files that it divides.
+    private func sheetsToHold(in content: FolderContent, unreadable: Set<URI>) throws -> [URI: Set<URI>] {
+        guard !unreadable.isEmpty, content.formerSongs.values.contains(where: \.isHidden) else { return [:] }
+        return try context.readIndex { index in
+            var held: [URI: Set<URI>] = [:]
+            for uri in try FolderRepository(index).children(of: content.folder.uri).map(\.uri) {
+                let audio = Set(try SongRepository(index).songs(in: uri).compactMap(\.song.container))
+                let isSheet = try FolderRepository(index).folder(at: uri)?.isCueSheet == true
+                if isSheet, !unreadable.isDisjoint(with: audio.union([uri])) { held[uri] = audio }
+            }
+            return held
+        }
     }
 
     private func contentWithoutSongs(of folder: WalkedFolder, listing: FolderListing) throws -> FolderContent {

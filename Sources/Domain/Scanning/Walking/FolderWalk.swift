@@ -7,6 +7,17 @@ import Text
 
 /// Decides which names on disk are part of a source. It opens no music.
 struct FolderWalk: Sendable {
+    /// The files that a scan cares about.
+    private enum MediaKind {
+        case audio, playlist
+
+        init?(suffix: Bytes) {
+            let isAudio = AudioReader.isAudio(suffix: suffix)
+            guard isAudio || PlaylistFormat(suffix: suffix) != nil else { return nil }
+            self = isAudio ? .audio : .playlist
+        }
+    }
+
     /// The file whose lines are patterns of the names to leave out, in its folder and below.
     static let ignoreFileName: Bytes = ".mpdignore"
     private static let ignoreFileSizeLimit: Int = 1 << 20
@@ -37,13 +48,13 @@ struct FolderWalk: Sendable {
     /// Throws unless the folder was read to its end.
     func list(_ folder: WalkedFolder) throws -> FolderListing {
         var listing = FolderListing()
-        var media: [(name: Bytes, entry: Result<FolderEntry?, SystemError>)] = []
+        var media: [(name: Bytes, kind: MediaKind, entry: Result<FolderEntry?, SystemError>)] = []
         var hasIgnoreFile = false
         try Files.forEachItem(in: folder.path) { item in
             if item.name == Self.ignoreFileName {
                 hasIgnoreFile = true
-            } else if Self.isAudioOrPlaylist(item.name) {
-                media.append((item.name, Result(catching: item.examine)))
+            } else if let kind = MediaKind(suffix: item.name.fileSuffix) {
+                media.append((item.name, kind, Result(catching: item.examine)))
             } else if !item.isKnownAsFile {
                 listing.otherNames.append(item.name)
             }
@@ -53,9 +64,11 @@ struct FolderWalk: Sendable {
         listing.otherNames.removeAll { !admits($0, in: folder, ignoring: patterns) }
 
         let isImported = sources.importRule(forFilesIn: folder.uri, of: folder.source)
-        for (name, entry) in media where admits(name, in: folder, ignoring: patterns) {
+        for (name, kind, entry) in media where admits(name, in: folder, ignoring: patterns) {
             do {
-                if let entry = try entry.get() { add(entry, of: folder, to: &listing, isImported: isImported(name)) }
+                if let entry = try entry.get() {
+                    add(entry, as: kind, of: folder, to: &listing, isImported: isImported(name))
+                }
             } catch {
                 reject(folder.uri / name, "\(error)")
                 listing.unreadableNames.insert(name)
@@ -88,19 +101,16 @@ struct FolderWalk: Sendable {
             linkCount: linkCount, beginsDisk: leadsOut || entry.status.device != parent.status.device)
     }
 
-    private static func isAudioOrPlaylist(_ name: Bytes) -> Bool {
-        let suffix = name.fileSuffix
-        return AudioReader.isAudio(suffix: suffix) || PlaylistFormat(suffix: suffix) != nil
-    }
-
     /// For an entry that is named like audio or a playlist.
-    private func add(_ entry: FolderEntry, of folder: WalkedFolder, to listing: inout FolderListing, isImported: Bool) {
+    private func add(
+        _ entry: FolderEntry, as kind: MediaKind, of folder: WalkedFolder, to listing: inout FolderListing,
+        isImported: Bool
+    ) {
         if entry.status.kind == .folder { listing.otherNames.append(entry.name) }
         guard entry.status.kind == .file, isUsable(entry, in: folder) else { return }
         listing.mediaNames.append(entry.name)
         guard isImported else { return }
-        let isAudio = AudioReader.isAudio(suffix: entry.name.fileSuffix)
-        if isAudio { listing.audio.append(entry) } else { listing.playlists.append(entry) }
+        if kind == .audio { listing.audio.append(entry) } else { listing.playlists.append(entry) }
     }
 
     /// Whether the name is neither hidden nor ignored.

@@ -10,10 +10,13 @@ struct CommitPlan {
 
     /// The songs that the batch has found, hidden ones too.
     private var present: Set<SongID> = []
+    /// Those of them whose files it has read anew.
+    private let refound: Set<SongID>
     private var ancestors: Set<URI> = []
 
     /// `folderTimes` has the modification times for ancestors that the index lacks.
     init(_ batch: IdentifiedBatch, folderTimes: [URI: Int], index: SongRepository) throws {
+        refound = Set(batch.identities.map(\.id))
         var identities = batch.identities[...]
         for content in batch.contents {
             let folder = addSongs(of: content, taking: &identities)
@@ -40,6 +43,8 @@ struct CommitPlan {
             let indexed: IndexedSong
             switch entry {
             case .unchanged(let song):
+                // A song that was kept because its path cannot be read may have been found at another.
+                guard !refound.contains(song.id) else { continue }
                 indexed = song
             case .fresh(let fresh):
                 indexed = fresh.indexed(as: identities.removeFirst())

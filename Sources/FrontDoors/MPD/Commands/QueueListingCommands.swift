@@ -31,7 +31,9 @@ enum QueueListingCommands {
     ]
 
     /// `VERSION [START:END]`
-    @Loop private static func changedPositions(in queue: Queue, _ call: CommandCall) throws -> some Collection<Int> {
+    @Loop private static func changedPositions(in queue: Queue, _ call: CommandCall) throws -> LazyFilterSequence<
+        Range<Int>
+    > {
         let knownVersion = UInt32(truncatingIfNeeded: try call[0].asInteger(in: -1...Bytes.openEnd))
         return queue.changes(since: knownVersion, in: try call.range(at: 1))
     }

@@ -8,20 +8,29 @@ struct QueueRow: Sendable {
 
 /// The part of a queue that a reply shows. A few rows are copied. Many are made as they are written, from entries that
 /// are shared with the queue until it changes.
-struct QueueRows: Sequence {
-    private static let fewRows: Int = 1000
+struct QueueRows<Positions: Sequence<Int>>: Sequence, IteratorProtocol {
+    private static var fewRows: Int { 1000 }
 
-    /// How many entries it keeps in memory.
-    let heldCount: Int
-    private let rows: AnySequence<QueueRow>
+    private var few: ArraySlice<QueueRow> = []
+    /// Nil if the rows are few.
+    private var positions: Positions.Iterator?
+    private var entries: [QueueEntry] = []
 
-    init(at positions: some Sequence<Int>, of entries: [QueueEntry]) {
-        let all = positions.lazy.map { QueueRow(position: $0, entry: entries[$0]) }
-        let first = Array(all.prefix(Self.fewRows + 1))
-        let isFew = first.count <= Self.fewRows
-        heldCount = isFew ? first.count : entries.count
-        rows = isFew ? AnySequence(first) : AnySequence(all)
+    init(at positions: Positions, of entries: [QueueEntry]) {
+        let first = positions.prefix(Self.fewRows + 1).map { QueueRow(position: $0, entry: entries[$0]) }
+        if first.count <= Self.fewRows {
+            few = first[...]
+        } else {
+            self.positions = positions.makeIterator()
+            self.entries = entries
+        }
     }
 
-    func makeIterator() -> AnyIterator<QueueRow> { rows.makeIterator() }
+    /// How many entries it keeps in memory.
+    var heldCount: Int { few.count + entries.count }
+
+    mutating func next() -> QueueRow? {
+        guard let position = positions?.next() else { return few.popFirst() }
+        return QueueRow(position: position, entry: entries[position])
+    }
 }

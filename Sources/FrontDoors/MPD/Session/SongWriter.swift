@@ -30,7 +30,7 @@ enum SongDetail { case uri, withoutFormat, full }
         }
     }
 
-    func write(_ rows: QueueRows) async throws {
+    func write(_ rows: QueueRows<some Sequence<Int>>) async throws {
         try await writeBatches(of: rows) { [shownTags] batch, lookup, lines in
             try lines.queueRows(batch, from: lookup, showing: shownTags)
         }

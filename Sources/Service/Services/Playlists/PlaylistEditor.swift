@@ -3,6 +3,7 @@ import Model
 import Platform
 import Playback
 import Playlists
+import Scanning
 import Sources
 import UserData
 
@@ -73,6 +74,8 @@ public struct PlaylistEditor: Service {
     /// How a stored playlist names these songs. A stream keeps its password, or it could not be played again.
     private func locations(of songs: [SongReference]) async throws -> [Bytes] {
         let usesAbsolutePaths = backend.settings.savesAbsolutePaths
+        // The lines that are there must be pinned before these, which mean the paths' new songs, join them.
+        if backend.scans.currentJobID != nil { await backend.pinPlaylists() }
         return try await backend.catalog.lookUp(count: songs.count) { [sources = backend.sources] lookup in
             try songs.map { reference in
                 let song = try lookup.song(reference)

@@ -36,26 +36,29 @@ public struct StickerRepository {
     }
 
     public func set(_ name: Bytes, to value: Bytes, on target: StickerTarget) throws {
-        try database.run(
-            "REPLACE INTO stickers (type, target, name, value) VALUES (?,?,?,?)", target.type, target, name, value)
+        try change(name, on: target) {
+            try database.run(
+                "REPLACE INTO stickers (type, target, name, value) VALUES (?,?,?,?)", target.type, target, name, value)
+        }
     }
 
     /// Adds `amount` times `sign` to a sticker's value.
     /// Arithmetic is SQLite's, as in MPD: text that is no number counts as zero, and a new sticker starts at `amount`.
     public func add(_ amount: Bytes, sign: Int, to name: Bytes, on target: StickerTarget) throws {
-        try database.run(
-            """
-            INSERT INTO stickers (type, target, name, value) VALUES (?1, ?2, ?3, ?4)
-            ON CONFLICT DO UPDATE SET is_inherited = 0, value = CAST(CAST(value AS TEXT) + ?5 * CAST(?4 AS TEXT) AS BLOB)
-            """, target.type, target, name, amount, sign)
+        try change(name, on: target) {
+            try database.run(
+                """
+                INSERT INTO stickers (type, target, name, value) VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE
+                SET is_inherited = 0, value = CAST(CAST(value AS TEXT) + ?5 * CAST(?4 AS TEXT) AS BLOB)
+                """, target.type, target, name, amount, sign)
+        }
     }
 
     /// Deletes one sticker, or all. Returns whether there was any.
     public func delete(_ name: Bytes?, on target: StickerTarget) throws -> Bool {
-        try database.run(
-            "DELETE FROM stickers WHERE type = ?1 AND target = ?2 AND (?3 IS NULL OR name = ?3)", target.type, target,
-            name)
-        return database.changedRowCount > 0
+        let names = try stickers(on: target).map(\.name).filter { name == nil || $0 == name }
+        for name in names { try change(name, on: target) { try deleteRow(name, on: target) } }
+        return !names.isEmpty
     }
 
     public func move(from old: StickerTarget, to new: StickerTarget) throws {
@@ -75,5 +78,24 @@ public struct StickerRepository {
 
     public func namesAndTypes() throws -> [(name: Bytes, type: Bytes)] {
         try database.rows("SELECT DISTINCT name, type FROM stickers ORDER BY name, type") { ($0.bytes(0), $0.bytes(1)) }
+    }
+
+    /// An edit of what a song holds for missing ones is made to theirs too, so none returns with an outdated value.
+    private func change(_ name: Bytes, on target: StickerTarget, _ edit: () throws -> Void) throws {
+        guard case .song(let heir) = target, let old = try value(of: name, on: target) else { return try edit() }
+        try edit()
+        for song in try HeirRepository(database).withPredecessors([heir]).subtracting([heir]) {
+            guard try value(of: name, on: .song(song)) == old else { continue }
+            if let new = try value(of: name, on: target) {
+                try database.run(
+                    "UPDATE stickers SET value = ? WHERE type = 'song' AND target = ? AND name = ?", new, song, name)
+            } else {
+                try deleteRow(name, on: .song(song))
+            }
+        }
+    }
+
+    private func deleteRow(_ name: Bytes, on target: StickerTarget) throws {
+        try database.run("DELETE FROM stickers WHERE type = ? AND target = ? AND name = ?", target.type, target, name)
     }
 }

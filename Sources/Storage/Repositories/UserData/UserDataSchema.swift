@@ -63,8 +63,9 @@ public enum UserDataSchema {
             ALTER TABLE identities ADD COLUMN known_before INTEGER NOT NULL DEFAULT 0;
             -- The tags_hash that it was first found with, once it has been read again.
             ALTER TABLE identities ADD COLUMN first_tags_hash INTEGER;
-            -- What recognises a new rip of it. They are noted when it vanishes.
+            -- What recognises a new rip or a retagged copy of it. They are noted when it vanishes.
             ALTER TABLE identities ADD COLUMN name_hash INTEGER;
+            ALTER TABLE identities ADD COLUMN album_hash INTEGER;
             ALTER TABLE identities ADD COLUMN duration_ms INTEGER;
             -- The song that stands in for it while it is missing, and whether that had stickers in the way of its own.
             ALTER TABLE identities ADD COLUMN heir INTEGER;

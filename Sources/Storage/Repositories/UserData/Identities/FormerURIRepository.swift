@@ -28,5 +28,7 @@ public struct FormerURIRepository {
         Dictionary(try database.rows("SELECT uri, song FROM displacements") { ($0.uri(0), $0.songID(1)) }) { $1 }
     }
 
-    public func forgetDisplacements() throws { try database.run("DELETE FROM displacements") }
+    public func forgetDisplacement(at uri: URI) throws {
+        try database.run("DELETE FROM displacements WHERE uri = ?", uri)
+    }
 }

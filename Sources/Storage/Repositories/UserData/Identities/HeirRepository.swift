@@ -73,17 +73,6 @@ public struct HeirRepository {
         return affected
     }
 
-    /// Gives the song's stickers the values that they have been given on its heirs since it vanished.
-    public func adoptEditsOfHeirs(of song: Identity) throws {
-        guard song.heir != nil, !song.hasClash, let latest = try line(from: song.id).last else { return }
-        try database.run(
-            """
-            UPDATE stickers SET value = edited.value FROM stickers AS edited
-            WHERE stickers.type = 'song' AND stickers.target = ?1
-                AND edited.type = 'song' AND edited.target = ?2 AND edited.name = stickers.name
-            """, song.id, latest.id)
-    }
-
     /// Works out the heir's date added anew, and those of its inherited stickers whose names `song` has.
     /// Of several values, that of a song in the heir's own file counts, then of one with its tags, then of the oldest.
     private func renewInheritance(of heir: SongID, inStickersOf song: SongID) throws {

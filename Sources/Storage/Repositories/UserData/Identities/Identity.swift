@@ -34,8 +34,11 @@ public struct Identity: Sendable {
             created: row.integer(8))
         knownBefore = row.songID(9)
         firstTagsHash = row.optionalInteger(10) ?? signature.tagsHash
-        likeness = row.isNull(11) ? nil : Likeness(nameHash: row.integer(11), duration: .milliseconds(row.integer(12)))
-        heir = row.isNull(13) ? nil : row.songID(13)
-        hasClash = row.flag(14)
+        likeness =
+            row.isNull(11)
+            ? nil
+            : Likeness(nameHash: row.integer(11), albumHash: row.integer(12), duration: .milliseconds(row.integer(13)))
+        heir = row.isNull(14) ? nil : row.songID(14)
+        hasClash = row.flag(15)
     }
 }

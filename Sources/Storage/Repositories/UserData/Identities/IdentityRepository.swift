@@ -113,9 +113,9 @@ public struct IdentityRepository {
     public func markMissing(_ id: SongID, from uri: URI, likeness: Likeness? = nil) throws {
         try database.run(
             """
-            UPDATE identities SET (missing_since, name_hash, duration_ms) = (?, ?, ?)
+            UPDATE identities SET (missing_since, name_hash, album_hash, duration_ms) = (?, ?, ?, ?)
             WHERE id = ? AND uri = ? AND missing_since IS NULL
-            """, Time.now, likeness?.nameHash, likeness?.duration.milliseconds, id, uri)
+            """, Time.now, likeness?.nameHash, likeness?.albumHash, likeness?.duration.milliseconds, id, uri)
         if database.changedRowCount > 0 { try FormerURIRepository(database).record(id, hasLeft: uri) }
     }
 }

@@ -9,6 +9,8 @@ public struct Likeness: Sendable {
 
     /// A stored hash of the title and the artist.
     let nameHash: Int
+    /// A stored hash of the album.
+    public let albumHash: Int
     public let duration: TimeSpan
 
     public func matches(_ other: Likeness) -> Bool {
@@ -21,10 +23,15 @@ extension Likeness {
     /// Nil for a song without a title.
     public init?(of song: Song) {
         guard let title = song.tags[.title] else { return nil }
+        self.init(
+            nameHash: Self.hash(of: [title, song.tags[.artist]]), albumHash: Self.hash(of: [song.tags[.album]]),
+            duration: song.duration ?? .zero)
+    }
+
+    /// Case and punctuation do not count.
+    private static func hash(of names: [Bytes?]) -> Int {
         var hash = StableHash()
-        for name in [title, song.tags[.artist] ?? ""] {
-            hash.add(Word.split(name).map(\.joined).joined(by: ""))
-        }
-        self.init(nameHash: hash.value, duration: song.duration ?? .zero)
+        for name in names { hash.add(Word.split(name ?? "").map(\.joined).joined(by: "")) }
+        return hash.value
     }
 }
