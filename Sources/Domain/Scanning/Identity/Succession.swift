@@ -6,6 +6,9 @@ import SQLite
 ///
 /// It judges by what the library holds after a scan, and not by the order in which files came and went.
 struct Succession {
+    /// Only the song's own file stands higher, and that would be the song itself.
+    private static let standingOfTrueCopy: Rank = Rank([false, true, true, true])
+
     private let identities: IdentityRepository
     private let heirs: HeirRepository
     private let songs: SongRepository
@@ -33,8 +36,10 @@ struct Succession {
         if let rip = try newRip(of: song) { return rip }
         if isRip { return try bestCopy(of: song)?.id ?? heir.id }
         // A copy that has vanished hands on what it has.
-        guard !heir.isMissing, let best = try bestCopy(of: song) else { return heir.id }
-        return try best.standing > standing(of: heir, asHeirOf: song, hasClash: song.hasClash) ? best.id : heir.id
+        guard !heir.isMissing else { return heir.id }
+        let standing = try standing(of: heir, asHeirOf: song, hasClash: song.hasClash)
+        guard standing < Self.standingOfTrueCopy, let best = try bestCopy(of: song) else { return heir.id }
+        return best.standing > standing ? best.id : heir.id
     }
 
     /// The song at its path, if that is plainly the same one with other audio.
