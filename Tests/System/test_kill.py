@@ -165,7 +165,7 @@ class Sources(Subject):
 
 
 class Wanderers:
-    """Songs that are retagged, move, vanish and return while scans run. Each must keep its sticker."""
+    """Songs that are retagged, renamed, moved by copying, vanish and return during scans. Each keeps its sticker."""
 
     COUNT = 60
 
@@ -200,7 +200,12 @@ class Wanderers:
         else:
             folder = self.server.home / "away" if dice < 0.5 else self.server.music / f"wander/{self.clock % 20}"
             folder.mkdir(exist_ok=True)
-            self.paths[number] = path.rename(folder / f"{self.clock}.flac")
+            self.paths[number] = folder / f"{self.clock}.flac"
+            if self.random.random() < 0.3:
+                shutil.copy(path, self.paths[number])
+                path.unlink()
+            else:
+                path.rename(self.paths[number])
 
     def work(self, client):
         while True:
