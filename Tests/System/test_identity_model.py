@@ -171,6 +171,7 @@ class Household:
     def put_back(self):
         file = self.random.choice([file for file in self.files if file.stash])
         file.path, file.stash = file.stash.rename(self.free_path(file)), None
+        self.unsettled.add(file.recording)
 
     def overwrite_with_another(self):
         file = self.pick(lambda file: file.twin or self.random.random() < 0.02)

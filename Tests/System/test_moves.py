@@ -79,6 +79,17 @@ def test_a_copy_keeps_its_own_stickers_and_gains_the_others(server, library):
     assert library("sticker", "list", "song", "b/1.flac").values("sticker") == ["note=live", "rating=9"]
 
 
+def test_deleting_a_later_copy_does_not_change_an_inherited_rating(server, library):
+    move_by_copying(server, library, "a/1.flac", "b/1.flac")
+    make_tiny_song(server.music / "b/1.flac", 1, seconds=100, artist="Low", title="Retagged")
+    copy(server, "b/1.flac", "c/1.flac")
+    server.update(library)
+    rate(library, "c/1.flac", 9)
+    (server.music / "c/1.flac").unlink()
+    server.update(library)
+    assert_first_song_is(library, "b/1.flac")
+
+
 def test_what_is_changed_or_deleted_on_the_way_there_and_back_stays_so(server, library):
     for name in "note", "plays":
         library("sticker", "set", "song", "a/1.flac", name, 1)

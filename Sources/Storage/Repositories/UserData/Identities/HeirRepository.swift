@@ -74,7 +74,8 @@ public struct HeirRepository {
     }
 
     /// Works out the heir's date added anew, and those of its inherited stickers whose names `song` has.
-    /// Of several values, that of a song in the heir's own file counts, then of one with its tags, then of the oldest.
+    /// Of several values, that of the song that the heir most likely came from counts.
+    /// That is one in the heir's own file, then one from before the heir, then one with its tags, then the oldest.
     private func renewInheritance(of heir: SongID, inStickersOf song: SongID) throws {
         try database.run(
             """
@@ -94,7 +95,7 @@ public struct HeirRepository {
             INSERT OR IGNORE INTO stickers (type, target, name, value, is_inherited)
             SELECT 'song', ?1, name, value, 1 FROM identities CROSS JOIN stickers ON type = 'song' AND target = +id
             WHERE heir = ?1 AND name IN (SELECT name FROM stickers WHERE type = 'song' AND target = ?2)
-            ORDER BY inode = (SELECT inode FROM identities WHERE id = ?1) DESC,
+            ORDER BY (inode, created) = (SELECT inode, created FROM identities WHERE id = ?1) DESC, id < ?1 DESC,
                 tags_hash = (SELECT tags_hash FROM identities WHERE id = ?1) DESC, id
             """, heir, song)
     }
