@@ -34,6 +34,8 @@ class File:
     places: list = field(default_factory=list)
     # The other copy of its recording.
     twin: "File | None" = None
+    # Where its last twin was deleted from.
+    twins_path: object = None
 
     @property
     def stands_in_for(self):
@@ -91,7 +93,8 @@ class Household:
         """Names are used again and again, but a copy never takes the one that its twin has just had."""
         folder = self.pick_folder()
         numbers = self.numbers if file.twin else itertools.count()
-        return next(path for number in numbers if not (path := folder / f"{number}.flac").exists())
+        paths = (folder / f"{number}.flac" for number in numbers)
+        return next(path for path in paths if not path.exists() and path != file.twins_path)
 
     def write(self, file, path):
         make_tiny_song(path, file.recording, title=file.title, comment=f"c{next(self.numbers)}")
@@ -111,6 +114,7 @@ class Household:
             if heir.rating and file.rating:
                 self.clashing.add(file.recording)
             heir.twin, heir.rating, heir.places = None, heir.rating or file.rating, heir.places + file.places
+            heir.twins_path = file.path
 
     # Steps. One that has nothing to choose from raises IndexError before it changes anything.
 

@@ -90,6 +90,16 @@ def test_deleting_a_later_copy_does_not_change_an_inherited_rating(server, libra
     assert_first_song_is(library, "b/1.flac")
 
 
+def test_the_rating_of_a_deleted_duplicate_does_not_come_back_in_a_later_move(server, library):
+    copy(server, "a/1.flac", "b/1.flac")
+    server.update(library)
+    rate(library, "b/1.flac", 9)
+    (server.music / "a/1.flac").unlink()
+    server.update(library)
+    move_by_copying(server, library, "b/1.flac", "c/1.flac")
+    assert_first_song_is(library, "c/1.flac", rating=9)
+
+
 def test_what_is_changed_or_deleted_on_the_way_there_and_back_stays_so(server, library):
     for name in "note", "plays":
         library("sticker", "set", "song", "a/1.flac", name, 1)

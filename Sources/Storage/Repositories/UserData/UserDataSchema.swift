@@ -70,6 +70,8 @@ public enum UserDataSchema {
             -- The song that stands in for it while it is missing, and whether that had stickers in the way of its own.
             ALTER TABLE identities ADD COLUMN heir INTEGER;
             ALTER TABLE identities ADD COLUMN has_clash INTEGER NOT NULL DEFAULT 0;
+            -- Whether an earlier heir had such stickers, since it last vanished.
+            ALTER TABLE identities ADD COLUMN was_overruled INTEGER NOT NULL DEFAULT 0;
             -- Its date added from before it inherited any.
             ALTER TABLE identities ADD COLUMN own_added INTEGER;
             ALTER TABLE stickers ADD COLUMN is_inherited INTEGER NOT NULL DEFAULT 0;

@@ -67,7 +67,11 @@ public struct HeirRepository {
     /// Returns the songs whose stickers or date added may have changed.
     public func setHeir(of song: Identity, to heir: SongID?) throws -> [SongID] {
         let hasClash = try heir.map { try stickersClash(song.id, $0) } ?? false
-        try database.run("UPDATE identities SET heir = ?, has_clash = ? WHERE id = ?", heir, hasClash, song.id)
+        try database.run(
+            """
+            UPDATE identities SET heir = ?1, has_clash = ?2, was_overruled = ?1 IS NOT NULL AND (was_overruled OR has_clash)
+            WHERE id = ?3
+            """, heir, hasClash, song.id)
         let affected = try [song.heir, heir].compactMap(\.self).flatMap(line).map(\.id)
         for id in affected { try renewInheritance(of: id, inStickersOf: song.id) }
         return affected
@@ -75,7 +79,8 @@ public struct HeirRepository {
 
     /// Works out the heir's date added anew, and those of its inherited stickers whose names `song` has.
     /// Of several values, that of the song that the heir most likely came from counts.
-    /// That is one in the heir's own file, then one from before the heir, then one with its tags, then the oldest.
+    /// That is one in the heir's own file, then one from before the heir, then one with its tags.
+    /// Then comes one whose stickers no earlier heir has overruled, and last the oldest.
     private func renewInheritance(of heir: SongID, inStickersOf song: SongID) throws {
         try database.run(
             """
@@ -96,7 +101,7 @@ public struct HeirRepository {
             SELECT 'song', ?1, name, value, 1 FROM identities CROSS JOIN stickers ON type = 'song' AND target = +id
             WHERE heir = ?1 AND name IN (SELECT name FROM stickers WHERE type = 'song' AND target = ?2)
             ORDER BY (inode, created) = (SELECT inode, created FROM identities WHERE id = ?1) DESC, id < ?1 DESC,
-                tags_hash = (SELECT tags_hash FROM identities WHERE id = ?1) DESC, id
+                tags_hash = (SELECT tags_hash FROM identities WHERE id = ?1) DESC, was_overruled, id
             """, heir, song)
     }
 }
