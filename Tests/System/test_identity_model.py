@@ -1,7 +1,8 @@
 """Random things happen to files, with scans anywhere in between. MODEL_SEEDS and MODEL_STEPS choose the run.
 
 The model knows nothing of scans. A rating belongs to a file. While that is away, its copy stands in for it.
-The steps leave out only what no scan could tell apart, such as which of two new copies an original became.
+The steps leave out what a scan cannot tell apart, such as which of two new copies an original became.
+That includes a copy that takes its twin's path, since a scan judges change by size and time alone.
 """
 
 import itertools

@@ -98,10 +98,17 @@ public struct HeirRepository {
         try database.run(
             """
             INSERT OR IGNORE INTO stickers (type, target, name, value, is_inherited)
-            SELECT 'song', ?1, name, value, 1 FROM identities CROSS JOIN stickers ON type = 'song' AND target = +id
-            WHERE heir = ?1 AND name IN (SELECT name FROM stickers WHERE type = 'song' AND target = ?2)
-            ORDER BY (inode, created) = (SELECT inode, created FROM identities WHERE id = ?1) DESC, id < ?1 DESC,
-                tags_hash = (SELECT tags_hash FROM identities WHERE id = ?1) DESC, was_overruled, id
+            SELECT 'song', ?1, name, value, 1 FROM identities AS standin
+                CROSS JOIN identities AS missing ON missing.heir = ?1
+                CROSS JOIN stickers ON type = 'song' AND target = +missing.id
+            WHERE standin.id = ?1 AND name IN (SELECT name FROM stickers WHERE type = 'song' AND target = ?2)
+            ORDER BY
+                -- As in FileSignature.isOfSameFile.
+                missing.inode = standin.inode AND (missing.created IN (standin.created, 0) OR standin.created = 0) DESC,
+                missing.id < standin.id DESC,
+                missing.tags_hash = standin.tags_hash DESC,
+                missing.was_overruled,
+                missing.id
             """, heir, song)
     }
 }
