@@ -1,5 +1,6 @@
 import contextlib
 import fcntl
+import functools
 import os
 import shutil
 import tempfile
@@ -8,7 +9,10 @@ from pathlib import Path
 import pytest
 from rig import Faults, Network, Pulse, Server, Terminal, free_port, make_song
 from rig.browser import Browser
+from rig.card import Card
+from rig.card import build_library as build_card_library
 from rig.faults import build_library
+from rig.pipewire import PipeWire
 from rig.station import Station
 
 SONGS = {
@@ -20,9 +24,9 @@ SONGS = {
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Marks every test that records PulseAudio as `realtime`, before `-m` selects by the marks."""
+    """Marks every test that records a sound server or a card as `realtime`, before `-m` selects by the marks."""
     for item in items:
-        if "pulse" in item.fixturenames:
+        if {"pulse", "pipewire", "make_card"} & set(item.fixturenames):
             item.add_marker(pytest.mark.realtime)
 
 
@@ -124,6 +128,23 @@ def pulse(server, scratch):
         yield daemon.start()
     finally:
         daemon.stop()
+
+
+@pytest.fixture
+def pipewire(server, scratch):
+    """A PipeWire that is not started yet, and is the server's default one."""
+    daemon = PipeWire(scratch / "pipewire")
+    server.environment |= {"PULSE_SERVER": daemon.address, "XDG_RUNTIME_DIR": str(daemon.folder)}
+    try:
+        yield daemon
+    finally:
+        daemon.stop()
+
+
+@pytest.fixture
+def make_card(server, shared_folder):
+    """A function that gives the server a sound card. It takes what `Card` does after the library."""
+    return functools.partial(Card, server, shared_folder("card", build_card_library))
 
 
 @pytest.fixture

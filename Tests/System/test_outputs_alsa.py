@@ -18,7 +18,7 @@ def noise_file(path, bits=16, channels=2, rate=44100):
 
 
 def card(server, limits=""):
-    """A default device that records to the file returned. With the auto options off, it takes only `limits`."""
+    """A default device that records to the file returned. With auto_format off, it takes only `limits`."""
     slave = f"type plug; slave {{ pcm {{ type null }} {limits} }}" if limits else "type null"
     recording = server.home / "card.raw"
     (server.home / "asound.conf").write_text(
@@ -43,10 +43,6 @@ def recorded(client, recording):
     wait_for(lambda: client.status()["state"] == "stop", "the end")
     assert "error" not in client.status()
     return recording.read_bytes()
-
-
-def streams(pulse):
-    return run("pactl", "list", "short", "sink-inputs", env=pulse.environment).splitlines()
 
 
 def wait_until(client, seconds):
@@ -80,7 +76,7 @@ def test_surround_channels_are_in_alsas_order(server):
 @pytest.mark.quick
 def test_sound_is_converted_for_a_card_with_one_rate_and_channel_count(server):
     song, recording = noise_file(server.music / "a.flac", channels=1), card(server, "rate 88200 channels 2")
-    client = play(server.start(audio_output=output("alsa", auto_resample="no", auto_channels="no")))
+    client = play(server.start(audio_output=output("alsa")))
     assert len(recorded(client, recording)) == len(song) * 2 * 4
 
 
@@ -117,10 +113,10 @@ def test_pause_and_stop_release_the_card_and_nothing_is_skipped(server, clocked)
     client = play(server.start(audio_output=output("alsa")))
     wait_until(client, 0.5)
     client("pause", 1)
-    wait_for(lambda: not streams(clocked), "the card to be released")
+    wait_for(lambda: not clocked.streams(), "the card to be released")
     before = clocked.sound()
     client("pause", 0)
-    wait_for(lambda: client.status()["state"] == "stop" and not streams(clocked), "the card to be released")
+    wait_for(lambda: client.status()["state"] == "stop" and not clocked.streams(), "the card to be released")
     first, second = before.strip(b"\0"), clocked.sound()[len(before) :].strip(b"\0")
     assert song.startswith(first) and song.endswith(second)
     # The pulse plugin only estimates what has been heard; a lost buffer would be over 0.3 s.
@@ -144,9 +140,7 @@ def test_playback_goes_on_after_an_underrun(server, clocked):
 
 
 def test_the_mixer_follows_and_is_followed_while_stopped(server, clocked):
-    def pactl(*arguments):
-        return run("pactl", *arguments, env=clocked.environment)
-
+    pactl = clocked.pactl
     client = server.start(audio_output=output("alsa", mixer_control="Master"))
     wait_for(lambda: client.status().get("volume") == "100")
     client("setvol", 40)

@@ -22,9 +22,10 @@ import Web
 
     private let configuration: Configuration
     private let setup: PrivilegedSetup
+    private let configuredOutputs: ConfiguredOutputs
+    /// The output that plays when no configured one is left, and what the log will say of it.
+    private let automatic: (output: Output, notice: String)?
     private let outputs: [Output]
-    /// What the log will say of the choice of outputs.
-    private let outputNotices: [String]
     /// Holding it keeps the folder locked.
     private let folder: DataFolder
     private let userData: UserDataStore
@@ -35,7 +36,9 @@ import Web
     init(_ configuration: Configuration, setup: PrivilegedSetup) async throws {
         self.configuration = configuration
         self.setup = setup
-        (outputs, outputNotices) = try Self.outputs(for: configuration)
+        configuredOutputs = try ConfiguredOutputs(configuration)
+        automatic = configuredOutputs.all.isEmpty ? try Output.automatic() : nil
+        outputs = automatic.map { [$0.output] } ?? configuredOutputs.all
         folder = try DataFolder(locking: configuration.dataDirectory)
         userData = try UserDataStore(folder: folder)
         backend = try await Backend(
@@ -63,13 +66,6 @@ import Web
         try backend.startBackgroundWork()
         advertise()
         if !isShuttingDown { Systemd.report(.ready) }
-    }
-
-    private static func outputs(for configuration: Configuration) throws -> (all: [Output], notices: [String]) {
-        let configured = try StartupChecks.outputs(in: configuration)
-        guard configured.all.isEmpty else { return configured }
-        let automatic = Output.automatic()
-        return ([automatic.output], configured.notices + [automatic.notice])
     }
 
     private static func settings(from configuration: Configuration) -> ServerSettings {
@@ -111,11 +107,13 @@ import Web
         for output in outputs { Log.info("Output: \(output.name) (\(output.plugin))") }
         if let hint = Listeners.mpcOptions(for: listeners) { Log.info("Try: mpc \(hint)add / && mpc \(hint)play") }
         if let address = Listeners.webAddress(of: setup.webListeners) { Log.info("Web player: \(address)") }
-        for notice in outputNotices { Log.info(notice) }
+        for warning in configuredOutputs.warnings + configuration.warnings { Log.warning(warning) }
+        if let automatic { Log.info(automatic.notice) }
         if !configuration.outputs.isEmpty {
-            for output in backend.enabledOutputs { output.checkSoundServer() }
+            Thread.start(named: "probe") { [configuredOutputs, enabled = backend.enabledOutputs] in
+                if let fault = configuredOutputs.checkForSound(asking: enabled) { Log.error("\(fault)") }
+            }
         }
-        for warning in configuration.warnings { Log.warning(warning) }
         if let code = backend.authenticator.setupCode, Listeners.publicPort(of: listeners) != nil {
             Log.info("Setup code: \(code) (the password for changing sources from another machine)")
         }

@@ -27,6 +27,7 @@ enum Main {
         let signals = try Signals()
         Process.limitAllocatorArenas()
         Log.setThreshold(configuration.logLevel)
+        if configuration.logFile != nil { Log.expectFile() }
         try StartupChecks.partitions(in: configuration)
         let setup = try PrivilegedSetup(configuration)
         Loop.spawn {

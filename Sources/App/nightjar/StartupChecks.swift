@@ -5,13 +5,14 @@ import Sound
 
 /// The checks that need more than the text of a configuration. None of them writes, listens or plays.
 enum StartupChecks {
-    /// Makes all the checks, for `--check`. It throws what would stop a start, and logs what a start would warn of.
+    /// Makes all the checks, for `--check`. It throws what would stop a start or its sound, and logs what a start would warn of.
     static func everything(in configuration: Configuration) throws {
         try partitions(in: configuration)
-        let notices = try outputs(in: configuration).notices
-        for notice in notices + configuration.warnings { Log.warning(notice) }
+        let outputs = try ConfiguredOutputs(configuration)
+        for warning in outputs.warnings + configuration.warnings { Log.warning(warning) }
         try foldersForNewFiles(in: configuration)
         try musicFolders(in: configuration)
+        if let fault = outputs.checkForSound(asking: outputs.all.filter(\.isEnabledByDefault)) { throw fault }
     }
 
     /// Checks that the log, the pid file and each socket have a folder to be made in.
@@ -48,19 +49,5 @@ enum StartupChecks {
                 throw Failure(.argument, "\(origin): partition: there can be only \(Limits.partitions)")
             }
         }
-    }
-
-    /// The configured outputs that Nightjar has, and a notice for each other one.
-    static func outputs(in configuration: Configuration) throws -> (all: [Output], notices: [String]) {
-        var outputs: [Output] = []
-        var notices: [String] = []
-        for settings in configuration.outputs {
-            do {
-                outputs.append(try Output(settings))
-            } catch let error as Output.Unsupported {
-                notices.append("\(error)")
-            }
-        }
-        return (outputs, notices)
     }
 }

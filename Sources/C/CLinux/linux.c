@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
@@ -60,6 +61,10 @@ const void *linux_find_bytes(const void *haystack, size_t haystack_count, const 
 void linux_name_thread(const char *name) { pthread_setname_np(pthread_self(), name); }
 
 void linux_lower_thread_priority(int niceness) { setpriority(PRIO_PROCESS, (id_t)gettid(), niceness); }
+
+int linux_make_thread_real_time(int priority) {
+    return sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){.sched_priority = priority});
+}
 
 int linux_terminal_columns(int descriptor) {
     struct winsize size;

@@ -15,7 +15,7 @@ import Sound
     }
 
     var saved: SavedOutput {
-        SavedOutput(name: output.name, isEnabled: isEnabled, volume: output.volume, partition: partition)
+        SavedOutput(name: output.name, isEnabled: isEnabled, volume: output.chosenVolume, partition: partition)
     }
 }
 
@@ -55,7 +55,7 @@ extension Partitions {
         guard isWanted(slot.isEnabled) != slot.isEnabled else { return }
         slot.isEnabled.toggle()
         connectOutputs(of: player)
-        let hasMixer = slot.output.volume != nil
+        let hasMixer = slot.output.canSetVolume
         announce(hasMixer ? [.outputs, .volume] : .outputs, in: player.name)
     }
 
@@ -88,10 +88,24 @@ extension Partitions {
     }
 
     public func setVolume(_ percent: Int, of player: Player) throws {
-        let mixers = outputs(of: player).filter { $0.isEnabled && $0.output.volume != nil }
+        let mixers = mixers(of: player)
         guard !mixers.isEmpty else { throw Failure(.notPossible, "No mixer") }
-        for slot in mixers { slot.output.setVolume(percent) }
+        for output in mixers { output.setVolume(percent) }
         announce(.volume, in: player.name)
+    }
+
+    /// A sound server tells its volume only once something plays, so there the change waits for that.
+    public func changeVolume(by percent: Int, of player: Player) throws {
+        let mixers = mixers(of: player)
+        guard !mixers.isEmpty else { throw Failure(.system, "No mixer") }
+        for output in mixers where output.volume == nil { output.changeVolumeOnceKnown(by: percent) }
+        guard let old = volume(of: player), (old + percent).clamped(to: 0...100) != old else { return }
+        for output in mixers where output.volume != nil { output.setVolume(old + percent) }
+        announce(.volume, in: player.name)
+    }
+
+    private func mixers(of player: Player) -> [Output] {
+        outputs(of: player).filter(\.isEnabled).map(\.output).filter(\.canSetVolume)
     }
 
     func outputs(of player: Player) -> [OutputSlot] { outputs.filter { $0.partition == player.name } }
@@ -101,7 +115,7 @@ extension Partitions {
             guard let slot = outputs.first(where: { $0.output.name == state.name }) else { continue }
             slot.isEnabled = state.isEnabled
             if player(named: state.partition) != nil { slot.partition = state.partition }
-            if let volume = state.volume { slot.output.setVolume(volume) }
+            if let volume = state.volume { slot.output.restore(chosenVolume: volume) }
         }
         // All outputs begin in the default partition.
         outputsEverHeld[.default] = outputs

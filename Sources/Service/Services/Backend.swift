@@ -129,6 +129,9 @@ import UserData
             events.announce(changes, in: partition)
         case .playback(let event, let partition):
             Log.debug("player \(partition): \(event)")
+            if case .ended(let heard, let reason) = event.kind, heard > .zero || reason == .finished {
+                Log.info("player: played \"\(event.song.uri)\"")
+            }
             events.announce(event, in: partition)
         case .listChanged:
             events.announce(.partitions)

@@ -5,7 +5,7 @@ conftest.py offers most of them as fixtures. Everything that a test starts is st
 
 from Tests.testbed import PATIENCE, PROGRAM, Ack, Client, Server, end, free_port, output, quote, run, spawn, wait_for
 
-from .audio import make_song, make_tiny_song, retag, samples
+from .audio import encode, make_song, make_tiny_song, retag, samples, tone_level, tones
 from .faults import Faults
 from .network import Host, Network
 from .pulse import Pulse
@@ -15,6 +15,6 @@ from .watch import opened_files
 __all__ = [
     "PATIENCE", "PROGRAM",
     "Ack", "Client", "Faults", "Host", "Network", "Pulse", "Server", "Terminal",
-    "end", "free_port", "make_song", "make_tiny_song", "opened_files", "output", "quote", "retag", "run", "samples",
-    "spawn", "wait_for",
+    "encode", "end", "free_port", "make_song", "make_tiny_song", "opened_files", "output", "quote", "retag", "run",
+    "samples", "spawn", "tone_level", "tones", "wait_for",
 ]  # fmt: skip

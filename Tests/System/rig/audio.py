@@ -1,9 +1,12 @@
+import cmath
 import hashlib
+import math
 import os
 import random
 import struct
 import time
 import zlib
+from array import array
 
 from mutagen import File
 from mutagen.easyid3 import EasyID3
@@ -29,6 +32,27 @@ def make_song(path, seconds=0.5, **tags):
     written.update(tags)
     written.save(path)
     return path
+
+
+def encode(path, seconds=1, *options, source=None, seed=1, **tags):
+    """Writes seeded noise, or another source of FFmpeg's, in the format that the suffix or the options choose."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    source = source or f"anoisesrc=r={RATE}:a=0.3:seed={seed},aformat=s16:channel_layouts=stereo"
+    metadata = [word for name, value in tags.items() for word in ("-metadata", f"{name}={value}")]
+    run("ffmpeg", "-v", "error", "-y", "-f", "lavfi", "-t", seconds, "-i", source, *options, *metadata, f"file:{path}")
+    return path
+
+
+def tones(layout, *hertz):
+    """A source for `encode`, with a frequency for each channel or 0 for silence."""
+    return f"aevalsrc={'|'.join(f'0.5*sin(2*PI*{frequency}*t)' for frequency in hertz)}:c={layout}:s={RATE}"
+
+
+def tone_level(sound, frequency, channel=0, rate=RATE):
+    """The level of a tone in the second half-second of 16-bit stereo, in dB above that of `tones`."""
+    part = array("h", sound)[channel::2][rate // 2 : rate]
+    amplitude = abs(sum(x * cmath.exp(-2j * math.pi * frequency * n / rate) for n, x in enumerate(part))) / (rate / 4)
+    return 20 * math.log10(max(amplitude, 1e-3) / 16384)
 
 
 def retag(path, title):

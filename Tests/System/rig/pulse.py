@@ -1,10 +1,40 @@
-from Tests.testbed import end, spawn, wait_for
+import re
+
+from Tests.testbed import end, run, spawn, wait_for
 from Tests.testbed.pulseaudio import PulseAudio
 
 from .audio import RATE
 
 
-class Pulse:
+class Recorder:
+    """What a sound server's rig can tell, given its `folder`, `environment` and `rate`."""
+
+    def pactl(self, *arguments):
+        return run("pactl", *arguments, env=self.environment)
+
+    def streams(self):
+        """The index of each playback stream, with the name of its sink."""
+        sinks = dict(line.split()[:2] for line in self.pactl("list", "short", "sinks").splitlines())
+        streams = [line.split() for line in self.pactl("list", "short", "sink-inputs").splitlines()]
+        return {stream[0]: sinks.get(stream[1]) for stream in streams}
+
+    def stream_volumes(self):
+        return [int(percent) for percent in re.findall(r"Volume: .*?(\d+)%", self.pactl("list", "sink-inputs"))]
+
+    def recording(self):
+        return (self.folder / "recording").read_bytes()
+
+    def sound(self):
+        """Waits for sound and for half a second of silence after it; returns the recording up to then."""
+
+        def finished():
+            recording = self.recording()
+            return recording.endswith(bytes(2 * self.rate)) and recording != bytes(len(recording)) and recording
+
+        return wait_for(finished, "sound and then silence")
+
+
+class Pulse(Recorder):
     """A PulseAudio daemon with one null sink, and a recorder of all that the sink plays."""
 
     def __init__(self, folder, format="s16le", rate=RATE):
@@ -28,15 +58,3 @@ class Pulse:
     def stop(self):
         while self.processes:
             end(self.processes.pop())
-
-    def recording(self):
-        return (self.folder / "recording").read_bytes()
-
-    def sound(self):
-        """Waits for sound and for half a second of silence after it; returns the recording up to then."""
-
-        def finished():
-            recording = self.recording()
-            return recording.endswith(bytes(2 * self.rate)) and recording != bytes(len(recording)) and recording
-
-        return wait_for(finished, "sound and then silence")

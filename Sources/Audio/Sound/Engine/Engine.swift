@@ -69,6 +69,7 @@ public final class Engine: Sendable {
         startDecoderThread(for: buffer)
     }
 
+    /// The next track may be given again with the same token, which has no effect once it has begun.
     public func setNext(_ track: Track?) {
         let buffer = timeline.change { $0.setNext(track) }
         if let buffer { startDecoderThread(for: buffer) }

@@ -12,6 +12,10 @@ protocol Device: AnyObject {
     var retryInterval: TimeSpan? { get }
     /// How much it would like in the next write, if each write costs a wake-up.
     var batchBytes: Int { get }
+    /// How often it has run out of sound that was to go on.
+    var underrunCount: Int { get }
+    /// Whether it is kept after a stop.
+    var staysOpen: Bool { get }
 
     /// False while it is still opening.
     func isReady() throws -> Bool
@@ -19,6 +23,8 @@ protocol Device: AnyObject {
     func write(_ bytes: ArraySlice<UInt8>) throws -> Int
     /// Plays all that is queued, and is called until it returns true. A write or a discard calls it off.
     func drain() throws -> Bool
+    /// Is called while nothing plays. Returns when to call it again, or nil if there is no need.
+    func idle() throws -> TimeSpan?
     func discard()
     func setPaused(_ paused: Bool)
     func setVolume(_ percent: Int)
@@ -27,8 +33,11 @@ protocol Device: AnyObject {
 
 extension Device {
     var batchBytes: Int { 0 }
+    var underrunCount: Int { 0 }
+    var staysOpen: Bool { false }
 
     func isReady() -> Bool { true }
+    func idle() -> TimeSpan? { nil }
     func setVolume(_ percent: Int) {}
     func setTags(_ tags: Tags) {}
 }

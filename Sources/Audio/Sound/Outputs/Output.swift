@@ -8,15 +8,13 @@ public final class Output: Sendable {
         public let description: String
     }
 
-    /// How long `automatic` waits for each kind of output.
-    private static let probeTime: TimeSpan = .milliseconds(250)
     private static let drivers: [Bytes: any Driver.Type] = [
         "alsa": ALSADriver.self, "fifo": FIFODriver.self, "httpd": HTTPDriver.self, "null": NullDriver.self,
-        "pipe": PipeDriver.self, "pulse": PulseDriver.self,
+        "pipe": PipeDriver.self, "pipewire": PulseDriver.self, "pulse": PulseDriver.self,
     ]
     /// MPD's other types, which are told apart from misspelt ones.
     private static let unsupportedTypes: Set<Bytes> = [
-        "ao", "jack", "openal", "oss", "osx", "pipewire", "recorder", "shout", "sles", "snapcast", "sndio", "solaris",
+        "ao", "jack", "openal", "oss", "osx", "recorder", "shout", "sles", "snapcast", "sndio", "solaris",
         "wasapi", "winmm",
     ]
 
@@ -25,6 +23,8 @@ public final class Output: Sendable {
     public let plugin: Bytes
     /// The block's `enabled` option, which counts until a client has switched the output.
     public let isEnabledByDefault: Bool
+    /// The options of the block that have no effect.
+    public let ignoredOptions: [Bytes]
 
     let driver: any Driver
     let mixer: Mixer
@@ -52,35 +52,27 @@ public final class Output: Sendable {
         } catch {
             throw Failure(.argument, "\(place): \(error)")
         }
-        for name in options.untaken.keys.sorted() { Log.warning("\(place): the option \(name) is ignored") }
     }
 
     /// Takes the options that every type of output has.
-    convenience init(name: Bytes, plugin: Bytes, driver: any Driver, options: inout OutputOptions) throws {
-        let mixer = try Mixer.Kind(named: options.text("mixer_type"), hasHardware: type(of: driver).hasMixer)
-        let format = try options.text("format").map(AudioFormatMask.init(parsing:)) ?? .any
-        let isEnabledByDefault = try options.flag("enabled") ?? true
-        let sendsTags = try options.flag("tags") ?? true
-        let isAlwaysOff = try options.flag("always_off") ?? false
-        self.init(
-            name: name, plugin: plugin, driver: driver, mixer: mixer, format: format,
-            isEnabledByDefault: isEnabledByDefault, sendsTags: sendsTags, playsSound: !isAlwaysOff,
-            appliesReplayGain: try Self.appliesReplayGain(handler: options.text("replay_gain_handler") ?? "software"))
-    }
-
-    private init(
-        name: Bytes, plugin: Bytes, driver: any Driver, mixer: Mixer.Kind, format: AudioFormatMask = .any,
-        isEnabledByDefault: Bool = true, sendsTags: Bool = true, playsSound: Bool = true, appliesReplayGain: Bool = true
-    ) {
+    init(name: Bytes, plugin: Bytes, driver: any Driver, options: inout OutputOptions) throws {
         self.name = name
         self.plugin = plugin
         self.driver = driver
-        self.mixer = Mixer(mixer)
-        self.format = format
-        self.isEnabledByDefault = isEnabledByDefault
-        self.sendsTags = sendsTags
-        self.playsSound = playsSound
-        self.appliesReplayGain = appliesReplayGain
+        mixer = Mixer(try Mixer.Kind(named: options.text("mixer_type"), hasHardware: type(of: driver).hasMixer))
+        format = try options.text("format").map(AudioFormatMask.init(parsing:)) ?? .any
+        isEnabledByDefault = try options.flag("enabled") ?? true
+        sendsTags = try options.flag("tags") ?? true
+        playsSound = try options.flag("always_off") != true
+        appliesReplayGain = try Self.appliesReplayGain(handler: options.text("replay_gain_handler") ?? "software")
+        ignoredOptions = options.untaken.keys.sorted()
+    }
+
+    /// Whether a block is meant to be heard from the start, as a visualiser's pipe or a recorder is not.
+    public static func isAudible(_ settings: OutputSettings) -> Bool {
+        var options = OutputOptions(settings.options)
+        let isOff = (try? options.flag("enabled")) == false || (try? options.flag("always_off")) == true
+        return !isOff && !["fifo", "null", "recorder"].contains(settings.type)
     }
 
     /// Reads `replay_gain_handler`. Its `mixer` gives the same level as `software`, and is done the same way.
@@ -91,21 +83,6 @@ public final class Output: Sendable {
         return handler != "none"
     }
 
-    /// The output to use when none is configured. It waits a quarter of a second at most for each kind.
-    public static func automatic() -> (output: Output, notice: String) {
-        let pulse = Output(name: "PulseAudio", plugin: "pulse", driver: PulseDriver(name: "Music"), mixer: .hardware)
-        do {
-            try PulseConnection.probe(waitingUpTo: probeTime)
-            return (pulse, "playing through PulseAudio")
-        } catch {
-            let hasCard = ALSADriver.probe(waitingUpTo: probeTime)
-            if hasCard, let card = try? Output(OutputSettings(type: "alsa", name: "ALSA", options: [:], origin: "")) {
-                return (card, "no sound server answers; playing through ALSA")
-            }
-            return (pulse, "no sound server answers (\(error)); music will play through PulseAudio once one does")
-        }
-    }
-
     /// Starts or ends what goes on even while nothing plays, such as listening on a port.
     @Loop public func setEnabled(_ isEnabled: Bool) {
         guard playsSound, isEnabled != self.isEnabled else { return }
@@ -113,10 +90,19 @@ public final class Output: Sendable {
         do { try driver.setEnabled(isEnabled, mixer: mixer) } catch { Log.warning("the output \"\(name)\": \(error)") }
     }
 
-    /// In percent, or nil without a mixer.
+    /// In percent. Nil without a mixer, and until a card or a sound server has told it.
     public var volume: Int? { mixer.volume }
+    public var canSetVolume: Bool { mixer.isAdjustable }
 
-    public func setVolume(_ percent: Int) { mixer.setVolume(percent.clamped(to: 0...100)) }
+    public func setVolume(_ percent: Int) { mixer.setVolume(percent) }
+
+    /// For an output that can be given a volume and has not told its own yet.
+    public func changeVolumeOnceKnown(by percent: Int) { mixer.changeVolumeOnceKnown(by: percent) }
+
+    /// The volume to keep across restarts. Nil if the user has set none, or a card keeps it.
+    public var chosenVolume: Int? { mixer.chosenVolume }
+
+    public func restore(chosenVolume percent: Int) { mixer.restore(chosenVolume: percent) }
 
     /// `handler` is called from any thread when another program changes the volume. It must not block.
     public func onOutsideVolumeChange(_ handler: @escaping @Sendable () -> Void) { mixer.onOutsideChange(handler) }

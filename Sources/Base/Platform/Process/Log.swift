@@ -16,10 +16,23 @@ public enum Log {
         var threshold: Level = .info
         var file: Descriptor?
         var progress: String = ""
-        var saidOnce: Set<String> = []
+        /// The hashes of the messages that are not to be repeated.
+        var saidOnce: Set<Int> = []
+        /// The lines that the log file will get too, once there is one. Nil if none is to come.
+        var linesForFile: [String]?
 
         func write(_ text: String) {
             _ = Glibc.write(file?.number ?? STDERR_FILENO, text, text.utf8.count)
+        }
+
+        mutating func write(lines: [String]) {
+            guard !lines.isEmpty else { return }
+            guard file == nil else {
+                let timestamp = Bytes(timestamp: Time.now).text
+                return write(lines.map { "\(timestamp) \($0)" }.joined())
+            }
+            linesForFile? += lines
+            write(progress.isEmpty ? lines.joined() : clearLine + lines.joined() + progress)
         }
     }
 
@@ -34,7 +47,15 @@ public enum Log {
         redirect(to: try Descriptor(path: path, mode: .append))
     }
 
-    public static func redirect(to file: Descriptor) { sink.withLock { $0.file = file } }
+    /// Has what is said from now on repeated in the file that the log turns to.
+    public static func expectFile() { sink.withLock { $0.linesForFile = [] } }
+
+    public static func redirect(to file: Descriptor) {
+        sink.withLock { sink in
+            sink.file = file
+            sink.write(lines: sink.linesForFile.take() ?? [])
+        }
+    }
 
     /// The terminal's width, or nil when the log is not shown on one.
     public static var terminalColumns: Int? {
@@ -52,34 +73,34 @@ public enum Log {
         }
     }
 
-    public static func debug(_ message: @autoclosure () -> String) { write(.debug, message) }
-    public static func info(_ message: @autoclosure () -> String) { write(.info, message) }
-    public static func warning(_ message: @autoclosure () -> String) { write(.warning, message) }
-    public static func error(_ message: @autoclosure () -> String) { write(.error, message) }
+    public static func debug(_ message: @autoclosure () -> String) { write(.debug) { [message()] } }
+    public static func info(_ message: @autoclosure () -> String) { write(.info) { [message()] } }
+    public static func warning(_ message: @autoclosure () -> String) { write(.warning) { [message()] } }
+    public static func error(_ message: @autoclosure () -> String) { write(.error) { [message()] } }
+
+    /// Writes many messages with one system call.
+    public static func info(each messages: @autoclosure () -> [String]) { write(.info, messages) }
 
     /// Warns, unless the very same text has been given here before.
-    public static func warnOnce(_ message: String) {
-        let isNew = sink.withLock { $0.saidOnce.insert(message).inserted }
-        if isNew { warning(message) }
+    public static func warnOnce(_ message: String) { if isNew(message) { warning(message) } }
+    public static func infoOnce(_ message: String) { if isNew(message) { info(message) } }
+
+    private static func isNew(_ message: String) -> Bool {
+        sink.withLock { $0.saidOnce.insert(message.hashValue).inserted }
     }
 
     /// The text with spaces for its control characters.
     /// File names and client text must not add a line or steer a terminal.
     private static func withoutControls(_ text: String) -> String {
         func isControl(_ scalar: Unicode.Scalar) -> Bool { scalar < " " || ("\u{7F}"..."\u{9F}").contains(scalar) }
+        guard text.unicodeScalars.contains(where: isControl) else { return text }
         return String(String.UnicodeScalarView(text.unicodeScalars.map { isControl($0) ? " " : $0 }))
     }
 
-    private static func write(_ level: Level, _ message: () -> String) {
+    private static func write(_ level: Level, _ messages: () -> [String]) {
         guard level >= sink.withLock({ $0.threshold }) else { return }
         let label = level >= .warning ? "\(level): " : ""
-        let line = label + withoutControls(message()) + "\n"
-        sink.withLock { sink in
-            if sink.file != nil {
-                sink.write("\(Bytes(timestamp: Time.now)) \(line)")
-            } else {
-                sink.write(sink.progress.isEmpty ? line : clearLine + line + sink.progress)
-            }
-        }
+        let lines = messages().map { label + withoutControls($0) + "\n" }
+        sink.withLock { $0.write(lines: lines) }
     }
 }

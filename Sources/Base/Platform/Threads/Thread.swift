@@ -22,6 +22,8 @@ public enum Thread {
     }
 
     private static let stackSize: Int = 2 << 20
+    /// It lies below that of the sound servers and of the kernel's interrupts, which the sound goes to.
+    private static let realTimePriority: Int32 = 4
 
     /// Starts a detached thread. Returns false if the system has none left to give.
     @discardableResult
@@ -48,6 +50,9 @@ public enum Thread {
         }
         return true
     }
+
+    /// Lets the calling thread go before all ordinary ones. Returns false if the process is not allowed to.
+    public static func requestRealTime() -> Bool { linux_make_thread_real_time(realTimePriority) == 0 }
 
     /// Gives the calling thread this priority.
     static func adopt(_ priority: Priority) {

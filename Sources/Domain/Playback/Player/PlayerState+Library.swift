@@ -11,10 +11,15 @@ extension PlayerState {
             sparedEntry = nil
             reopenPausedSong(isPaused: true)
         }
-        // The cued song may have moved, so it is looked up again.
-        cued = nil
-        commands.append(.setNext(nil))
+        if let cued, scanned.altered.contains(cued.entry.songID) { reopen(cued) }
         cueSuccessor()
+    }
+
+    /// The cued song may have moved. It keeps its token, since the engine may have joined it on already.
+    private mutating func reopen(_ track: LoadedTrack) {
+        guard let song = try? lookUpSong(track.entry.reference).limited(to: track.entry.range) else { return }
+        cued = LoadedTrack(token: track.token, entry: track.entry, song: song)
+        commands.append(.setNext(cued))
     }
 
     /// As in MPD, a song that is sounding may finish although its file is gone.

@@ -48,8 +48,6 @@ public struct PlayerControl: Service {
     public func setVolume(_ percent: Int) throws { try caller.backend.partitions.setVolume(percent, of: caller.player) }
 
     public func changeVolume(by percent: Int) throws {
-        guard let old = caller.backend.partitions.volume(of: caller.player) else { throw Failure(.system, "No mixer") }
-        let new = (old + percent).clamped(to: 0...100)
-        if new != old { try setVolume(new) }
+        try caller.backend.partitions.changeVolume(by: percent, of: caller.player)
     }
 }

@@ -86,5 +86,15 @@ public enum UserDataSchema {
             -- The URIs that another song has taken over, with the song that stored playlists still mean by them.
             CREATE TABLE displacements (uri BLOB PRIMARY KEY, song INTEGER NOT NULL) WITHOUT ROWID
             """,
+            """
+            -- Only a volume that the user has set is kept. Earlier formats have 100 where nobody had set one.
+            UPDATE outputs SET volume = NULL WHERE volume = 100;
+
+            -- MPD's stickers as they were when its file was last read, which tells what has been changed in MPD since.
+            CREATE TABLE mpd_stickers (
+                type BLOB NOT NULL, uri BLOB NOT NULL, name BLOB NOT NULL, value BLOB NOT NULL,
+                PRIMARY KEY (type, uri, name)
+            ) WITHOUT ROWID
+            """,
         ])
 }

@@ -26,6 +26,8 @@ final class OpenDevice {
 
     private var unsentCount: Int { bytes.count - sentCount }
 
+    /// Whether it has had no sound since it was opened.
+    var isUnused: Bool { lastBuffer == nil }
     var hasUnsent: Bool { unsentCount > 0 }
     /// Whether to add more before sending, so that the device is woken once for all that it has room for.
     var isGathering: Bool { unsentCount < device.batchBytes }

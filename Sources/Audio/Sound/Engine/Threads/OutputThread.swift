@@ -18,6 +18,8 @@ final class OutputThread {
     private static let drainTime: TimeSpan = .milliseconds(150)
     /// A drain that is due within this time starts now.
     private static let drainSlack: TimeSpan = .milliseconds(10)
+    /// The least time between two lines of the log about underruns.
+    private static let timeBetweenUnderrunReports: TimeSpan = .seconds(10)
     /// The shortest sleep for the sake of an event, so that the thread does not spin just before one.
     private static let shortestSleep: TimeSpan = .milliseconds(5)
 
@@ -36,6 +38,7 @@ final class OutputThread {
     private var nextAttempt: Instant?
     /// The failure that was logged last, until the device works again.
     private var lastFailure: String?
+    private var lastUnderrunReport: Instant?
 
     init(cursor: OutputCursor, settings: SoundSettings, timeline: SharedTimeline) {
         self.cursor = cursor.id
@@ -49,7 +52,9 @@ final class OutputThread {
 
     /// Runs until the output is taken out of the timeline.
     func run() {
-        output.mixer.attach(wakeSignal)
+        let isRealTime = Thread.requestRealTime()
+        if !isRealTime { Log.debug("the output \"\(output.name)\" is not allowed real-time priority") }
+        output.mixer.attach(.stream) { [wakeSignal] in wakeSignal.ring() }
         while let latest = timeline.change({ $0.transport(for: cursor) }) {
             follow(latest)
             let sleep = work()
@@ -68,15 +73,24 @@ final class OutputThread {
             nextAttempt = nil
         }
         transport = latest
-        if let percent = output.mixer.takeStreamRequest() { openDevice?.device.setVolume(percent) }
+        if let percent = output.mixer.takeRequest(for: .stream) { openDevice?.device.setVolume(percent) }
     }
 
     /// Does all that can be done now.
     private func work() -> TimeSpan? {
         switch transport.mode {
-        case .paused: nil
-        case .stopped: closeDeviceIfIdle()
+        case .paused: idle()
+        case .stopped: openDevice?.device.staysOpen == true ? idle() : closeDeviceIfIdle()
         case .playing: tryToPlay()
+        }
+    }
+
+    /// A device that fails meanwhile is closed, and opened again when there is something to play.
+    private func idle() -> TimeSpan? {
+        do { return try openDevice?.device.idle() } catch {
+            Log.warning("the output \"\(output.name)\" is closed: \(error)")
+            openDevice = nil
+            return nil
         }
     }
 
@@ -133,6 +147,7 @@ final class OutputThread {
         guard isStillCurrent else { return }
         if output.sendsTags, sentTags != chunk.tags { openDevice.device.setTags(chunk.tags) }
         sentTags = chunk.tags
+        if openDevice.isUnused { Log.info("the output \"\(output.name)\" is open as \(openDevice.device.format)") }
         if lastFailure != nil { Log.info("the output \"\(output.name)\" works again") }
         lastFailure = nil
         busyUntil = max(busyUntil, .now)
@@ -142,7 +157,9 @@ final class OutputThread {
     /// Offers the device what has been added, and tells the timeline how much is still to be heard.
     private func send() throws {
         guard let openDevice else { return }
+        let underrunsBefore = openDevice.device.underrunCount
         let hasSent = try openDevice.send()
+        if openDevice.device.underrunCount > underrunsBefore { reportUnderrun() }
         let backlog = openDevice.backlogSeconds
         let isRunning = openDevice.device.isRunning
         // A device is not late until it could have played what it holds.
@@ -150,6 +167,12 @@ final class OutputThread {
         timeline.change { timeline in
             timeline.note(backlog: backlog, isRunning: isRunning, of: cursor, generation: transport.generation)
         }
+    }
+
+    private func reportUnderrun() {
+        if let lastUnderrunReport, .now - lastUnderrunReport < Self.timeBetweenUnderrunReports { return }
+        lastUnderrunReport = .now
+        Log.warning("the output \"\(output.name)\" had an underrun: its sound came too late, which left a gap")
     }
 
     /// Plays out the last track, and tells the timeline once all has been heard.

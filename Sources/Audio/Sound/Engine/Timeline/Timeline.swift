@@ -104,7 +104,7 @@ struct Timeline: Sendable {
     /// Returns the track's buffer, which needs a decoder, or nil if nothing was cued.
     mutating func setNext(_ track: Track?) -> TrackBuffer? {
         // The outputs already have what follows. The player corrects that when it hears of the advance.
-        guard draining == nil else { return nil }
+        guard draining == nil, track?.token != current?.track.token else { return nil }
         next.take()?.wakeSignal.ring()
         if let track, current != nil { next = TrackBuffer(id: makeID(), track: track, start: 0) }
         for cursor in cursors where cursor.hasTakenAll { cursor.wakeSignal.ring() }

@@ -7,13 +7,14 @@ final class ALSADevice: Device {
     /// How much a sound server behind ALSA may hold beyond the buffer.
     private static let extraDelaySeconds: Double = 0.5
     private static let retryIntervals: ClosedRange<TimeSpan> = TimeSpan.milliseconds(1)...TimeSpan.milliseconds(250)
-    /// How many periods of silence push the last sound out.
+    /// How many periods of silence push the last sound out, or keep an idle card running.
     private static let drainPeriods: Int = 2
 
     let format: AudioFormat
+    private(set) var underrunCount: Int = 0
 
     private let settings: ALSAHandle.Settings
-    private let closesOnPause: Bool
+    private let mixer: ALSAMixer
     /// Nil while it is closed for a pause.
     private var handle: ALSAHandle?
     private var negotiated: ALSAHandle.NegotiatedFormat
@@ -21,22 +22,24 @@ final class ALSADevice: Device {
     private var recent: [UInt8] = []
     /// What a pause took out of the card.
     private var unheard: ArraySlice<UInt8> = []
-    /// The frames of silence that follow the sound in the card, while it drains.
+    /// The frames of silence that follow the sound in the card, while it drains or idles.
     private var paddingFrames: Int = 0
 
-    init(_ settings: ALSAHandle.Settings, near wanted: AudioFormat, closesOnPause: Bool) throws {
+    init(_ settings: ALSAHandle.Settings, near wanted: AudioFormat, mixer: ALSAMixer) throws {
         let handle = try ALSAHandle(settings)
         negotiated = try handle.configure(near: wanted)
         self.settings = settings
         self.handle = handle
-        self.closesOnPause = closesOnPause
+        self.mixer = mixer
         format = negotiated.format
+        mixer.noteOpening(ofCard: handle.cardNumber)
     }
 
     private var framesInCard: Int { max(0, (handle?.delayFrames ?? 0) - paddingFrames) }
 
     var queuedFrames: Int { framesInCard + unheard.count / format.frameBytes }
     var isRunning: Bool { handle?.isRunning ?? false }
+    var staysOpen: Bool { settings.isAlwaysOn && !settings.closesOnPause }
 
     var retryInterval: TimeSpan? {
         let isDraining = paddingFrames > 0
@@ -62,13 +65,26 @@ final class ALSADevice: Device {
         try restoreAfterPause()
         guard unheard.isEmpty else { return false }
         if framesInCard == 0 {
-            discard()
+            if !staysOpen { discard() }
             return true
         }
+        try padWithSilence()
+        return false
+    }
+
+    func idle() throws -> TimeSpan? {
+        guard staysOpen, let handle else { return nil }
+        paddingFrames = handle.delayFrames
+        try padWithSilence()
+        return TimeSpan.seconds(format.seconds(frames: negotiated.periodFrames / 2)).clamped(to: Self.retryIntervals)
+    }
+
+    private func padWithSilence() throws {
         let missing = max(0, Self.drainPeriods * negotiated.periodFrames - paddingFrames)
         paddingFrames += try send([UInt8](repeating: 0, count: missing * format.frameBytes)[...])
         handle?.start()
-        return false
+        // Silence that came late was no loss.
+        handle?.hasUnderrun = false
     }
 
     func discard() {
@@ -83,7 +99,7 @@ final class ALSADevice: Device {
         let kept = recent.suffix(framesInCard * format.frameBytes) + unheard
         discard()
         unheard = kept
-        if closesOnPause { handle = nil }
+        if settings.closesOnPause { handle = nil }
     }
 
     /// Opens the card if a pause closed it, and gives it as much of `unheard` as it takes.
@@ -93,6 +109,7 @@ final class ALSADevice: Device {
             negotiated = try handle.configure(near: format)
             guard negotiated.format == format else { throw Failure(.system, "the card no longer plays \(format)") }
             self.handle = handle
+            mixer.noteOpening(ofCard: handle.cardNumber)
         }
         if !unheard.isEmpty { unheard = unheard.dropFirst(try play(unheard)) }
     }
@@ -100,6 +117,8 @@ final class ALSADevice: Device {
     /// Writes sound and keeps a copy for a pause. Returns the number of bytes taken.
     private func play(_ bytes: ArraySlice<UInt8>) throws -> Int {
         let count = try send(bytes) * format.frameBytes
+        if handle?.hasUnderrun == true, paddingFrames == 0 { underrunCount += 1 }
+        handle?.hasUnderrun = false
         guard count > 0 else { return 0 }
         recent += repeatElement(0, count: paddingFrames * format.frameBytes)
         recent += bytes.prefix(count)

@@ -9,7 +9,6 @@ struct ALSADriver: Driver {
     private static let bufferTimes: ClosedRange<Int> = 1000...10_000_000
 
     private let settings: ALSAHandle.Settings
-    private let closesOnPause: Bool
     private let cardMixer: ALSAMixer
     private let allowedFormats: Locked<AllowedFormats>
 
@@ -20,16 +19,16 @@ struct ALSADriver: Driver {
         let periodTime = try options.nonzeroInteger("period_time", upTo: Self.bufferTimes.upperBound)
         settings.bufferTime = bufferTime.map(TimeSpan.microseconds) ?? settings.bufferTime
         settings.periodTime = periodTime.map(TimeSpan.microseconds)
-        let convertsRate = try options.flag("auto_resample") ?? true
-        let convertsChannels = try options.flag("auto_channels") ?? true
+        // Rates and channels are always converted here, whatever these two say.
+        _ = try options.flag("auto_resample")
+        _ = try options.flag("auto_channels")
         let convertsFormat = try options.flag("auto_format") ?? true
-        if !convertsRate { settings.mode |= SND_PCM_NO_AUTO_RESAMPLE }
-        if !convertsChannels { settings.mode |= SND_PCM_NO_AUTO_CHANNELS }
         if !convertsFormat { settings.mode |= SND_PCM_NO_AUTO_FORMAT }
+        settings.isAlwaysOn = try options.flag("always_on") ?? false
+        settings.closesOnPause = try options.flag("close_on_pause") ?? !settings.isAlwaysOn
         self.settings = settings
-        closesOnPause = try options.flag("close_on_pause") ?? true
         allowedFormats = Locked(try AllowedFormats(parsing: options.text("allowed_formats") ?? ""))
-        cardMixer = try ALSAMixer(output: name, options: &options)
+        cardMixer = try ALSAMixer(output: name, device: settings.device, options: &options)
     }
 
     /// Whether there is a default device. A plugin may wait on a server, so another thread tries it.
@@ -58,14 +57,17 @@ struct ALSADriver: Driver {
     }
 
     @Loop func setEnabled(_ isEnabled: Bool, mixer: Mixer) throws {
-        if isEnabled, mixer.kind == .hardware { try cardMixer.start(serving: mixer) }
+        if isEnabled { try takeOver(mixer) }
+    }
+
+    /// Makes the card's control the output's volume.
+    func takeOver(_ mixer: Mixer) throws {
+        guard mixer.kind == .hardware else { return }
+        mixer.handOver(to: .card)
+        try cardMixer.start(serving: mixer)
     }
 
     func open(_ format: AudioFormat, mixer: Mixer, wakeSignal: WakeSignal) throws -> any Device {
-        let allowed = allowedFormats.value.choose(for: format)
-        let device = try ALSADevice(settings, near: allowed, closesOnPause: closesOnPause)
-        // The card may have been plugged in since its mixer was last looked for.
-        cardMixer.wake()
-        return device
+        try ALSADevice(settings, near: allowedFormats.value.choose(for: format), mixer: cardMixer)
     }
 }

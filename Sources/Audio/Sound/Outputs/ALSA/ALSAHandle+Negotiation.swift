@@ -16,16 +16,24 @@ extension ALSAHandle {
     private struct Encoding {
         let code: snd_pcm_format_t
         let sample: SampleFormat
+
+        var isPacked: Bool { snd_pcm_format_physical_width(code) == 24 }
+        var isBigEndian: Bool { snd_pcm_format_big_endian(code) == 1 }
     }
 
     /// The narrowest comes first.
     private static let encodings: [Encoding] = [
         Encoding(code: SND_PCM_FORMAT_S8, sample: .int8),
         Encoding(code: SND_PCM_FORMAT_S16_LE, sample: .int16),
+        Encoding(code: SND_PCM_FORMAT_S16_BE, sample: .int16),
         Encoding(code: SND_PCM_FORMAT_S24_LE, sample: .int24),
         Encoding(code: SND_PCM_FORMAT_S24_3LE, sample: .int24),
+        Encoding(code: SND_PCM_FORMAT_S24_BE, sample: .int24),
+        Encoding(code: SND_PCM_FORMAT_S24_3BE, sample: .int24),
         Encoding(code: SND_PCM_FORMAT_S32_LE, sample: .int32),
+        Encoding(code: SND_PCM_FORMAT_S32_BE, sample: .int32),
         Encoding(code: SND_PCM_FORMAT_FLOAT_LE, sample: .float),
+        Encoding(code: SND_PCM_FORMAT_FLOAT_BE, sample: .float),
     ]
     /// Our channels in ALSA's order, by their count. ALSA has the rear pair before the center and the subwoofer.
     private static let channelOrders: [Int: [Int]] = [
@@ -33,6 +41,8 @@ extension ALSAHandle {
     ]
     /// ALSA has no layout for three front channels or for 6.1, which go to the speakers of a larger one.
     private static let widerLayouts: [Int: Int] = [3: 6, 7: 8]
+    /// The most channels that a studio's card may insist on.
+    private static let mostCardChannels: Int = 256
 
     func configure(near wanted: AudioFormat) throws -> NegotiatedFormat {
         var space: OpaquePointer?
@@ -42,7 +52,9 @@ extension ALSAHandle {
         try check("interleave on", snd_pcm_hw_params_set_access(pcm, space, SND_PCM_ACCESS_RW_INTERLEAVED))
 
         let encoding = try chooseEncoding(near: wanted.sample, in: space)
-        let channels = try chooseChannels(near: wanted.channels, in: space)
+        let cardChannels = try chooseChannels(near: wanted.channels, in: space)
+        let hasKnownLayout = AudioFormat.channelCounts.contains(cardChannels)
+        let channels = hasKnownLayout ? cardChannels : max(2, Self.widerLayouts[wanted.channels] ?? wanted.channels)
         let rate = try chooseRate(near: wanted.rate, in: space)
         guard let format = AudioFormat(rate: rate, sample: encoding.sample, channels: channels) else {
             throw Failure(.system, "the ALSA device \"\(settings.device)\" asks for a rate of \(rate) Hz")
@@ -53,11 +65,13 @@ extension ALSAHandle {
         var bufferFrames: UInt = 0
         var periodFrames: UInt = 0
         try check("set up", snd_pcm_get_params(pcm, &bufferFrames, &periodFrames))
-        try setStartThreshold(periodFrames)
-        let isPacked = encoding.code == SND_PCM_FORMAT_S24_3LE
+        try setBehaviour(startThreshold: periodFrames)
+        let layout = FrameLayout(
+            format, packs24Bits: encoding.isPacked, isBigEndian: encoding.isBigEndian,
+            order: Self.channelOrders[channels], silentChannels: cardChannels - channels)
         return NegotiatedFormat(
-            format: format, layout: FrameLayout(format, packs24Bits: isPacked, order: Self.channelOrders[channels]),
-            bufferFrames: Int(clamping: bufferFrames), periodFrames: Int(clamping: periodFrames))
+            format: format, layout: layout, bufferFrames: Int(clamping: bufferFrames),
+            periodFrames: Int(clamping: periodFrames))
     }
 
     /// Takes the narrowest encoding that loses nothing, or else the widest.
@@ -68,10 +82,11 @@ extension ALSAHandle {
         return encoding
     }
 
-    /// Takes the fewest channels that lose nothing, or else the most.
+    /// Takes the fewest channels that lose nothing, or else the most. Beyond eight, nobody knows where the speakers are.
     private func chooseChannels(near wanted: Int, in space: OpaquePointer?) throws -> Int {
         let least = Self.widerLayouts[wanted] ?? wanted
-        let choices = Array(least...AudioFormat.channelCounts.upperBound) + (1..<least).reversed()
+        let most = AudioFormat.channelCounts.upperBound
+        let choices = Array(least...most) + (1..<least).reversed() + Array(most + 1...Self.mostCardChannels)
         let channels = choices.first { snd_pcm_hw_params_test_channels(pcm, space, UInt32($0)) == 0 } ?? least
         try check("find a channel count for", snd_pcm_hw_params_set_channels(pcm, space, UInt32(channels)))
         return channels
@@ -92,13 +107,18 @@ extension ALSAHandle {
         snd_pcm_hw_params_set_period_time_near(pcm, space, &periodTime, nil)
     }
 
-    /// Has the card start by itself once it holds this many frames.
-    private func setStartThreshold(_ frames: UInt) throws(ALSAError) {
+    /// Has the card start by itself once it holds this many frames, and erase what it has played.
+    /// A card notices an underrun late, and would meanwhile play its old sound again.
+    private func setBehaviour(startThreshold frames: UInt) throws(ALSAError) {
         var parameters: OpaquePointer?
         try check("set up", snd_pcm_sw_params_malloc(&parameters))
         defer { snd_pcm_sw_params_free(parameters) }
         try check("set up", snd_pcm_sw_params_current(pcm, parameters))
         try check("set up", snd_pcm_sw_params_set_start_threshold(pcm, parameters, frames))
+        var withoutEnd: UInt = 0
+        try check("set up", snd_pcm_sw_params_get_boundary(parameters, &withoutEnd))
+        try check("set up", snd_pcm_sw_params_set_silence_threshold(pcm, parameters, 0))
+        try check("set up", snd_pcm_sw_params_set_silence_size(pcm, parameters, withoutEnd))
         try check("set up", snd_pcm_sw_params(pcm, parameters))
     }
 }

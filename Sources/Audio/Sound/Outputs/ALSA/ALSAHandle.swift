@@ -10,11 +10,17 @@ final class ALSAHandle {
         var bufferTime: TimeSpan = .milliseconds(500)
         /// Nil for a quarter of the buffer.
         var periodTime: TimeSpan?
-        var mode: Int32 = SND_PCM_NONBLOCK
+        /// libasound would resample coarsely, and drop the channels that a card lacks.
+        var mode: Int32 = SND_PCM_NONBLOCK | SND_PCM_NO_AUTO_RESAMPLE | SND_PCM_NO_AUTO_CHANNELS
+        var closesOnPause: Bool = true
+        /// Whether the card plays silence through a pause and after a stop, so that an amplifier stays locked to it.
+        var isAlwaysOn: Bool = false
     }
 
     let settings: Settings
     let pcm: OpaquePointer?
+    /// Whether the card has run dry since this was last reset.
+    var hasUnderrun: Bool = false
 
     init(_ settings: Settings) throws(ALSAError) {
         alsa_silence()
@@ -33,8 +39,17 @@ final class ALSAHandle {
     var delayFrames: Int {
         var frames = 0
         let status = snd_pcm_delay(pcm, &frames)
-        let hasUnderrun = status < 0 || snd_pcm_state(pcm) == SND_PCM_STATE_XRUN
-        return hasUnderrun ? 0 : max(0, frames)
+        let isDry = status < 0 || snd_pcm_state(pcm) == SND_PCM_STATE_XRUN
+        return isDry ? 0 : max(0, frames)
+    }
+
+    /// The number of the card that the device leads to. Nil for a plugin that has none.
+    var cardNumber: Int? {
+        var info: OpaquePointer?
+        guard snd_pcm_info_malloc(&info) == 0 else { return nil }
+        defer { snd_pcm_info_free(info) }
+        let number = snd_pcm_info(pcm, info) == 0 ? snd_pcm_info_get_card(info) : -1
+        return number < 0 ? nil : Int(number)
     }
 
     /// How many frames the card has room for. One that was stopped is made ready first.
@@ -63,7 +78,9 @@ final class ALSAHandle {
         let code = Int32(clamping: status)
         switch -code {
         case EAGAIN, EINTR: return
-        case EPIPE, ESTRPIPE: try check("write to", snd_pcm_prepare(pcm))
+        case EPIPE, ESTRPIPE:
+            hasUnderrun = -code == EPIPE
+            try check("write to", snd_pcm_prepare(pcm))
         default: try check("write to", code)
         }
     }

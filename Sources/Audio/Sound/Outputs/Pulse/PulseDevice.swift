@@ -23,6 +23,7 @@ final class PulseDevice: Device, PulseCallbackTarget {
 
     let format: AudioFormat
     let retryInterval: TimeSpan? = nil
+    private(set) var underrunCount: Int = 0
 
     private let driver: PulseDriver
     private let mixer: Mixer
@@ -98,7 +99,8 @@ final class PulseDevice: Device, PulseCallbackTarget {
         setCallbacks(of: stream)
 
         var attributes = bufferAttributes
-        let levels = mixer.hardwareVolume.map { [volume.levels(percent: $0)] }
+        let chosenVolume = mixer.kind == .hardware ? mixer.chosenVolume : nil
+        let levels = chosenVolume.map { [volume.levels(percent: $0)] }
         let status = withOptionalCString(driver.sink) { sink in
             pa_stream_connect_playback(stream, sink, &attributes, PA_STREAM_NOFLAGS, levels, nil)
         }
@@ -137,6 +139,9 @@ final class PulseDevice: Device, PulseCallbackTarget {
     func write(_ bytes: ArraySlice<UInt8>) throws -> Int {
         try connection.withLock {
             guard let stream = try readyStream() else { return 0 }
+            if hasRunDry, drainRequest == nil { underrunCount += 1 }
+            // PipeWire reads on past the end of a drained stream, and would skip as much of what comes next.
+            if let drainRequest, !PulseOperation.isRunning(drainRequest) { flush(stream) }
             PulseOperation.cancel(drainRequest.take())
             let frames = min(bytes.count, pa_stream_writable_size(stream)) / format.frameBytes
             guard frames > 0 else { return 0 }
@@ -158,14 +163,14 @@ final class PulseDevice: Device, PulseCallbackTarget {
         }
     }
 
-    func discard() {
-        withOpenStream { stream in
-            PulseOperation.cancel(drainRequest.take())
-            PulseOperation.cancel(timingRequest.take())
-            PulseOperation.release(pa_stream_flush(stream, nil, nil))
-            writtenFrames = 0
-            timing = Timing()
-        }
+    func discard() { withOpenStream(flush) }
+
+    private func flush(_ stream: OpaquePointer) {
+        PulseOperation.cancel(drainRequest.take())
+        PulseOperation.cancel(timingRequest.take())
+        PulseOperation.release(pa_stream_flush(stream, nil, nil))
+        writtenFrames = 0
+        timing = Timing()
     }
 
     func setPaused(_ paused: Bool) {
@@ -201,9 +206,10 @@ final class PulseDevice: Device, PulseCallbackTarget {
         return (timing.heardFrames + framesSince).clamped(to: 0...writtenFrames)
     }
 
+    private var hasRunDry: Bool { timing.isRunning && writtenFrames > 0 && heardFrames == writtenFrames }
+
     private func noteWritten(frames: Int) {
         // A stream that ran dry stands still until the server says that it has started again.
-        let hasRunDry = timing.isRunning && heardFrames == writtenFrames
         if hasRunDry { timing = Timing(heardFrames: writtenFrames) }
         writtenFrames += frames
         let isTimingStale = !timing.isRunning || Instant.now - timing.moment > Self.timingLifetime

@@ -1,7 +1,7 @@
 import Model
 import Platform
 
-/// Plays through PulseAudio, or through PipeWire's server for it.
+/// Plays through PulseAudio, or through PipeWire's server for it. It serves the types `pulse` and `pipewire`.
 struct PulseDriver: Driver {
     static let hasMixer: Bool = true
     /// How long the check at the start waits for the server.
@@ -20,7 +20,7 @@ struct PulseDriver: Driver {
     init(name: Bytes, options: inout OutputOptions) throws {
         self.name = name
         server = options.text("server")
-        sink = options.text("sink")
+        sink = options.text("sink") ?? options.text("target")
         role = options.text("media_role") ?? role
         volumeScale = try options.number("scale_volume", in: 0.5...5) ?? volumeScale
     }
@@ -31,15 +31,27 @@ struct PulseDriver: Driver {
 }
 
 extension Output {
-    /// Logs a warning if this is a `pulse` output whose server does not answer. It returns at once.
-    public func checkSoundServer() {
-        guard let driver = driver as? PulseDriver else { return }
-        Thread.start(named: "probe") { [name] in
-            do {
-                try PulseConnection.probe(server: driver.server, waitingUpTo: PulseDriver.checkTime)
-            } catch {
-                Log.warning("no sound server answers (\(error)); the output \"\(name)\" will play once one does")
-            }
+    /// Why no sound server would play this output just now. Nil if one answers, or it needs none. It may wait.
+    public func checkSoundServer() -> SoundServerFault? {
+        guard let driver = driver as? PulseDriver else { return nil }
+        do {
+            try PulseConnection.probe(server: driver.server, waitingUpTo: PulseDriver.checkTime)
+            return nil
+        } catch {
+            let pipeWireSocket = Process.environment("XDG_RUNTIME_DIR").map { FilePath($0) / "pipewire-0" }
+            let isPipeWireAlone = plugin == "pipewire" && pipeWireSocket.flatMap(Files.kind) == .socket
+            let message =
+                isPipeWireAlone
+                ? "the output \"\(name)\" needs PipeWire's server for PulseAudio; install and start pipewire-pulse"
+                : "no sound server answers (\(error)); the output \"\(name)\" will play once one does"
+            return SoundServerFault(description: message, isLasting: isPipeWireAlone)
         }
     }
+}
+
+/// Why an output has no sound server.
+public struct SoundServerFault: CustomStringConvertible, Sendable {
+    public let description: String
+    /// False if the server may only not have started yet.
+    public let isLasting: Bool
 }

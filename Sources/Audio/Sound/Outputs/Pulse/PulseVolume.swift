@@ -14,6 +14,8 @@ final class PulseVolume: PulseCallbackTarget {
     private var stream: UInt32?
     /// How many of our changes the server has yet to confirm. Until it has, its reports are out of date.
     private var changesUnderWay: Int = 0
+    /// Whether the mixer knows the volume of this stream.
+    private var hasReported: Bool = false
     /// Requests whose answers come back to this object.
     private var requests: [OpaquePointer] = []
 
@@ -30,7 +32,7 @@ final class PulseVolume: PulseCallbackTarget {
         return levels
     }
 
-    /// Gives a new stream the mixer's volume, if that has one, and watches it for changes.
+    /// Gives a new stream the user's volume, if there is one, and watches it for changes.
     func follow(stream index: UInt32) {
         stream = index
         let onChange: pa_context_subscribe_cb_t = { _, _, index, userData in
@@ -38,7 +40,7 @@ final class PulseVolume: PulseCallbackTarget {
         }
         pa_context_set_subscribe_callback(context, onChange, userData)
         PulseOperation.release(pa_context_subscribe(context, PA_SUBSCRIPTION_MASK_SINK_INPUT, nil, nil))
-        if let percent = mixer.hardwareVolume { set(percent) } else { askServer() }
+        if let percent = mixer.chosenVolume { set(percent) } else { askServer() }
     }
 
     /// No callback reaches this object afterwards.
@@ -57,6 +59,7 @@ final class PulseVolume: PulseCallbackTarget {
         let onDone: pa_context_success_cb_t = { _, _, userData in PulseVolume.from(userData)?.changesUnderWay -= 1 }
         let request = pa_context_set_sink_input_volume(context, stream, &levels, onDone, userData)
         if request != nil { changesUnderWay += 1 }
+        hasReported = true
         keep(request)
     }
 
@@ -79,6 +82,8 @@ final class PulseVolume: PulseCallbackTarget {
     private func note(_ levels: pa_cvolume) {
         guard changesUnderWay == 0 else { return }
         let loudest = withUnsafePointer(to: levels) { pa_cvolume_max($0) }
-        mixer.noteHardwareVolume(min(100, Int(saturating: Double(loudest) / unitsPerPercent)))
+        let percent = min(100, Int(saturating: Double(loudest) / unitsPerPercent))
+        mixer.noteVolume(percent, of: .stream, isFirstReport: !hasReported)
+        hasReported = true
     }
 }

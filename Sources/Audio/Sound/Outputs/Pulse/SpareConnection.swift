@@ -8,13 +8,19 @@ final class SpareConnection: Sendable {
 
     private let slot: Locked<Slot> = Locked(Slot())
 
+    /// Whether a connection waits here that still works.
+    var isReady: Bool { slot.withLock { $0.connection?.works ?? false } }
+
     func keep(_ connection: PulseConnection) { slot.withLock { $0.connection = connection } }
 
     /// Takes the connection out. Nil unless it still works, and rings this wake signal.
     func take(for wakeSignal: WakeSignal) -> PulseConnection? {
         let taken = slot.withLock { Slot(connection: $0.connection.take()) }
         guard let connection = taken.connection, connection.wakeSignal === wakeSignal else { return nil }
-        let isReady = (try? connection.withLock(connection.isReady)) ?? false
-        return isReady ? connection : nil
+        return connection.works ? connection : nil
     }
+}
+
+extension PulseConnection {
+    fileprivate var works: Bool { (try? withLock(isReady)) ?? false }
 }
