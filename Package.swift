@@ -106,7 +106,8 @@ let package = Package(
         module(
             "Service/Services",
             uses: [
-                "Artwork", "Catalog", "Codecs", "DataFiles", "Model", "Offline", "Platform", "Playback", "Playlists",
+                "Artwork", "Catalog", "Codecs", "DataFiles", "Model", "Offline", "Platform", "Playback",
+                "PlaylistFormats", "Playlists",
                 "Scanning", "Sound", "Sources", "Text", "UserData",
             ]),
 
@@ -127,7 +128,7 @@ let package = Package(
             "nightjar", at: "Sources/App/nightjar",
             uses: [
                 "Configuration", "DataFiles", "Discovery", "MPD", "MPRIS", "Model", "Platform", "Services", "Sound",
-                "Systemd", "Takeover", "UserData", "Web",
+                "Systemd", "Takeover", "Text", "UserData", "Web",
             ]),
         program("TagReaderBenchmark", at: "benchmarks/tag-readers/Nightjar", uses: ["Codecs", "Model", "Platform"]),
 

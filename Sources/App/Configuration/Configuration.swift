@@ -39,6 +39,8 @@ public struct Configuration: Sendable {
     public var limits: Limits = Limits()
 
     public var searchFolding: Folding = .forgiving
+    /// How text is read that is not UTF-8 and declares no encoding.
+    public var legacyEncoding: TextEncoding = .windows1252
 
     public var restoresPaused: Bool = false
     public var savesAbsolutePaths: Bool = false

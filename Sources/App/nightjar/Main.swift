@@ -1,5 +1,6 @@
 import Configuration
 import Platform
+import Text
 
 /// The program's entry: it does what the command line asks for.
 @main
@@ -27,6 +28,7 @@ enum Main {
         let signals = try Signals()
         Process.limitAllocatorArenas()
         Log.setThreshold(configuration.logLevel)
+        TextEncoding.legacy = configuration.legacyEncoding
         if configuration.logFile != nil { Log.expectFile() }
         try StartupChecks.partitions(in: configuration)
         let setup = try PrivilegedSetup(configuration)

@@ -1,13 +1,15 @@
 import FFmpeg
 import Model
 import Platform
+import Text
 
 /// The way into audio files and streams. Every call may block, and any thread may make it.
 public enum AudioReader {
     /// An address or path, once it is open.
     private enum Opened {
         /// A local file, or a remote one that can be read in any order.
-        case file(AudioFile, any Codec)
+        /// The tags are those of the playlist's entry that led to it, if one did.
+        case file(AudioFile, any Codec, listedTags: Tags)
         /// What can only be read from front to back, with the address that led to it.
         case stream(RemoteStream, URI)
     }
@@ -22,6 +24,13 @@ public enum AudioReader {
 
     public static let decoders: [DecoderDescription] = codecs.map(\.description)
     public static let urlSchemes: [Bytes] = NetworkAccess.schemes
+    /// The suffixes of music that no decoder here plays: notes and chip tunes, disc images, and protected or rare audio.
+    public static let unplayableSuffixes: Set<Bytes> = [
+        "aa", "aax", "aaxc", "ay", "dst", "gbs", "gym", "hes", "iso", "it", "kar", "kss", "la", "m4p", "mid", "midi",
+        "mod",
+        "mptm", "mtm", "nsf", "nsfe", "ofr", "ofs", "pac", "psf", "rmi", "s3m", "sap", "sid", "spc", "umx", "vgm",
+        "vgz", "xm",
+    ]
     /// How long a question about something remote may take.
     static let requestTimeLimit: TimeSpan = .seconds(30)
 
@@ -31,8 +40,10 @@ public enum AudioReader {
     public static func metadata(at location: AudioLocation) throws -> SongMetadata {
         try open(location) { opened in
             switch opened {
-            case .file(let file, let codec): try codec.metadata(of: file)
-            case .stream(let stream, _): try stream.metadata()
+            case .file(let file, let codec, _):
+                defer { file.source.text.reportLegacyText(in: file.name) }
+                return try codec.metadata(of: file)
+            case .stream(let stream, _): return try stream.metadata()
             }
         }
     }
@@ -41,8 +52,8 @@ public enum AudioReader {
     public static func comments(at location: AudioLocation) throws -> [(key: Bytes, value: Bytes)] {
         let comments = try open(location) { opened in
             switch opened {
-            case .file(let file, let codec): try codec.comments(of: file)
-            case .stream(let stream, _): try stream.demuxer().comments
+            case .file(let file, let codec, _): try codec.comments(of: file)
+            case .stream(let stream, _): try stream.comments()
             }
         }
         return comments.map { ($0.key, $0.value) }
@@ -52,10 +63,19 @@ public enum AudioReader {
     public static func picture(at location: AudioLocation) throws -> Picture? {
         try open(location) { opened in
             switch opened {
-            case .file(let file, let codec): try codec.picture(of: file)
+            case .file(let file, let codec, _): try codec.picture(of: file)
             case .stream(let stream, _): try stream.picture()
             }
         }
+    }
+
+    /// The text of the cue sheet in an audio file: its `CUESHEET` comment, or else what FLAC's block of that name says.
+    public static func cueSheet(inFileAt path: FilePath) throws -> Bytes? {
+        let file = try AudioFile(path: path)
+        let codec = try codec(for: file)
+        if let text = try codec.metadata(of: file).cueSheet { return text }
+        return codec is FLACCodec
+            ? try FLACStream(in: file.source, at: file.contentStart).cueSheet(in: file.source) : nil
     }
 
     /// `isCancelled` is asked before anything is opened, and whenever the decoder waits for the network.
@@ -69,8 +89,12 @@ public enum AudioReader {
     static func openDecoder(at location: AudioLocation, over network: NetworkAccess) throws -> any Decoder {
         try open(location, over: network) { opened -> any Decoder in
             switch opened {
-            case .file(let file, let codec): try codec.decoder(of: file)
-            case .stream(let stream, let url): try StreamDecoder(stream, at: url, over: network)
+            case .file(let file, let codec, let listedTags):
+                guard file.isRemote else { return try codec.decoder(of: file) }
+                let tags = Tags(merging: [try codec.tags(of: file), listedTags])
+                file.source.text.reportLegacyText(in: file.name)
+                return RemoteFileDecoder(try codec.decoder(of: file), tags: tags)
+            case .stream(let stream, let url): return try StreamDecoder(stream, at: url, over: network)
             }
         }
     }
@@ -91,14 +115,14 @@ public enum AudioReader {
         switch location {
         case .file(let path):
             let file = try AudioFile(path: path)
-            return try use(.file(file, codec(for: file)))
+            return try use(.file(file, codec(for: file), listedTags: Tags()))
         case .stream(let url):
             let scheme = url.urlScheme ?? ""
             guard urlSchemes.contains(scheme) else { throw MediaError.unsupported("\(scheme):// addresses") }
             return try RemoteStream.open(url, over: network ?? NetworkAccess(timeLimit: requestTimeLimit)) { stream in
                 guard let file = try stream.asFile() else { return try use(.stream(stream, url)) }
                 // An address often has no suffix to go by.
-                return try use(.file(file, (try? codec(for: file)) ?? FFmpegCodec()))
+                return try use(.file(file, (try? codec(for: file)) ?? FFmpegCodec(), listedTags: stream.listedTags))
             }
         }
     }

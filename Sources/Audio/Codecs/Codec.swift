@@ -9,6 +9,8 @@ protocol Codec: Sendable {
     func recognises(_ signature: Bytes) -> Bool
 
     func metadata(of file: AudioFile) throws -> SongMetadata
+    /// The tags alone, which take less reading.
+    func tags(of file: AudioFile) throws -> Tags
     func comments(of file: AudioFile) throws -> [Comment]
     func picture(of file: AudioFile) throws -> Picture?
     func decoder(of file: AudioFile) throws -> any Decoder

@@ -9,6 +9,8 @@ public protocol Decoder: AnyObject {
     /// The bitrate of late, in kbit/s.
     var bitrate: Int { get }
     var loudness: Loudness { get }
+    /// The first fault that decoding has stepped over, with its place.
+    var damage: String? { get }
 
     /// Replaces `samples` with the next few thousand interleaved frames, or returns false at the end.
     /// An integer sample is divided by 2^(bits-1), which loses nothing.
@@ -22,7 +24,5 @@ public protocol Decoder: AnyObject {
 }
 
 extension Decoder {
-    public var loudness: Loudness { Loudness() }
-
     public func takeStreamTags() -> Tags? { nil }
 }

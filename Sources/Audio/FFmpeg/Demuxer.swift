@@ -12,8 +12,9 @@ public final class Demuxer {
 
     /// The containers that FFmpeg may read. None of these is a playlist or a script.
     private static let formats: String =
-        "aac,aiff,ape,asf,caf,dsf,flac,iff,loas,matroska,mov,mp3,mpc,mpc8,mpegts,ogg,tak,tta,w64,wav,wv"
-    private static let hlsFormats: String = formats + ",hls,ac3,eac3"
+        "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dsf,dts,dtshd,eac3,flac,flv,iff,loas,matroska,mlp,mov,mp3,mpc,mpc8,mpeg,"
+        + "mpegts,ogg,oma,rm,shn,tak,truehd,tta,voc,vqf,w64,wav,wv"
+    private static let hlsFormats: String = formats + ",hls"
     private static let bufferSize: Int = 32 << 10
     /// How much of a live stream is analysed. All of it has to be waited for.
     private static let liveAnalysis: TimeSpan = .milliseconds(200)
@@ -29,6 +30,9 @@ public final class Demuxer {
     private var reader: UnsafeMutablePointer<AVIOContext>?
     private var context: UnsafeMutablePointer<AVFormatContext>?
     private var packet: UnsafeMutablePointer<AVPacket>?
+    /// The stream of ID3 tags that goes with the audio, and its latest packet.
+    private var tagStreamIndex: Int32?
+    private var timedTag: Bytes?
 
     /// `hlsPlaylist` is for an input that is an HLS playlist: the download that it came from.
     /// `probeLimit` bounds the bytes that are read to tell the format.
@@ -120,11 +124,11 @@ public final class Demuxer {
 
     // MARK: Packets
 
-    /// The next packet's bytes and its length in seconds, without decoding it.
-    public func skipPacket() throws -> (data: Bytes, seconds: Double)? {
-        guard let packet = try nextPacket()?.pointee else { return nil }
-        return (packet.content, Double(packet.duration) * secondsPerTick)
-    }
+    /// The next packet's bytes, without decoding it.
+    public func skipPacket() throws -> Bytes? { try nextPacket()?.pointee.content }
+
+    /// The latest ID3 tag that has come between the audio, as HLS stations send their titles. It is told once.
+    public func takeTimedTag() -> Bytes? { timedTag.take() ?? network?.takeTagOfPart() }
 
     /// The audio stream's next packet, which is valid until the next call. Nil at the end.
     func nextPacket() throws -> UnsafeMutablePointer<AVPacket>? {
@@ -141,6 +145,7 @@ public final class Demuxer {
                 if status == FFMPEG_END || isInputUsedUp { return nil }
                 throw libav.error(status)
             }
+            if packet?.pointee.stream_index == tagStreamIndex { timedTag = packet?.pointee.content }
         } while packet?.pointee.stream_index != stream?.pointee.index
         return packet
     }
@@ -153,6 +158,13 @@ public final class Demuxer {
         allowance.beginSeek()
         let timestamp = Int64(Int(saturating: seconds / secondsPerTick))
         return libav.call.av_seek_frame(context, stream?.pointee.index ?? 0, timestamp, AVSEEK_FLAG_BACKWARD) >= 0
+    }
+
+    /// Goes to a share of the input's bytes, and returns whether it could.
+    func seek(toShare share: Double) -> Bool {
+        guard let length = source.input.seekableLength else { return false }
+        allowance.beginSeek()
+        return libav.call.av_seek_frame(context, -1, Int64(min(share, 1) * Double(length)), AVSEEK_FLAG_BYTE) >= 0
     }
 
     // MARK: Opening
@@ -176,12 +188,11 @@ public final class Demuxer {
             guard let network = NetworkAccess.access(at: context?.pointee.opaque), let libav = try? Libav.load() else {
                 return -EPERM
             }
-            return network.open(url, into: stream, options: options, libav: libav)
+            return network.openPart(url, into: stream, options: options, libav: libav)
         }
         context.pointee.io_close2 = { context, stream in
             guard let libav = try? Libav.load() else { return -EPERM }
-            NetworkAccess.access(at: context?.pointee.opaque)?.willClose(stream)
-            var stream = stream
+            var stream = NetworkAccess.access(at: context?.pointee.opaque)?.willClose(stream) ?? stream
             return libav.call.avio_closep(&stream)
         }
     }
@@ -195,6 +206,9 @@ public final class Demuxer {
             options["protocol_whitelist"] = NetworkAccess.protocols
             // Many stations' segments have no suffix. The two lists above are what confines them.
             options["extension_picky"] = "0"
+            // Each part is opened by itself, and only when its turn has come, so that its title can be read.
+            options["http_persistent"] = "0"
+            options["http_multiple"] = "0"
         }
         options["formatprobesize"] = probeLimit.map(String.init)
         if source.input.seekableLength == nil { options["analyzeduration"] = String(Self.liveAnalysis.microseconds) }
@@ -209,16 +223,25 @@ public final class Demuxer {
         try check(libav.call.avformat_find_stream_info(context, nil))
     }
 
-    /// Chooses the best audio stream, and has FFmpeg drop the packets of all others.
+    /// Chooses the best audio stream, and has FFmpeg drop the packets of all others but its tags.
     private func selectAudioStream() throws {
         let index = try libav.check(libav.call.av_find_best_stream(context, AVMEDIA_TYPE_AUDIO, -1, -1, nil, 0))
         for candidate in streams {
             if candidate.pointee.index == index {
                 stream = candidate
+            } else if candidate.pointee.codecpar.pointee.codec_id == AV_CODEC_ID_TIMED_ID3, tagStreamIndex == nil,
+                program(of: candidate.pointee.index) == program(of: index)
+            {
+                tagStreamIndex = candidate.pointee.index
             } else {
                 candidate.pointee.discard = AVDISCARD_ALL
             }
         }
+    }
+
+    /// The variants of an HLS stream are programs.
+    private func program(of index: Int32) -> UnsafeMutablePointer<AVProgram>? {
+        libav.call.av_find_program_from_stream(context, nil, index)
     }
 
     /// A fault of the input comes first, since it is the cause of whatever FFmpeg reports.

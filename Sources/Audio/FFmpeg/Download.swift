@@ -40,6 +40,12 @@ public final class Download {
     public var isLiveRadio: Bool { size == nil && !icyHeaders.isEmpty }
     /// Where the redirects ended.
     public var finalAddress: URI { URI(option("location")) }
+    /// The encoding that the server states for a text.
+    public var charset: Bytes? {
+        let parameters = option("mime_type").lowercasedASCII.pieces(between: ";").map(\.trimmed)
+        let name = parameters.lazy.compactMap { $0.removing(prefix: "charset=") }.first
+        return name?.replacing("\"", with: " ").trimmed
+    }
     /// Lines of `icy-name: value`.
     public var icyHeaders: Bytes { option("icy_metadata_headers") }
     /// The latest `StreamTitle='…';` block.

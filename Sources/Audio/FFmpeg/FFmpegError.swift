@@ -21,6 +21,9 @@ public enum FFmpegError: Error, Equatable, CustomStringConvertible {
         return [FFMPEG_END, FFMPEG_INVALID, -EINVAL].contains(code)
     }
 
+    /// Whether a piece of the data is garbled, so that reading on may help.
+    var isDamage: Bool { if case .failed(FFMPEG_INVALID, _) = self { true } else { false } }
+
     /// Whether the network failed, as opposed to the other side ending or refusing the transfer.
     public var isOutage: Bool {
         guard case .failed(let code, _) = self else { return false }

@@ -15,6 +15,9 @@ public final class NetworkAccess {
     private var allowance: ReadAllowance?
     /// For each part that is open, how many of its bytes the allowance has been charged for.
     private var charged: [UnsafeMutablePointer<AVIOContext>: Int] = [:]
+    /// The open parts that start with a tag, by the reader that FFmpeg has of each.
+    private var taggedParts: [UnsafeMutablePointer<AVIOContext>: TaggedPart] = [:]
+    private var tagOfPart: Bytes?
 
     /// Waiting ends within a tenth of a second of `isCancelled` turning true.
     public init(isCancelled: @escaping () -> Bool) { self.isCancelled = isCancelled }
@@ -54,15 +57,36 @@ public final class NetworkAccess {
             }
         }
         for (key, value) in Self.settings { _ = libav.call.av_dict_set(options, key, value, 0) }
-        let status = libav.call.avio_open2(stream, url, AVIO_FLAG_READ, &callback, options)
-        if allowance != nil, status >= 0, let part = stream?.pointee { charged[part] = 0 }
+        return libav.call.avio_open2(stream, url, AVIO_FLAG_READ, &callback, options)
+    }
+
+    /// The same for a playlist, key or segment of an HLS stream.
+    func openPart(
+        _ url: UnsafePointer<CChar>?, into stream: UnsafeMutablePointer<UnsafeMutablePointer<AVIOContext>?>?,
+        options: UnsafeMutablePointer<OpaquePointer?>?, libav: Libav
+    ) -> Int32 {
+        let status = open(url, into: stream, options: options, libav: libav)
+        guard status >= 0, let connection = stream?.pointee else { return status }
+        charged[connection] = 0
+        if let part = TaggedPart(connection, libav: libav), let reader = part.reader {
+            taggedParts[reader] = part
+            tagOfPart = part.tag
+            stream?.pointee = reader
+        }
         return status
     }
 
-    func willClose(_ part: UnsafeMutablePointer<AVIOContext>?) {
+    /// Returns the connection that is to be closed.
+    func willClose(_ reader: UnsafeMutablePointer<AVIOContext>?) -> UnsafeMutablePointer<AVIOContext>? {
+        guard let reader else { return nil }
         chargeForParts()
-        if let part { charged[part] = nil }
+        let connection = taggedParts.removeValue(forKey: reader)?.connection ?? reader
+        charged[connection] = nil
+        return connection
     }
+
+    /// The ID3 tag of the part that was opened last. It is told once.
+    func takeTagOfPart() -> Bytes? { tagOfPart.take() }
 
     /// FFmpeg asks this before each read.
     private func mustGiveUp() -> Bool {

@@ -12,6 +12,7 @@ public final class PacketDecoder {
     }
 
     private static let bytesPerKilobit: Double = 125
+    private static let faultsInCounting: Int = 100_000
 
     public let demuxer: Demuxer
     /// In kbit/s, over the latest second or so.
@@ -24,8 +25,9 @@ public final class PacketDecoder {
     /// What has been read and decoded since `bitrate` was last set.
     private var measuredBytes: Int = 0
     private var measuredSeconds: Double = 0
+    private var fault: FFmpegError?
 
-    /// A broadcast starts in the middle and has glitches, so a run of `toleratedFaults` bad packets is skipped.
+    /// A run of `toleratedFaults` bad packets is skipped.
     public init(_ demuxer: Demuxer, toleratedFaults: Int) throws {
         self.demuxer = demuxer
         self.toleratedFaults = toleratedFaults
@@ -54,14 +56,56 @@ public final class PacketDecoder {
             var status = libav.call.avcodec_receive_frame(context, frame)
             if status >= 0, let frame = frame?.pointee { return try convert(frame, into: &samples) }
             if status == -EAGAIN {
-                let packet = try demuxer.nextPacket()
-                measuredBytes += Int(packet?.pointee.size ?? 0)
-                status = libav.call.avcodec_send_packet(context, packet)
+                do {
+                    let packet = try demuxer.nextPacket()
+                    measuredBytes += Int(packet?.pointee.size ?? 0)
+                    status = libav.call.avcodec_send_packet(context, packet)
+                } catch let error as FFmpegError where error.isDamage {
+                    status = FFMPEG_INVALID
+                }
             }
             if status == FFMPEG_END { return nil }
-            if status < 0 { faults += 1 }
+            guard status < 0 else { continue }
+            faults += 1
+            fault = fault ?? libav.error(status)
             if faults > toleratedFaults { throw libav.error(status) }
         }
+    }
+
+    /// The first fault that has been skipped since the last call.
+    public func takeFault() -> FFmpegError? { fault.take() }
+
+    /// The length of all that a demuxer has left. It is decoded only if its packets do not state their lengths.
+    public static func seconds(in demuxer: Demuxer) throws -> Double {
+        var ticks = 0.0
+        var faults = 0
+        while faults < faultsInCounting {
+            do {
+                guard let packet = try demuxer.nextPacket()?.pointee else { break }
+                guard packet.duration > 0 || ticks > 0 else { return try decodedSeconds(in: demuxer) }
+                ticks += Double(packet.duration)
+            } catch let error as FFmpegError {
+                faults += error.isDamage ? 1 : faultsInCounting
+            }
+        }
+        return ticks * demuxer.secondsPerTick
+    }
+
+    private static func decodedSeconds(in demuxer: Demuxer) throws -> Double {
+        let decoder = try PacketDecoder(demuxer, toleratedFaults: faultsInCounting)
+        var samples: [Double] = []
+        var seconds = 0.0
+        while let format = try? decoder.read(into: &samples)?.format {
+            seconds += format.seconds(frames: samples.count / format.channels)
+        }
+        return seconds
+    }
+
+    /// Goes to a share of the input's bytes, from 0 to 1, if the container can.
+    public func seek(toShare share: Double) -> Bool {
+        guard demuxer.seek(toShare: share) else { return false }
+        libav.call.avcodec_flush_buffers(context)
+        return true
     }
 
     /// Goes to a block at or before this time, if the container can.

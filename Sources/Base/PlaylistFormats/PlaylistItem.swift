@@ -6,13 +6,16 @@ import Text
 public struct PlaylistItem: Equatable, Sendable {
     /// A path or a URL, in any system's spelling.
     public var location: Bytes
-    public var title: Bytes?
+    /// What the playlist says of the song. The text of M3U's `#EXTINF` is a `Name`, as in MPD.
+    public var tags: Tags
     public var duration: TimeSpan?
     public var pin: SongPin?
+    /// The location as it stands, if the file declares another encoding. Programs append UTF-8 to any playlist.
+    var undecodedLocation: Bytes?
 
-    public init(location: Bytes, title: Bytes? = nil, duration: TimeSpan? = nil) {
+    public init(location: Bytes, tags: Tags = Tags(), duration: TimeSpan? = nil) {
         self.location = location
-        self.title = title
+        self.tags = tags
         self.duration = duration
     }
 
@@ -20,7 +23,9 @@ public struct PlaylistItem: Equatable, Sendable {
     public var spellings: [Bytes] {
         guard let (path, alternative) = readings else { return [] }
         let paths = alternative == path ? [path] : [path, alternative]
-        return paths.map(\.fromUnknownEncoding).flatMap { path in
+        // An escaped path may be in the legacy encoding too.
+        let decoded = paths.map(TextDecoder().decode)
+        return (decoded + [undecodedLocation].compactMap { $0 }).flatMap { path in
             path.hasBackslash ? [path, path.replacing("\\", with: "/")] : [path]
         }
     }

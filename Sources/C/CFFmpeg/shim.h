@@ -15,6 +15,7 @@
     X(av_dict_set) \
     X(av_find_best_stream) \
     X(av_find_input_format) \
+    X(av_find_program_from_stream) \
     X(av_frame_alloc) \
     X(av_frame_free) \
     X(av_free) \
@@ -47,6 +48,7 @@
     X(avio_closep) \
     X(avio_context_free) \
     X(avio_open2) \
+    X(avio_read) \
     X(avio_read_partial) \
     X(avio_seek) \
     X(avio_size) \

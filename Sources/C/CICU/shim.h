@@ -17,10 +17,17 @@ static inline int32_t icu_decompose(UChar32 scalar, UChar *parts, int32_t capaci
     return unorm2_getDecomposition(unorm2_getNFDInstance(&error), scalar, parts, capacity, &error);
 }
 
-// Returns the length of the UTF-8, or 0 after a fault.
-static inline int32_t icu_from_windows_1252(const uint8_t *text, int32_t count, uint8_t *utf8, int32_t capacity) {
+// Returns ICU's own name for an encoding, or NULL if it knows none by this name.
+static inline const char *icu_encoding_name(const char *name) {
     UErrorCode error = U_ZERO_ERROR;
-    int32_t length = ucnv_convert("UTF-8", "windows-1252", (char *)utf8, capacity, (const char *)text, count, &error);
+    return ucnv_getAlias(name, 0, &error);
+}
+
+// Returns the length of the UTF-8, or 0 after a fault.
+static inline int32_t icu_to_utf8(const char *encoding, const uint8_t *text, int32_t count, uint8_t *utf8,
+                                  int32_t capacity) {
+    UErrorCode error = U_ZERO_ERROR;
+    int32_t length = ucnv_convert("UTF-8", encoding, (char *)utf8, capacity, (const char *)text, count, &error);
     return U_SUCCESS(error) ? length : 0;
 }
 

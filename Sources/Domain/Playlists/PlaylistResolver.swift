@@ -1,4 +1,5 @@
 import Catalog
+import Codecs
 import Model
 import Platform
 import PlaylistFormats
@@ -19,6 +20,9 @@ public struct PlaylistResolver: Sendable {
         self.stored = stored
     }
 
+    /// Whether a file is named like a playlist or a cue sheet.
+    public static func isPlaylist(_ uri: URI) -> Bool { PlaylistFormat(suffix: uri.fileSuffix) != nil }
+
     /// `name` is a stored playlist's, or else the URI of a playlist file. Entries outside the sources are found
     /// only if the client may name files.
     @Loop public func open(_ name: URI, window: Range<Int>, mayNameFiles: Bool) async throws -> [ResolvedItem] {
@@ -28,8 +32,11 @@ public struct PlaylistResolver: Sendable {
         switch try Location(name, sources: sources, mayNameFiles: mayNameFiles) {
         case .remote(let url):
             return try await WorkerPool.files.run {
-                try RemotePlaylist.download(url).within(window).map(ResolvedItem.init(asStream:))
+                try RemotePlaylist.items(at: url).within(window).map(ResolvedItem.init(asStream:))
             }
+        case .file(let path) where Self.mayHoldCueSheet(path.fileSuffix):
+            let tracks = try await WorkerPool.files.run { try CueSheetLoader.tracks(at: path) }
+            return tracks.within(window).map { .found(.other($0)) }
         case .file(let path):
             let items = try await WorkerPool.files.run { try read(path, window: window) }
             return try await resolve(items, from: [URI(path.parent.bytes)], mayNameFiles: mayNameFiles)
@@ -55,6 +62,10 @@ public struct PlaylistResolver: Sendable {
         if let sheet = try catalog.lookUp({ try $0.folder(at: uri) }), sheet.isCueSheet {
             return sheet.songs.within(window).map { .found(.library($0)) }
         }
+        if Self.mayHoldCueSheet(uri.fileSuffix) {
+            let tracks = try await CueSheetLoader(catalog: catalog, sources: sources).tracks(at: uri)
+            return tracks.within(window).map { .found(.other($0)) }
+        }
         let items = try await sources.read(in: uri.parent) { try read(sources.path(of: uri), window: window) }
         return try await resolve(items, from: [uri.parent, .root], mayNameFiles: mayNameFiles)
     }
@@ -68,14 +79,13 @@ public struct PlaylistResolver: Sendable {
     }
 
     private func read(_ path: FilePath, window: Range<Int>) throws -> [PlaylistItem] {
-        guard let format = PlaylistFormat(suffix: path.fileSuffix), Files.kind(path) == .file else {
-            throw Failure.noSuchPlaylist
-        }
-        guard format != .cue else {
-            throw Failure(.missing, "This cue sheet has no tracks in the library; the log of the last update says why")
-        }
-        return try format.parse(
-            Files.read(path, limit: PlaylistFormat.sizeLimit), window: window, limit: stored.readLimit)
+        guard Self.isPlaylist(URI(path.bytes)), Files.kind(path) == .file else { throw Failure.noSuchPlaylist }
+        let content = try Files.read(path, limit: PlaylistFormat.sizeLimit)
+        return try PlaylistFile(recognising: content, name: URI(path.bytes)).items(in: window, limit: stored.readLimit)
+    }
+
+    private static func mayHoldCueSheet(_ suffix: Bytes) -> Bool {
+        PlaylistFormat(suffix: suffix) == .cue || AudioReader.isAudio(suffix: suffix)
     }
 
     /// Most playlists are short and name their songs as the library does, which takes no worker.

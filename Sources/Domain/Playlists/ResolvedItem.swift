@@ -13,12 +13,12 @@ public enum ResolvedItem: Sendable {
 
     /// An entry is found as a stream if it is an address that can be played, and is missing otherwise.
     init(asStream item: PlaylistItem) {
-        let url = URI(item.location.fromUnknownEncoding.printable(limit: Tags.valueLimit))
+        let url = URI(item.location.printable(limit: Tags.valueLimit))
         guard let scheme = url.urlScheme, AudioReader.urlSchemes.contains(scheme) else {
             self = .missing(url)
             return
         }
         let duration = item.duration.flatMap { $0 > .zero ? $0 : nil }
-        self = .found(.other(Song(uri: url, tags: Tags([(.name, item.title ?? "")]), duration: duration)))
+        self = .found(.other(Song(uri: url, tags: item.tags, duration: duration)))
     }
 }

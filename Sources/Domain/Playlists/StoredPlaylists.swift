@@ -69,29 +69,30 @@ public actor StoredPlaylists {
 
     nonisolated func items(of name: Bytes, window: Range<Int>) async throws -> [PlaylistItem] {
         try await readers.run { [self] in
-            try PlaylistFormat.m3u.parse(content(of: name), window: window, limit: readLimit)
+            let file = try PlaylistFile(content(of: name), name: URI(path(of: name).bytes), format: .m3u)
+            return try file.items(in: window, limit: readLimit)
         }
     }
 
-    public func save(_ locations: [Bytes], as name: Bytes, mode: SaveMode) throws {
+    public func save(_ entries: [M3UEntry], as name: Bytes, mode: SaveMode) throws {
         let isThere = Files.kind(try path(of: name)) == .file
         if mode == .create, isThere { throw Failure(.exists, "Playlist already exists") }
         if mode != .create, !isThere { throw Failure.noSuchPlaylist }
-        guard mode != .append else { return try insert(locations, into: name, at: nil) }
+        guard mode != .append else { return try insert(entries, into: name, at: nil) }
         var document = M3UDocument()
-        document.entries = locations.map(M3UEntry.init)
+        document.entries = entries
         try write(document, as: name)
     }
 
     /// Adds entries at a position, or else at the end. Creates the playlist if need be.
-    public func insert(_ locations: [Bytes], into name: Bytes, at position: Int?) throws {
-        if position == nil, try appendInPlace(locations, to: name) { return }
+    public func insert(_ entries: [M3UEntry], into name: Bytes, at position: Int?) throws {
+        if position == nil, try appendInPlace(entries, to: name) { return }
         var document = hasFile(name) ? try document(name) : M3UDocument()
         let position = position ?? document.entries.count
         guard position <= document.entries.count else { throw Failure(.argument, "Bad position") }
-        guard !locations.isEmpty else { return }
-        document.entries.insert(contentsOf: locations.map(M3UEntry.init), at: position)
-        try write(document, as: name, isFirstAddition: document.entries.count == locations.count)
+        guard !entries.isEmpty else { return }
+        document.entries.insert(contentsOf: entries, at: position)
+        try write(document, as: name, isFirstAddition: document.entries.count == entries.count)
     }
 
     public func remove(_ range: Range<Int>, from name: Bytes) throws {
@@ -142,7 +143,7 @@ public actor StoredPlaylists {
         var document = try document(name)
         var hasChanged = false
         for index in document.entries.indices {
-            let item = document.entries[index].item
+            let item = document.entries[index].item(text: TextDecoder(declared: document.encoding))
             guard item.pin == nil, let pin = pinning(item, foreignEdit) else { continue }
             document.entries[index].pin(to: pin)
             hasChanged = true
@@ -197,17 +198,19 @@ public actor StoredPlaylists {
     // MARK: Adding in place. Clients fill a playlist with thousands of additions, which must not each rewrite the file.
 
     /// Returns false, and does nothing, unless the file exists, is not UTF-16 and ends in a line feed.
-    private func appendInPlace(_ locations: [Bytes], to name: Bytes) throws -> Bool {
+    /// An entry with a name may need a header.
+    private func appendInPlace(_ entries: [M3UEntry], to name: Bytes) throws -> Bool {
+        guard !entries.contains(where: \.isNewlyNamed) else { return false }
         let path = try path(of: name)
         guard let (original, size) = try? Files.openRegular(path) else { return false }
         let ending = try original.read(at: size - 2, count: 2)
         guard ending.hasSuffix("\n"), try !original.read(at: 0, count: 2).startsAsUTF16 else { return false }
 
         var addition = M3UDocument(usesCRLF: ending == "\r\n")
-        addition.entries = locations.map(M3UEntry.init)
+        addition.entries = entries
         let content = addition.content
-        let couldBeTooLong = size / Self.shortestEntry + locations.count > lengthLimit
-        let count = couldBeTooLong ? try entryCount(of: name, stamp: original.status().stamp) + locations.count : nil
+        let couldBeTooLong = size / Self.shortestEntry + entries.count > lengthLimit
+        let count = couldBeTooLong ? try entryCount(of: name, stamp: original.status().stamp) + entries.count : nil
         try checkLimits(entryCount: count ?? 0, size: size + content.count)
 
         let file = try Descriptor(path: path, mode: .append)

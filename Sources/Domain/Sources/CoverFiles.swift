@@ -4,30 +4,67 @@ import Text
 /// Finds the image files that stand for a folder, such as `cover.jpg`.
 public enum CoverFiles {
     /// The names of covers without their suffixes, best first.
-    private static let stems: [Bytes] = ["cover", "folder", "front", "album"]
+    private static let stems: [Bytes] = ["cover", "folder", "front", "album", "albumart", "artwork"]
+    /// The words that mark a cover with a longer name, such as `Band - Album - Front` or `AlbumArt_{id}_Large`.
+    private static let frontWords: [Bytes] = ["front", "cover", "large", "folder", "albumart", "albumartsmall"]
+    /// The words that mark another part of the package.
+    private static let otherWords: Set<Bytes> = [
+        "back", "rear", "inside", "inlay", "inner", "tray", "booklet", "artist",
+    ]
     /// The suffixes of covers, best first.
     private static let suffixes: [Bytes] = ["png", "jpg", "jpeg", "webp", "jxl", "avif", "gif", "bmp", "tiff", "tif"]
+    /// The folders in which people keep an album's pictures.
+    private static let pictureFolders: Set<Bytes> = ["art", "artwork", "cover", "covers", "images", "scan", "scans"]
+    /// The last words of MusicBrainz's names for media, which taggers put before a disc's number.
+    private static let media: Set<Bytes> = [
+        "vinyl", "media", "sacd", "hdcd", "xrcd", "dvd", "audio", "video", "ray", "cassette", "minidisc", "shellac",
+        "lp",
+        "cd", "r", "layer", "dualdisc", "medium", "side",
+    ]
 
     /// The name's place among all names of covers, where lower is better; nil for a file that is no cover.
     static func preference(ofName name: Bytes) -> Int? {
-        guard let stem = stems.firstIndex(of: name.withoutSuffix.lowercasedASCII),
-            let suffix = suffixes.firstIndex(of: name.fileSuffix)
-        else { return nil }
-        return stem * suffixes.count + suffix
-    }
-
-    /// The folder's covers, best first. May block.
-    /// A folder such as `CD1` or `Disc 2` also has those of the album above it, unless that is outside `root`.
-    public static func paths(forFolder path: FilePath, within root: FilePath) -> [FilePath] {
-        let isDisc = path.fileName.offsetOfDiscNumbering == 0
-        let inheritsCovers = isDisc && path.parent.isWithin(root)
-        return paths(in: path) + (inheritsCovers ? paths(in: path.parent) : [])
-    }
-
-    private static func paths(in folder: FilePath) -> [FilePath] {
-        let covers = ((try? Files.names(in: folder)) ?? []).compactMap { name in
-            preference(ofName: name).map { (preference: $0, name: name) }
+        guard let suffix = suffixes.firstIndex(of: name.fileSuffix), let rank = rank(ofStem: name.withoutSuffix) else {
+            return nil
         }
+        return rank * suffixes.count + suffix
+    }
+
+    /// The folder's covers, best first, and then those in its folder of scans. May block.
+    /// A folder such as `CD1` or `12" Vinyl 02` also has those of the album above it, unless that is outside `root`.
+    public static func paths(forFolder path: FilePath, within root: FilePath) -> [FilePath] {
+        let inheritsCovers = namesDisc(path.fileName) && path.parent.isWithin(root)
+        return paths(around: path) + (inheritsCovers ? paths(around: path.parent) : [])
+    }
+
+    private static func rank(ofStem stem: Bytes) -> Int? {
+        if let rank = stems.firstIndex(of: stem.lowercasedASCII) { return rank }
+        let words = words(in: stem)
+        guard otherWords.isDisjoint(with: words), !words.contains("large") || words.contains("albumart") else {
+            return nil
+        }
+        return frontWords.firstIndex(where: words.contains).map { stems.count + $0 }
+    }
+
+    private static func namesDisc(_ name: Bytes) -> Bool {
+        let endsInNumber = name.last?.isDigit == true
+        return name.offsetOfDiscNumbering == 0 || (endsInNumber && words(in: name).last.map(media.contains) == true)
+    }
+
+    /// The runs of letters, in lower case.
+    private static func words(in name: Bytes) -> [Bytes] {
+        name.lowercasedASCII.array.split { !$0.isLetter }.map { Bytes($0) }
+    }
+
+    private static func paths(around folder: FilePath) -> [FilePath] {
+        let names = (try? Files.names(in: folder)) ?? []
+        let scans = names.filter { pictureFolders.contains($0.lowercasedASCII) }.sorted().map { folder / $0 }
+        return covers(among: names, in: folder)
+            + scans.flatMap { covers(among: (try? Files.names(in: $0)) ?? [], in: $0) }
+    }
+
+    private static func covers(among names: [Bytes], in folder: FilePath) -> [FilePath] {
+        let covers = names.compactMap { name in preference(ofName: name).map { (preference: $0, name: name) } }
         return covers.sorted(by: <).map { folder / $0.name }
     }
 }

@@ -1,5 +1,6 @@
 import Model
 import Platform
+import Text
 
 /// Builds a configuration from entries. It holds back the values that mean something only once all are known.
 struct ConfigBuilder {
@@ -104,6 +105,18 @@ struct ConfigBuilder {
         guard !["utf-8", "utf8"].contains(name.lowercasedASCII) else { return }
         configuration.warnings.append(
             "filesystem_charset \"\(name)\" has no effect: file names are taken as UTF-8. convmv converts them")
+    }
+
+    mutating func setLegacyEncoding(_ name: Bytes) throws {
+        guard let encoding = TextEncoding(named: name) else {
+            throw ConfigurationError("\"\(name)\" is no encoding such as windows-1251, GBK or Shift_JIS")
+        }
+        configuration.legacyEncoding = encoding
+    }
+
+    /// MPD ignores this old setting, so a wrong value must not stop the start.
+    mutating func useID3v1Encoding(_ name: Bytes) {
+        do { try setLegacyEncoding(name) } catch { configuration.warnings.append("id3v1_encoding: \(error)") }
     }
 
     // MARK: Finishing

@@ -74,6 +74,8 @@ struct Setting: Sendable {
         value("restore_paused") { $0.configuration.restoresPaused = try $1.flag() },
         value("save_absolute_paths_in_playlists") { $0.configuration.savesAbsolutePaths = try $1.flag() },
         value("filesystem_charset") { $0.useCharset($1.value) },
+        value("legacy_encoding") { try $0.setLegacyEncoding($1.value) },
+        value("id3v1_encoding") { $0.useID3v1Encoding($1.value) },
         block("partition") { try $0.addPartition($1) },
         value("pid_file") { $0.configuration.pidFile = try $0.path($1) },
         value("log_file") { try $0.setLogFile($1) },
@@ -99,7 +101,7 @@ struct Setting: Sendable {
 
     private static let ignoredValues: [Bytes] = [
         "state_file_interval", "volume_normalization", "mixramp_analyzer", "audio_buffer_size", "samplerate_converter",
-        "buffer_before_play", "gapless_mp3_playback", "id3v1_encoding", "http_proxy_host", "http_proxy_port",
+        "buffer_before_play", "gapless_mp3_playback", "http_proxy_host", "http_proxy_port",
         "http_proxy_user", "http_proxy_password", "despotify_user", "despotify_password", "despotify_high_bitrate",
     ]
 

@@ -34,6 +34,7 @@ extension TagLocator {
 
     mutating func readChunks(_ style: ChunkStyle) throws {
         try readChunks(style, in: content.dropFirst(style.headerSize + Self.chunkNameSize), isNested: false)
+        prefersID3 = true
     }
 
     private mutating func readChunks(_ style: ChunkStyle, in range: Range<Int>, isNested: Bool) throws {
@@ -68,7 +69,7 @@ extension TagLocator {
     private mutating func addText(ofChunkNamed name: Bytes, in range: Range<Int>) throws {
         guard let key = Self.keysByChunkName[name] else { return }
         let text = try source.read(range, limit: TagLimits.textBytes)
-        let item = Comment(key: key, value: (text.cut(at: "\0")?.before ?? text).fromUnknownEncoding.trimmed)
+        let item = Comment(key: key, value: source.text.decode(text.cut(at: "\0")?.before ?? text).trimmed)
         if !items.contains(item) { items.append(item) }
     }
 }

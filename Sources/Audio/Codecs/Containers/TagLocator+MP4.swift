@@ -59,13 +59,13 @@ extension TagLocator {
             guard let key else { continue }
             let type = DataType(rawValue: try part.content(limit: 4).bigEndian(at: 1, width: 3))
             let data = try source.read(value, limit: TagLimits.textBytes)
-            if let text = Self.text(of: data, type: type, inItemNamed: name) {
+            if let text = text(of: data, type: type, inItemNamed: name) {
                 items.append(Comment(key: key, value: text))
             }
         }
     }
 
-    private static func text(of data: Bytes, type: DataType?, inItemNamed name: Bytes) -> Bytes? {
+    private func text(of data: Bytes, type: DataType?, inItemNamed name: Bytes) -> Bytes? {
         let number = data.bigEndian(at: 0, width: min(data.count, 4))
         switch name {
         case "trkn", "disk":
@@ -78,7 +78,7 @@ extension TagLocator {
             switch type {
             case .signedNumber, .unsignedNumber: return "\(number)"
             case .utf16: return data.fromUTF16(isBigEndian: true)
-            case .implicit, .utf8: return data.fromUnknownEncoding
+            case .implicit, .utf8: return source.text.decode(data)
             case nil: return nil
             }
         }

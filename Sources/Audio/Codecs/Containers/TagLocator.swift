@@ -14,6 +14,8 @@ struct TagLocator {
     /// Text items, under the names of Vorbis comments where there is one.
     var items: [Comment] = []
     var id3: [ID3v2] = []
+    /// Whether ID3 counts for more than `items`, as it does where those have no encoding.
+    var prefersID3: Bool = false
     /// A way to load each picture, which is done only when one is asked for.
     var pictures: [() throws -> EmbeddedPicture?] = []
     /// The bytes that no tagger changes. Nil for a container that only FFmpeg can read.
@@ -24,6 +26,8 @@ struct TagLocator {
     var statedSeconds: Double?
     /// The frames of delay that FFmpeg leaves in.
     private(set) var delay: Int = 0
+    /// The gain that the audio's own header states.
+    private var headerGain: ReplayGain = ReplayGain()
     /// The part of the file that FFmpeg gets to see.
     private(set) var content: Range<Int>
     /// The tags around audio that has no container. Nil for a container.
@@ -52,7 +56,15 @@ struct TagLocator {
     var hasRoomForItems: Bool { items.count + pictures.count < TagLimits.itemsPerTag }
 
     func tags() throws -> Tags {
-        Tags(merging: try [Tags(named: items)] + id3.map { try $0.tags() } + [outerTags?.tags() ?? Tags()])
+        let own = [Tags(named: items)]
+        let added = try id3.map { try $0.tags() }
+        return Tags(merging: try (prefersID3 ? added + own : own + added) + [outerTags?.tags() ?? Tags()])
+    }
+
+    func loudness() throws -> Loudness {
+        var loudness = try outerTags?.loudness() ?? Loudness(comments: comments(), id3: id3)
+        loudness.gain = loudness.gain.or(headerGain)
+        return loudness
     }
 
     func comments() throws -> [Comment] {
@@ -74,6 +86,7 @@ struct TagLocator {
         if let musepack = MusepackHeader(opening) {
             delay = musepack.delay
             exactSeconds = musepack.seconds
+            headerGain = musepack.gain
         }
     }
 

@@ -12,13 +12,15 @@ extension Demuxer {
         "sort_composer": .composerSort, "author": .artist,
     ]
 
-    var comments: [Comment] { metadata.map { Comment(key: $0.key, value: $0.value.fromUnknownEncoding) } }
+    func comments(text: TextDecoder) -> [Comment] {
+        metadata.map { Comment(key: $0.key, value: text.decode($0.value)) }
+    }
 
-    var tags: Tags {
-        let renamed = comments.map { comment in
+    func tags(text: TextDecoder) -> Tags {
+        let renamed = comments(text: text).map { comment in
             Comment(key: Self.tagsByKey[comment.key.lowercasedASCII]?.protocolName ?? comment.key, value: comment.value)
         }
-        return Tags(named: renamed)
+        return Tags(merging: [Tags(named: renamed)])
     }
 
     func offerPictures(to choice: inout PictureChoice) {

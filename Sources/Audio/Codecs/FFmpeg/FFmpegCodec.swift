@@ -1,6 +1,7 @@
 import FFmpeg
 import Model
 import Platform
+import Text
 
 /// Every format that has no library of its own here.
 struct FFmpegCodec: Codec {
@@ -15,11 +16,16 @@ struct FFmpegCodec: Codec {
     let description: DecoderDescription = DecoderDescription(
         name: "ffmpeg",
         suffixes: [
-            "aac", "aif", "aifc", "aiff", "ape", "asf", "caf", "dff", "dsf", "m4a", "m4b", "mka", "mp4", "mpc", "rf64",
-            "tak", "tta", "w64", "wav", "webm", "wma", "wv",
+            "3g2", "3gp", "aa3", "aac", "ac3", "adts", "aif", "aifc", "aiff", "amr", "aob", "ape", "asf", "au", "avi",
+            "awb", "bwf",
+            "caf", "dff", "dsf", "dts", "dtshd", "eac3", "ec3", "flv", "m2ts", "m4a", "m4b", "m4r", "m4v", "mka", "mkv",
+            "mlp", "mov", "mp+", "mp4", "mpc", "mpeg",
+            "mpg", "mpp", "oma", "omg", "ra", "rf64", "rm", "shn", "snd", "tak", "thd", "truehd", "ts", "tta", "vob",
+            "voc", "vqf", "w64", "wav", "weba", "webm", "wma", "wmv", "wv",
         ],
         mimeTypes: [
-            "application/vnd.apple.mpegurl", "audio/aac", "audio/aacp", "audio/aiff", "audio/mp4", "audio/wav",
+            "application/vnd.apple.mpegurl", "audio/aac", "audio/aacp", "audio/ac3", "audio/aiff", "audio/amr",
+            "audio/basic", "audio/eac3", "audio/mp4", "audio/vnd.dts", "audio/wav",
             "audio/webm", "audio/x-aiff", "audio/x-ape", "audio/x-dff", "audio/x-dsf", "audio/x-m4a",
             "audio/x-matroska", "audio/x-ms-wma", "audio/x-musepack", "audio/x-tta", "audio/x-wav", "audio/x-wavpack",
         ])
@@ -35,18 +41,25 @@ struct FFmpegCodec: Codec {
         let locator = try TagLocator(of: file)
         let demuxer = try Self.demuxer(of: locator)
         guard let format = demuxer.format else { throw MediaError.unsupported("the audio in this file") }
-        let frames = try length(of: file, locator, demuxer).seconds.map(format.frames)
+        let stated = try statedLength(of: file, locator, demuxer)
         var hash = try locator.audio.map(file.source.sampledHash) ?? packetHash(demuxer)
-        hash.add(frames ?? 0)
+        hash.add(stated.seconds.map(format.frames) ?? 0)
+        let frames = try counted(stated, of: file, locator).seconds.map(format.frames)
         return SongMetadata(
-            tags: locator.isUnderstood ? try locator.tags() : demuxer.tags,
+            tags: try tags(in: locator) { demuxer },
             duration: frames.map(format.duration), format: format, audioHash: hash.value,
             cueSheet: try locator.comments().first { $0.key.lowercasedASCII == Comment.cueSheetKey }?.value)
     }
 
+    func tags(of file: AudioFile) throws -> Tags {
+        let locator = try TagLocator(of: file)
+        return try tags(in: locator) { try Self.demuxer(of: locator) }
+    }
+
     func comments(of file: AudioFile) throws -> [Comment] {
         let locator = try TagLocator(of: file)
-        return try locator.isUnderstood ? locator.comments() : Self.demuxer(of: locator).comments
+        return try locator.isUnderstood
+            ? locator.comments() : Self.demuxer(of: locator).comments(text: file.source.text)
     }
 
     func picture(of file: AudioFile) throws -> Picture? {
@@ -60,11 +73,18 @@ struct FFmpegCodec: Codec {
     func decoder(of file: AudioFile) throws -> any Decoder {
         let locator = try TagLocator(of: file)
         let demuxer = try Self.demuxer(of: locator)
-        let decoder = try FFmpegDecoder(demuxer, length: length(of: file, locator, demuxer), delay: locator.delay) {
-            try Self.demuxer(of: locator)
-        }
-        decoder.loudness = Loudness(comments: locator.isUnderstood ? try locator.comments() : demuxer.comments)
+        let length = try counted(statedLength(of: file, locator, demuxer), of: file, locator)
+        let decoder = try FFmpegDecoder(demuxer, length: length, delay: locator.delay) { try Self.demuxer(of: locator) }
+        decoder.loudness =
+            locator.isUnderstood ? try locator.loudness() : Loudness(comments: demuxer.comments(text: file.source.text))
         return decoder
+    }
+
+    private func tags(in locator: TagLocator, demuxer: () throws -> Demuxer) throws -> Tags {
+        let tags = locator.isUnderstood ? try locator.tags() : Tags()
+        // What is taken for bare audio may be a container that only FFmpeg knows.
+        let mayHaveOthers = !locator.isUnderstood || (tags.isEmpty && locator.outerTags != nil)
+        return mayHaveOthers ? try demuxer().tags(text: locator.source.text) : tags
     }
 
     private static func demuxer(of locator: TagLocator) throws -> Demuxer {
@@ -75,26 +95,36 @@ struct FFmpegCodec: Codec {
         }
     }
 
-    /// The best length that is to be had: from our own reading of the container, from counting, or from FFmpeg.
-    private func length(of file: AudioFile, _ locator: TagLocator, _ demuxer: Demuxer) throws -> FFmpegDecoder.Length {
+    /// The length from our own reading of the container, or else from FFmpeg. Stored audio hashes depend on it.
+    private func statedLength(of file: AudioFile, _ locator: TagLocator, _ demuxer: Demuxer) throws
+        -> FFmpegDecoder.Length
+    {
         if let seconds = locator.exactSeconds, seconds < Demuxer.durationLimitInSeconds {
             return FFmpegDecoder.Length(seconds: seconds, isExact: true)
         }
         if let seconds = locator.statedSeconds { return FFmpegDecoder.Length(seconds: seconds) }
-        // Raw AAC states no length, so its packets are counted, unless that would take a download.
-        let needsCounting = demuxer.isDurationEstimated && locator.outerTags != nil && !file.name.isRemote
+        // Bare audio such as AAC and AC-3 states no length, so its packets are counted, unless that would take a download.
+        let needsCounting = demuxer.isDurationEstimated && locator.outerTags != nil && !file.isRemote
         if needsCounting {
             return FFmpegDecoder.Length(seconds: try countSeconds(in: locator) ?? demuxer.durationInSeconds)
         }
         let isExact = demuxer.isLossless && demuxer.hasExactTimestamps && !demuxer.isDurationEstimated
-        return FFmpegDecoder.Length(seconds: demuxer.durationInSeconds, isExact: isExact)
+        return FFmpegDecoder.Length(
+            seconds: demuxer.durationInSeconds, isExact: isExact, isEstimated: demuxer.isDurationEstimated)
+    }
+
+    /// The length, counted if it is unknown or a guess. An encoder that wrote to a pipe could not state it.
+    private func counted(_ stated: FFmpegDecoder.Length, of file: AudioFile, _ locator: TagLocator) throws
+        -> FFmpegDecoder.Length
+    {
+        guard stated.seconds == nil || stated.isEstimated, !file.isRemote else { return stated }
+        return FFmpegDecoder.Length(seconds: try countSeconds(in: locator) ?? stated.seconds)
     }
 
     /// The sum of the packets' lengths, if it is plausible.
     private func countSeconds(in locator: TagLocator) throws -> Double? {
         let demuxer = try Self.demuxer(of: locator)
-        var seconds = 0.0
-        while let packet = try? demuxer.skipPacket() { seconds += packet.seconds }
+        let seconds = try PacketDecoder.seconds(in: demuxer)
         let isPlausible = seconds > 0 && seconds < Demuxer.durationLimitInSeconds
         return isPlausible ? seconds : nil
     }
@@ -103,7 +133,7 @@ struct FFmpegCodec: Codec {
         var hash = StableHash()
         for _ in 0..<Self.hashedPackets {
             guard let packet = try? demuxer.skipPacket() else { break }
-            hash.add(packet.data)
+            hash.add(packet)
         }
         return hash
     }

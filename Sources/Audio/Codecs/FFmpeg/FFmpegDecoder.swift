@@ -9,22 +9,27 @@ final class FFmpegDecoder: Decoder {
         let seconds: Double?
         /// Whether the audio ends just there, so that whatever follows is the encoder's padding.
         var isExact: Bool = false
+        /// Whether it is a guess from the size and the bitrate.
+        var isEstimated: Bool = false
     }
 
     /// How many frames before a seek's target decoding starts, since a lossy block leans on those before it.
     private static let runUp: Int = 8192
-    /// How many bad packets in a row a stream may have. A file may have none.
+    /// How many bad packets in a row are stepped over. A stream's have to be waited for.
     private static let toleratedStreamFaults: Int = 100
+    private static let toleratedFileFaults: Int = 100_000
     private static let seekableFrames: ClosedRange<Int> = 0...1 << 48
 
     private(set) var format: AudioFormat
     let frameCount: Int?
     var loudness: Loudness = Loudness()
+    private(set) var damage: String?
 
     /// Starts a file afresh. Nil for a stream.
     private let reopen: (() throws -> Demuxer)?
     /// The frame at which the encoder's padding starts, if that is known.
     private let end: Int?
+    private let isLengthEstimated: Bool
     /// The time of the first sample on the container's clock.
     private let originInSeconds: Double
     /// The frames before the first sample that FFmpeg does not remove.
@@ -38,13 +43,15 @@ final class FFmpegDecoder: Decoder {
     private var isAtEnd: Bool = false
 
     init(_ demuxer: Demuxer, length: Length, delay: Int = 0, reopen: (() throws -> Demuxer)? = nil) throws {
-        packets = try PacketDecoder(demuxer, toleratedFaults: reopen == nil ? Self.toleratedStreamFaults : 0)
+        packets = try PacketDecoder(
+            demuxer, toleratedFaults: reopen == nil ? Self.toleratedStreamFaults : Self.toleratedFileFaults)
         let isEmpty = length.isExact && length.seconds == 0
         let first = isEmpty ? nil : try packets.read(into: &block)
         guard let format = first?.format ?? demuxer.format else { throw MediaError.damaged("it holds no audio") }
         self.format = format
         self.reopen = reopen
         self.delay = delay
+        isLengthEstimated = length.isEstimated
         blockFormat = first?.format
         position = -delay
         originInSeconds = (first?.startInSeconds ?? 0) + format.seconds(frames: delay)
@@ -84,11 +91,26 @@ final class FFmpegDecoder: Decoder {
         }
         let isJustAhead = !isAtEnd && (0...Self.runUp).contains(target - position)
         if !isJustAhead {
+            if try jumpByBytes(to: target) { return }
             let hasJumped = jump(before: target)
             let isPastTarget = target < position || isAtEnd
             if !hasJumped, isPastTarget { try rewind() }
         }
         try skip(to: target)
+    }
+
+    /// Without a stated length there is no index either, and FFmpeg would read all that lies before the target.
+    private func jumpByBytes(to target: Int) throws -> Bool {
+        // Lossless audio may have no marks by which to find the start of a frame.
+        guard isLengthEstimated, !demuxer.isLossless, let frameCount, target > 0,
+            packets.seek(toShare: Double(target) / Double(max(1, frameCount)))
+        else { return false }
+        position = target
+        isAtEnd = false
+        // The jump lands within a packet, which is no damage.
+        blockFormat = try packets.read(into: &block)?.format
+        _ = packets.takeFault()
+        return true
     }
 
     /// Has the container go to a place shortly before a frame, and returns whether that worked.
@@ -120,7 +142,7 @@ final class FFmpegDecoder: Decoder {
 
     private func rewind() throws {
         guard let reopen else { throw Failure(.system, "Not seekable") }
-        packets = try PacketDecoder(reopen(), toleratedFaults: 0)
+        packets = try PacketDecoder(reopen(), toleratedFaults: Self.toleratedFileFaults)
         position = -delay
         blockFormat = nil
         isAtEnd = false
@@ -145,8 +167,9 @@ final class FFmpegDecoder: Decoder {
         } catch let error as FFmpegError where isFile {
             throw MediaError.damaged("\(error) at \(format.clockTime(position))")
         }
+        if let fault = packets.takeFault() { damage = damage ?? "\(fault) at \(format.clockTime(position))" }
         isAtEnd = blockFormat == nil
-        if isAtEnd, let end, position < end - Self.runUp {
+        if isAtEnd, damage == nil, let end, position < end - Self.runUp {
             throw MediaError.endsEarly(at: position, of: end, format: format)
         }
     }

@@ -15,10 +15,15 @@ struct FLACCodec: Codec {
     func metadata(of file: AudioFile) throws -> SongMetadata {
         let stream = try FLACStream(in: file.source, at: file.contentStart)
         let own = try stream.comments?.tagsAndCueSheet()
+        let frameCount = stream.frameCount ?? (try? decoder(of: stream, in: file))?.frameCount
         return SongMetadata(
             tags: try file.tags(completing: own?.tags),
-            duration: stream.frameCount.map(stream.format.duration), format: stream.format,
+            duration: frameCount.map(stream.format.duration), format: stream.format,
             audioHash: try audioHash(of: stream, in: file), cueSheet: own?.cueSheet)
+    }
+
+    func tags(of file: AudioFile) throws -> Tags {
+        try file.tags(completing: FLACStream(in: file.source, at: file.contentStart).comments?.tagsAndCueSheet().tags)
     }
 
     func comments(of file: AudioFile) throws -> [Comment] {
@@ -35,10 +40,13 @@ struct FLACCodec: Codec {
     }
 
     func decoder(of file: AudioFile) throws -> any Decoder {
-        let stream = try FLACStream(in: file.source, at: file.contentStart)
-        let decoder = try FLACDecoder(stream, input: InputCursor(file.source, range: OuterTags(of: file).content))
-        decoder.loudness = Loudness(comments: try comments(of: file))
+        let decoder = try decoder(of: FLACStream(in: file.source, at: file.contentStart), in: file)
+        decoder.loudness = Loudness(comments: try comments(of: file), id3: file.leadingTags)
         return decoder
+    }
+
+    private func decoder(of stream: FLACStream, in file: AudioFile) throws -> FLACDecoder {
+        try FLACDecoder(stream, input: InputCursor(file.source, range: OuterTags(of: file).content))
     }
 
     /// A hash of the length and the encoder's MD5 sum, or for lack of that of two samples of the audio.

@@ -6,11 +6,14 @@ import Platform
 final class FLACDecoder: Decoder {
     /// FLAC counts frames in 36 bits.
     private static let frameLimit: Int = 1 << 36
+    /// How much of a file's end is decoded to find a length that it does not state. It holds several blocks.
+    private static let tailSize: Int = 256 << 10
 
     private(set) var format: AudioFormat
-    let frameCount: Int?
+    private(set) var frameCount: Int?
     private(set) var bitrate: Int = 0
     var loudness: Loudness = Loudness()
+    private(set) var damage: String?
 
     private let handle: UnsafeMutablePointer<FLAC__StreamDecoder>
     private let input: InputCursor
@@ -18,8 +21,10 @@ final class FLACDecoder: Decoder {
     private var block: [Double] = []
     /// The format of `block`, from its delivery until `read` hands it out.
     private var blockFormat: AudioFormat?
-    /// The first fault that libFLAC has reported, which is the cause of those that follow.
-    private var damage: String?
+    /// The frame at which the block that was delivered last ends.
+    private var endOfBlock: Int?
+    /// What libFLAC has reported since the last block.
+    private var fault: String?
     private var position: Int = 0
     private var isAtEnd: Bool = false
 
@@ -36,8 +41,9 @@ final class FLACDecoder: Decoder {
             try input.rethrowFailure()
             throw MediaError.damaged("libFLAC cannot read its metadata")
         }
-        // A fault in a block that playback does not need is no reason to refuse the song.
-        damage = nil
+        if frameCount == nil, !isInOgg { try findLength() }
+        // A fault in a block that playback does not need is no damage to the song.
+        fault = nil
         if let frameCount { bitrate = format.bitrate(bytes: input.length - (bytePosition ?? 0), frames: frameCount) }
     }
 
@@ -51,7 +57,7 @@ final class FLACDecoder: Decoder {
         }
         swap(&samples, &block)
         format = next
-        position += samples.count / format.channels
+        position = endOfBlock ?? position
         return true
     }
 
@@ -65,13 +71,36 @@ final class FLACDecoder: Decoder {
         if hasFailed { FLAC__stream_decoder_flush(handle) }
         let hasArrived = FLAC__stream_decoder_seek_absolute(handle, UInt64(position)) != 0
         // The search lands in the middle of blocks, which looks like damage.
-        damage = nil
+        fault = nil
         if hasArrived { return }
-        blockFormat = nil
-        isAtEnd = true
         try input.rethrowFailure()
-        // In a stream of unknown length, this is how a seek past the end turns out.
-        if frameCount != nil { throw MediaError.failedSeek(to: position, format: format) }
+        // The target lies in a damaged block or past the end, which only decoding up to it can tell.
+        let target = position
+        try rewind()
+        repeat {
+            blockFormat = nil
+            try decodeBlock()
+            position = endOfBlock ?? 0
+        } while !isAtEnd && position <= target
+    }
+
+    /// Decodes the last blocks, which state their places. An encoder that wrote to a pipe could not state the length.
+    private func findLength() throws {
+        _ = input.seek(to: max(bytePosition ?? 0, input.length - Self.tailSize))
+        FLAC__stream_decoder_flush(handle)
+        FLAC__stream_decoder_process_until_end_of_stream(handle)
+        try input.rethrowFailure()
+        frameCount = endOfBlock
+        try rewind()
+    }
+
+    private func rewind() throws {
+        FLAC__stream_decoder_reset(handle)
+        FLAC__stream_decoder_process_until_end_of_metadata(handle)
+        try input.rethrowFailure()
+        blockFormat = nil
+        endOfBlock = nil
+        position = 0
     }
 
     /// Decodes until there is a block or the song is over.
@@ -94,12 +123,12 @@ final class FLACDecoder: Decoder {
         }
         let hasRunOut = !hasBlock && state == FLAC__STREAM_DECODER_END_OF_STREAM
         if hasRunOut, let frameCount { throw MediaError.endsEarly(at: position, of: frameCount, format: format) }
-        if !succeeded { noteDamage("a FLAC block breaks off") }
-        if let cause = damage {
-            damage = nil
-            blockFormat = nil
-            throw MediaError.damaged("\(cause) at \(format.clockTime(position))")
+        if !succeeded, !hasRunOut {
+            noteFault("a FLAC block breaks off")
+            // After this, libFLAC looks for the next block in what it has not read yet.
+            FLAC__stream_decoder_flush(handle)
         }
+        if let cause = fault.take() { damage = damage ?? "\(cause) at \(format.clockTime(position))" }
         isAtEnd = hasRunOut
     }
 
@@ -130,6 +159,7 @@ final class FLACDecoder: Decoder {
             }
         }
         blockFormat = format
+        endOfBlock = Int(clamping: header.number.sample_number).clamped(to: 0...Self.frameLimit) + frames
         return true
     }
 
@@ -165,7 +195,7 @@ final class FLACDecoder: Decoder {
         }
         let fail: FLAC__StreamDecoderErrorCallback = { _, status, context in
             let isChecksum = status == FLAC__STREAM_DECODER_ERROR_STATUS_FRAME_CRC_MISMATCH
-            owner(context)?.noteDamage(isChecksum ? "a FLAC block fails its checksum" : "a FLAC block is garbled")
+            owner(context)?.noteFault(isChecksum ? "a FLAC block fails its checksum" : "a FLAC block is garbled")
         }
         let context = Unmanaged.passUnretained(self).toOpaque()
         let connect = isInOgg ? FLAC__stream_decoder_init_ogg_stream : FLAC__stream_decoder_init_stream
@@ -173,7 +203,7 @@ final class FLACDecoder: Decoder {
             == FLAC__STREAM_DECODER_INIT_STATUS_OK
     }
 
-    private func noteDamage(_ cause: String) { damage = damage ?? cause }
+    private func noteFault(_ cause: String) { fault = fault ?? cause }
 }
 
 /// The decoder that a callback's context pointer stands for.

@@ -7,6 +7,7 @@ struct FLACStream {
     private enum BlockType: UInt8 {
         case streamInfo = 0
         case comments = 4
+        case cueSheet = 5
         case picture = 6
 
         /// The top bit of a block header's first byte marks the last block, and the others are its type.
@@ -26,6 +27,7 @@ struct FLACStream {
     private(set) var audioStart: Int = 0
     private(set) var comments: VorbisComments?
     private var pictures: [Range<Int>] = []
+    private var cueSheetBlock: Range<Int>?
 
     init(in source: ByteSource, at start: Int) throws {
         let info = try Self.streamInfo(in: source, at: start)
@@ -51,6 +53,13 @@ struct FLACStream {
         try comments?.offerPictures(to: &choice)
     }
 
+    /// The CUESHEET block as the text of a cue sheet.
+    func cueSheet(in source: ByteSource) throws -> Bytes? {
+        try cueSheetBlock.map {
+            FLACCueSheet.text(of: try source.read($0, limit: TagLimits.cueSheetBytes), rate: format.rate)
+        }
+    }
+
     /// The content of the STREAMINFO block, which must come first.
     private static func streamInfo(in source: ByteSource, at start: Int) throws -> Bytes {
         let infoOffset = magic.count + blockHeaderSize
@@ -74,6 +83,7 @@ struct FLACStream {
             switch BlockType(firstByte: header[0]) {
             case .comments: comments = comments ?? VorbisComments(in: source, range: block)
             case .picture: pictures.append(block)
+            case .cueSheet: cueSheetBlock = block
             case .streamInfo, nil: break
             }
             offset = block.upperBound

@@ -20,6 +20,9 @@ struct AudioFile {
         leadingTags = tags
     }
 
+    /// Whether each jump in it costs a request.
+    var isRemote: Bool { name.isRemote }
+
     /// Where the format's own bytes start.
     var contentStart: Int { leadingTags.last?.end ?? 0 }
 

@@ -1,4 +1,5 @@
 import Platform
+import Text
 
 /// Random access to a file, local or remote, or to bytes in memory. No offset or length can trap, and neighbouring
 /// reads share one system call.
@@ -9,6 +10,8 @@ final class ByteSource {
     private static let hashedBytes: Int = 1024
 
     let size: Int
+    /// Reads the texts in it.
+    let text: TextDecoder
 
     /// Nil if all is in memory.
     private let fetch: ((_ offset: Int, _ count: Int) throws -> Bytes)?
@@ -20,14 +23,18 @@ final class ByteSource {
     private var window: Bytes = Bytes()
     private var windowStart: Int = 0
 
-    init(_ content: Bytes) {
+    init(_ content: Bytes, text: TextDecoder = TextDecoder()) {
         size = content.count
+        self.text = text
         fetch = nil
         head = content
     }
 
-    init(size: Int, fetch: @escaping (_ offset: Int, _ count: Int) throws -> Bytes) throws {
+    init(size: Int, text: TextDecoder = TextDecoder(), fetch: @escaping (_ offset: Int, _ count: Int) throws -> Bytes)
+        throws
+    {
         self.size = size
+        self.text = text
         self.fetch = fetch
         head = try fetch(0, min(size, Self.pageSize))
     }
@@ -63,6 +70,8 @@ final class ByteSource {
     func read(_ range: Range<Int>, limit: Int) throws -> Bytes {
         try read(at: range.lowerBound, count: min(range.count, limit))
     }
+
+    func readText(_ range: Range<Int>) throws -> Bytes { text.decode(try read(range, limit: TagLimits.textBytes)) }
 
     func matches(_ mark: Bytes, at offset: Int) throws -> Bool { try read(at: offset, count: mark.count) == mark }
 

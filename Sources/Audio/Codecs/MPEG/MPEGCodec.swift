@@ -1,22 +1,26 @@
 import Model
 import Platform
 
-/// MP3 and MP2.
+/// MPEG audio of layers 1 to 3.
 struct MPEGCodec: Codec {
     let description: DecoderDescription = DecoderDescription(
-        name: "mpg123", suffixes: ["mp3", "mp2"], mimeTypes: ["audio/mpeg"])
+        name: "mpg123", suffixes: ["mp3", "mp2", "mp1", "mpa", "mpga", "m2a"], mimeTypes: ["audio/mpeg"])
 
     func recognises(_ signature: Bytes) -> Bool { MPEGHeader(signature) != nil }
 
     func metadata(of file: AudioFile) throws -> SongMetadata {
         let outer = try OuterTags(of: file)
         let tags = try outer.tags()
-        let stream = try MPEGStream(in: file.source, within: outer.content)
+        let stream = try MPEGStream(in: file, within: outer.content)
         let format = stream.header.format
+        let frames = try stream.parts(in: file).reduce(0) {
+            try $0 + $1.frameCount() * format.rate / $1.header.format.rate
+        }
         return SongMetadata(
-            tags: tags, duration: format.duration(frames: try stream.frameCount()), format: format,
-            audioHash: try stream.audioHash())
+            tags: tags, duration: format.duration(frames: frames), format: format, audioHash: try stream.audioHash())
     }
+
+    func tags(of file: AudioFile) throws -> Tags { try OuterTags(of: file).tags() }
 
     func comments(of file: AudioFile) throws -> [Comment] { try OuterTags(of: file).comments() }
 
@@ -28,16 +32,21 @@ struct MPEGCodec: Codec {
 
     func decoder(of file: AudioFile) throws -> any Decoder {
         let outer = try OuterTags(of: file)
-        let stream = try MPEGStream(in: file.source, within: outer.content)
-        var loudness = Loudness(comments: try outer.comments())
-        let hasGainTags = loudness.trackGain != nil || loudness.albumGain != nil
-        if !hasGainTags, let lame = stream.vbrHeader?.loudness {
-            loudness.trackGain = lame.trackGain
-            loudness.albumGain = lame.albumGain
-            loudness.trackPeak = lame.trackPeak
+        let stream = try MPEGStream(in: file, within: outer.content)
+        var loudness = try outer.loudness()
+        loudness.gain = loudness.gain.or(stream.vbrHeader?.gain ?? ReplayGain())
+        func decoder(of part: MPEGStream) throws -> any Decoder {
+            let decoder = try MPEGDecoder(part, input: InputCursor(file.source, range: part.range))
+            decoder.loudness = loudness
+            return decoder
         }
-        let decoder = try MPEGDecoder(stream, input: InputCursor(file.source, range: stream.range))
-        decoder.loudness = loudness
-        return decoder
+        let parts = try stream.parts(in: file)
+        guard parts.count > 1 else { return try decoder(of: stream) }
+        return try ChainDecoder(
+            parts.map { part in
+                ChainDecoder.Part(seconds: part.header.format.seconds(frames: try part.frameCount())) {
+                    try decoder(of: part)
+                }
+            })
     }
 }

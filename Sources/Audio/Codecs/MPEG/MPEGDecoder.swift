@@ -4,7 +4,7 @@ import Glibc
 import Model
 import Platform
 
-/// Decodes through libmpg123, which removes the encoder's delay and padding and steps over a glitch of up to 1 KB.
+/// Decodes through libmpg123, which removes the encoder's delay and padding and steps over damage.
 final class MPEGDecoder: Decoder {
     /// A packet may draw on 511 bytes of those before it, which at the lowest bitrates is this many packets.
     private static let packetsDecodedBeforeSeekTarget: Int = 32
@@ -16,12 +16,12 @@ final class MPEGDecoder: Decoder {
     let frameCount: Int?
     private(set) var bitrate: Int
     var loudness: Loudness = Loudness()
+    private(set) var damage: String?
 
     private let handle: OpaquePointer
     private let input: InputCursor
-    /// The length that the encoder states, where `frameCount` may be an estimate.
-    private let statedFrameCount: Int?
-    /// How far the audio may fall short of that length. Encoders differ by a packet in what they count, and the
+    private let stream: MPEGStream
+    /// How far the audio may fall short of its stated length. Encoders differ by a packet in what they count, and the
     /// decoder's own delay can cost part of another.
     private let frameCountTolerance: Int
     private var buffer: [Int16] = [Int16](repeating: 0, count: MPEGDecoder.bufferSize)
@@ -41,7 +41,7 @@ final class MPEGDecoder: Decoder {
         self.input = input
         format = stream.header.format
         upcomingFormat = stream.header.format
-        statedFrameCount = stream.vbrHeader?.frameCount
+        self.stream = stream
         frameCountTolerance = 2 * stream.header.frameCount
         configure()
         // The input goes unretained, since this object keeps it for as long as the handle.
@@ -73,9 +73,20 @@ final class MPEGDecoder: Decoder {
         position = frame.clamped(to: Self.seekableFrames)
         fault = nil
         isAtEnd = false
+        if stream.isFarAway { try prepareJump() }
         let landing = mpg123_seek(handle, position, SEEK_SET)
         if landing < 0 { finish(with: MPG123_ERR.rawValue) }
         if let fault { throw fault }
+    }
+
+    /// Tells libmpg123 of a packet shortly before the position, so that it does not read all that lies before.
+    private func prepareJump() throws {
+        let packetFrames = stream.header.frameCount
+        let packet = position / packetFrames - Self.packetsDecodedBeforeSeekTarget
+        let count = ((frameCount ?? 0) + (stream.vbrHeader?.delayAndPadding ?? 0)) / packetFrames
+        var index = [stream.audioOffset]
+        if packet > 0, let offset = try stream.offset(ofPacket: packet, among: count) { index.append(offset) }
+        mpg123_set_index(handle, &index, index.count > 1 ? packet : 1, index.count)
     }
 
     /// Asks for gapless 16-bit samples at the file's own rate, read through our callbacks.
@@ -83,6 +94,8 @@ final class MPEGDecoder: Decoder {
         let flags = MPG123_QUIET.rawValue | MPG123_GAPLESS.rawValue | MPG123_SKIP_ID3V2.rawValue
         mpg123_param2(handle, Int32(MPG123_ADD_FLAGS.rawValue), Int(flags), 0)
         mpg123_param2(handle, Int32(MPG123_PREFRAMES.rawValue), Self.packetsDecodedBeforeSeekTarget, 0)
+        let anyAmountOfJunk = -1
+        mpg123_param2(handle, Int32(MPG123_RESYNC_LIMIT.rawValue), anyAmountOfJunk, 0)
         mpg123_format_none(handle)
         let anyRate = 0
         let channels = Int32(MPG123_MONO.rawValue | MPG123_STEREO.rawValue)
@@ -116,10 +129,12 @@ final class MPEGDecoder: Decoder {
     private func checkEnd(status: Int32) throws {
         try input.rethrowFailure()
         let isInputUsedUp = input.position == input.length
-        if let statedFrameCount {
-            let isComplete = position >= statedFrameCount - frameCountTolerance
-            if isComplete { return }
-            if isInputUsedUp { throw MediaError.endsEarly(at: position, of: statedFrameCount, format: format) }
+        if let stated = stream.vbrHeader?.frameCount {
+            if position >= stated - frameCountTolerance { return }
+            let isCutShort = input.length < stream.vbrHeader?.byteCount ?? .max
+            if isInputUsedUp, isCutShort { throw MediaError.endsEarly(at: position, of: stated, format: format) }
+            // After a jump, the position is only a guess.
+            if !stream.isFarAway { damage = "\(format.clockTime(stated - position)) of its MPEG audio are missing" }
         }
         // Without a stated length, a last packet that is cut short is how a recording of a stream ends.
         guard status == MPG123_DONE.rawValue || isInputUsedUp else { throw currentFault() }

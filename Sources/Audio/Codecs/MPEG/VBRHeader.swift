@@ -1,3 +1,4 @@
+import Model
 import Platform
 
 /// What an encoder says of the whole stream in a first packet without sound: Xing or Info (with LAME's additions),
@@ -9,9 +10,14 @@ struct VBRHeader {
 
     /// The length of the audio, without the encoder's delay and padding.
     let frameCount: Int
+    private(set) var delayAndPadding: Int = 0
+    /// The size of the audio, with this packet.
+    private(set) var byteCount: Int?
+    /// For each hundredth of the length, the 256th of the size at which it starts. Empty at a constant bitrate.
+    private(set) var seekTable: Bytes = Bytes()
     /// Whether the packet holds a checksum of all the audio, and so stands for the recording.
     private(set) var hasChecksum: Bool = false
-    private(set) var loudness: Loudness = Loudness()
+    private(set) var gain: ReplayGain = ReplayGain()
 
     init?(packet: Bytes, header: MPEGHeader) {
         guard header.layer == 3 else { return nil }
@@ -25,11 +31,16 @@ struct VBRHeader {
             frameCount = packetCount * header.frameCount - (lame?.delayAndPadding ?? 0)
             if let lame {
                 hasChecksum = lame.hasChecksum
-                loudness = lame.loudness
+                gain = lame.gain
+                delayAndPadding = lame.delayAndPadding
             }
+            if flags.hasBit(1) { byteCount = packet.bigEndian(at: start + 12, width: 4) }
+            let hasTable = flags.bits(1...2) == 3 && packet.matches("Xing", at: start)
+            if hasTable { seekTable = packet.part(from: start + 16, count: 100) }
         } else if packet.matches(Self.vbriMark, at: Self.vbriOffset) {
             let packetCount = packet.bigEndian(at: Self.vbriOffset + 14, width: 4)
             frameCount = packetCount * header.frameCount
+            byteCount = packet.bigEndian(at: Self.vbriOffset + 10, width: 4)
         } else {
             return nil
         }
@@ -77,11 +88,11 @@ private struct LAMETag {
     var hasChecksum: Bool { packet.bigEndian(at: start + Self.checksumOffset, width: 2) != 0 }
 
     /// The levels, which count only if LAME itself wrote them.
-    var loudness: Loudness {
-        var loudness = Loudness()
-        guard packet.matches("LAME", at: start) else { return loudness }
+    var gain: ReplayGain {
+        var levels = ReplayGain()
+        guard packet.matches("LAME", at: start) else { return levels }
         let peak = packet.bigEndian(at: start + Self.peakOffset, width: 4)
-        if peak > 0 { loudness.trackPeak = Double(peak) * 0x1p-23 }
+        if peak > 0 { levels.trackPeak = Double(peak) * 0x1p-23 }
         for offset in Self.gainOffsets {
             let field = packet.bigEndian(at: start + offset, width: 2)
             let kind = field.bits(13...15)
@@ -90,10 +101,10 @@ private struct LAMETag {
             let magnitude = Double(field.bits(0...8)) / 10
             guard isSet else { continue }
             let gain = (isNegative ? -magnitude : magnitude) + (hasOldReference ? Self.oldReferenceOffset : 0)
-            if kind == Self.trackGainKind { loudness.trackGain = gain }
-            if kind == Self.albumGainKind { loudness.albumGain = gain }
+            if kind == Self.trackGainKind { levels.trackGain = gain }
+            if kind == Self.albumGainKind { levels.albumGain = gain }
         }
-        return loudness
+        return levels
     }
 
     /// Whether the version is below 3.95. As text, the later 3.100 is so too.

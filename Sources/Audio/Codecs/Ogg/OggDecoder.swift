@@ -1,6 +1,7 @@
 import FFmpeg
 import Model
 import Platform
+import Text
 
 /// Decodes Vorbis or Opus, from a file or a broadcast.
 final class OggDecoder: Decoder {
@@ -10,14 +11,18 @@ final class OggDecoder: Decoder {
     ]
     /// A length outside this is unknown, or no real one.
     private static let plausibleFrameCounts: Range<Int> = 0..<1 << 48
+    /// How many faults in a row are stepped over. Broadcasts and their recordings have holes in the page numbers.
+    private static let toleratedFaults: Int = 10_000
 
     private(set) var format: AudioFormat
     let frameCount: Int?
     private(set) var bitrate: Int = 0
     private(set) var loudness: Loudness
+    private(set) var damage: String?
 
     private let library: any OggLibrary
     private let input: MeteredInput
+    private let text: TextDecoder
     private var link: Int32 = 0
     /// Whether `takeStreamTags` has something to tell. A file's first tags are known from the scan.
     private var hasNewTags: Bool
@@ -25,7 +30,7 @@ final class OggDecoder: Decoder {
     /// The bitrate is measured anew after each second.
     private var framesUntilBitrate: Int = 0
 
-    init(_ input: any ByteInput, isOpus: Bool) throws {
+    init(_ input: any ByteInput, isOpus: Bool, text: TextDecoder) throws {
         let input = MeteredInput(input)
         let library: (any OggLibrary)? = isOpus ? OpusLibrary(input) : VorbisLibrary(input)
         try input.rethrowFailure()
@@ -33,6 +38,7 @@ final class OggDecoder: Decoder {
         guard let format = library.format else { throw MediaError.unplayableFormat }
         self.library = library
         self.input = input
+        self.text = text
         self.format = format
         frameCount = Self.plausibleFrameCounts.contains(library.frameCount) ? library.frameCount : nil
         loudness = Loudness(comments: library.comments)
@@ -48,7 +54,14 @@ final class OggDecoder: Decoder {
             return false
         }
         input.allowance.beginStep()
-        let link = library.read(into: &samples)
+        var link = library.read(into: &samples)
+        var faults = 0
+        while link == nil, faults < Self.toleratedFaults {
+            try input.rethrowFailure()
+            damage = damage ?? "an Ogg page is lost or garbled at \(format.clockTime(position))"
+            faults += 1
+            link = library.read(into: &samples)
+        }
         try input.rethrowFailure()
         guard let link else { throw MediaError.damaged("the Ogg audio is garbled at \(format.clockTime(position))") }
         if samples.isEmpty { return false }
@@ -74,7 +87,7 @@ final class OggDecoder: Decoder {
     func takeStreamTags() -> Tags? {
         guard hasNewTags else { return nil }
         hasNewTags = false
-        return Tags(named: library.comments)
+        return Tags(merging: [Tags(named: library.comments.map { Comment(key: $0.key, value: text.decode($0.value)) })])
     }
 
     /// Takes note that the next song of a chain has begun.

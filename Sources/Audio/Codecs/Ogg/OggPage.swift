@@ -7,6 +7,7 @@ struct OggPage {
     static let segmentLimit: Int = 255
     /// The size of a header without its list of segment lengths.
     static let fixedHeaderSize: Int = 27
+    private static let flagsOffset: Int = 5
     private static let positionOffset: Int = 6
     private static let serialOffset: Int = 14
     private static let segmentCountOffset: Int = 26
@@ -22,6 +23,9 @@ struct OggPage {
     /// The number of the stream that the page belongs to.
     var serial: Int { bytes.littleEndian(at: Self.serialOffset, width: 4) }
     var segmentLengths: [Int] { bytes.part(from: Self.fixedHeaderSize, count: segmentCount).map(Int.init) }
+    /// The size of the whole page.
+    var size: Int { Self.fixedHeaderSize + segmentCount + segmentLengths.reduce(0, +) }
+    var startsStream: Bool { bytes.byte(at: Self.flagsOffset).hasBit(1) }
     /// As much of the body as was given.
     var bodyOpening: Bytes { bytes.part(from: Self.fixedHeaderSize + segmentCount) }
 

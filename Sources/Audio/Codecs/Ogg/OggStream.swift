@@ -5,7 +5,7 @@ import Platform
 struct OggStream {
     /// The codecs that can be played from Ogg.
     enum Kind: CaseIterable {
-        case vorbis, opus, flac
+        case vorbis, opus, flac, speex
 
         static let longestMark: Int = 8
 
@@ -21,6 +21,7 @@ struct OggStream {
             case .vorbis: "\u{1}vorbis"
             case .opus: "OpusHead"
             case .flac: "\u{7F}FLAC"
+            case .speex: "Speex   "
             }
         }
     }
@@ -36,7 +37,7 @@ struct OggStream {
     /// How many pages are looked at for the opening.
     private static let pageLimit: Int = 1 << 15
     /// Enough of a page for its header and for the mark of its codec.
-    private static let pageOpeningSize: Int = OggPage.fixedHeaderSize + OggPage.segmentLimit + Kind.longestMark
+    static let pageOpeningSize: Int = OggPage.fixedHeaderSize + OggPage.segmentLimit + Kind.longestMark
     /// How much audio is hashed. Stored audio hashes depend on it.
     private static let hashedBytes: Int = 8 << 10
     /// The Ogg mapping puts this many bytes before FLAC's own header.
@@ -77,7 +78,7 @@ struct OggStream {
                 if endsPacket, packetEnds.count < Self.vorbisHeaderPackets { packetEnds.append(size) }
             }
         }
-        guard let chosen else { throw MediaError.unsupported("an Ogg file without Vorbis, Opus or FLAC") }
+        guard let chosen else { throw MediaError.unsupported("an Ogg file without Vorbis, Opus, FLAC or Speex") }
         kind = chosen.kind
         serial = chosen.serial
         self.packetEnds = packetEnds
@@ -86,11 +87,11 @@ struct OggStream {
 
     func flac() throws -> FLACStream { try FLACStream(in: packets, at: Self.flacPrefixSize) }
 
-    /// Vorbis and Opus have their comments in the second packet, after a mark.
+    /// The others have their comments in the second packet, after any mark.
     func comments() throws -> VorbisComments? {
         if kind == .flac { return try flac().comments }
         guard packetEnds.count >= 2 else { return nil }
-        let mark = kind == .opus ? "OpusTags" : "\u{3}vorbis"
+        let mark = [.opus: "OpusTags", Kind.vorbis: "\u{3}vorbis"][kind] ?? ""
         return VorbisComments(in: packets, range: (packetEnds[0]..<packetEnds[1]).dropFirst(mark.utf8.count))
     }
 
@@ -102,15 +103,15 @@ struct OggStream {
         return hash.value
     }
 
-    /// The position that the stream's last page states.
-    func lastPosition(in source: ByteSource) throws -> Int? {
-        let tail = try source.read((0..<source.size).suffix(Self.tailSize), limit: Self.tailSize)
+    /// The position that the stream's last page states, if that page ends the range.
+    func lastPosition(in source: ByteSource, range: Range<Int>) throws -> Int? {
+        let tail = try source.read(range.suffix(Self.tailSize), limit: Self.tailSize)
         var lastPosition: Int?
         var searchStart = 0
         while let offset = tail.offset(of: OggPage.magic, from: searchStart) {
             searchStart = offset + 1
-            let page = OggPage(tail.part(from: offset, count: OggPage.fixedHeaderSize))
-            if let page, page.serial == serial, let position = page.position { lastPosition = position }
+            guard let page = OggPage(tail.part(from: offset, count: OggPage.fixedHeaderSize)) else { continue }
+            lastPosition = page.serial == serial ? page.position ?? lastPosition : nil
         }
         return lastPosition
     }
@@ -119,14 +120,14 @@ struct OggStream {
     private func audioStart() throws -> Int {
         switch kind {
         case .vorbis: packetEnds.prefix(Self.vorbisHeaderPackets).last ?? 0
-        case .opus: packetEnds.prefix(Self.opusHeaderPackets).last ?? 0
+        case .opus, .speex: packetEnds.prefix(Self.opusHeaderPackets).last ?? 0
         case .flac: try flac().audioStart
         }
     }
 
     /// The bodies as one run of bytes, which is read from the file as it is asked for.
     private static func join(_ bodies: [Body], of source: ByteSource, size: Int) throws -> ByteSource {
-        try ByteSource(size: size) { offset, count in
+        try ByteSource(size: size, text: source.text) { offset, count in
             var bytes = Bytes()
             for body in bodies {
                 let isWanted = body.start + body.range.count > offset && body.start < offset + count

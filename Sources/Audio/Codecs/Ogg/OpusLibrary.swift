@@ -43,9 +43,7 @@ final class OpusLibrary: OggLibrary {
 
     func read(into samples: inout [Double]) -> Int32? {
         var link: Int32 = 0
-        var frames: Int32 = 0
-        // Broadcasts and their recordings have holes in the page numbers.
-        repeat { frames = op_read_float(file, &buffer, Int32(Self.bufferSize), &link) } while frames == OP_HOLE
+        let frames = op_read_float(file, &buffer, Int32(Self.bufferSize), &link)
         guard frames >= 0 else { return nil }
         let count = Int(frames * op_channel_count(file, link))
         if samples.count != count { samples = [Double](repeating: 0, count: count) }

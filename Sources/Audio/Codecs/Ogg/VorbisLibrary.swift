@@ -43,9 +43,7 @@ final class VorbisLibrary: OggLibrary {
     func read(into samples: inout [Double]) -> Int32? {
         var planes: UnsafeMutablePointer<UnsafeMutablePointer<Float>?>?
         var link: Int32 = 0
-        var frames = 0
-        // Broadcasts and their recordings have holes in the page numbers.
-        repeat { frames = ov_read_float(file, &planes, Int32(Self.framesPerRead), &link) } while frames == OV_HOLE
+        let frames = ov_read_float(file, &planes, Int32(Self.framesPerRead), &link)
         guard frames >= 0 else { return nil }
         let channels = Int(ov_info(file, Self.defaultLink)?.pointee.channels ?? 0)
         if samples.count != frames * channels { samples = [Double](repeating: 0, count: frames * channels) }

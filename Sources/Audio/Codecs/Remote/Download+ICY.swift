@@ -8,12 +8,12 @@ extension Download {
     private static let titleStart: Bytes = "StreamTitle='"
 
     /// The station's name and what it says is playing.
-    var icyTags: Tags {
+    func icyTags(text: TextDecoder) -> Tags {
         var tags = Tags()
-        if let title = icyTitle { tags.add(.title, title.fromUnknownEncoding.trimmed) }
+        if let title = icyTitle { tags.add(.title, text.decode(title).trimmed) }
         for line in icyHeaders.pieces(between: "\n") {
             guard let (name, value) = line.cut(at: ":"), name.lowercasedASCII == "icy-name" else { continue }
-            tags.add(.name, value.fromUnknownEncoding.trimmed)
+            tags.add(.name, text.decode(value).trimmed)
         }
         return tags
     }

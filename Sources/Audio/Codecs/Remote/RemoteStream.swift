@@ -2,11 +2,11 @@ import FFmpeg
 import Model
 import Platform
 import PlaylistFormats
+import Text
 
 /// The audio behind an address, read from front to back.
 final class RemoteStream: ByteInput {
     private static let openingSize: Int = 512
-    private static let playlistSizeLimit: Int = 8 << 20
     /// The largest file that is fetched whole because it cannot be played as it comes.
     private static let wholeFileSizeLimit: Int = 64 << 20
     /// The most requests that playlists of playlists can cause.
@@ -20,21 +20,29 @@ final class RemoteStream: ByteInput {
     private(set) var isHLS: Bool = false
     /// The first bytes, which were read to tell what this is. Of a playlist, it is all of them.
     private(set) var opening: Bytes
+    let text: TextDecoder
+    /// What the playlist that led here says of this stream.
+    let listedTags: Tags
 
     private let download: Download
     private var failure: (any Error)?
 
-    /// Opens an address for `use`. An M3U or PLS playlist stands for the first of its streams that `use` accepts.
+    /// Opens an address for `use`. A playlist stands for the first of its streams that `use` accepts.
     static func open<Result>(_ url: URI, over network: NetworkAccess, use: (RemoteStream) throws -> Result) throws
         -> Result
     {
-        var candidates = [url]
+        var candidates = [PlaylistItem(location: url.bytes)]
         var lastFault: any Error = MediaError.unsupported("a playlist without an HTTP or HTTPS address")
         for _ in 0..<requestLimit {
             guard !candidates.isEmpty, !network.isCancelled() else { break }
             do {
-                let stream = try RemoteStream(Download(candidates.removeFirst(), over: network))
-                guard let entries = try stream.playlistEntries() else { return try use(stream) }
+                let item = candidates.removeFirst()
+                // A charset at the end of a playlist's address holds for its streams too.
+                let hasOwnCharset = item.location.fragmentParameter("charset") != nil
+                let text = TextDecoder(address: hasOwnCharset ? item.location : url.bytes)
+                let stream = try RemoteStream(
+                    Download(URI(item.location), over: network), text: text, listedTags: item.tags)
+                guard let entries = try stream.playlistEntries(at: URI(item.location)) else { return try use(stream) }
                 candidates = entries + candidates
             } catch {
                 lastFault = error
@@ -43,7 +51,9 @@ final class RemoteStream: ByteInput {
         throw network.isCancelled() ? MediaError.cancelled : lastFault
     }
 
-    private init(_ download: Download) throws {
+    private init(_ download: Download, text: TextDecoder, listedTags: Tags) throws {
+        self.text = text
+        self.listedTags = listedTags
         self.download = download
         opening = try download.read(count: Self.openingSize)
     }
@@ -52,7 +62,7 @@ final class RemoteStream: ByteInput {
     var isLiveRadio: Bool { download.isLiveRadio }
     /// Whether this is audio of a known number of bytes.
     var hasSize: Bool { download.size != nil && !isHLS }
-    var icyTags: Tags { download.icyTags }
+    var icyTags: Tags { download.icyTags(text: text) }
 
     /// The audio as a file that can be read in any order, as it can where the server takes ranges.
     /// Nil if it is to be read as a stream.
@@ -61,7 +71,7 @@ final class RemoteStream: ByteInput {
         let address = download.finalAddress.bytes
         let name = URI(address.cut(at: "?")?.before ?? address)
         if download.isSeekable {
-            let source = try ByteSource(size: size) { [download] offset, count in
+            let source = try ByteSource(size: size, text: text) { [download] offset, count in
                 try download.seek(to: offset)
                 return try download.read(count: count)
             }
@@ -70,7 +80,7 @@ final class RemoteStream: ByteInput {
         // An MP4 file with its index at the end cannot be played before all of it has come.
         let hasIndexAtEnd = MP4Box.startsFile(opening) && !opening.includes("moov")
         guard hasIndexAtEnd, size <= Self.wholeFileSizeLimit else { return nil }
-        return try AudioFile(name: name, source: ByteSource(opening + download.read(count: size)))
+        return try AudioFile(name: name, source: ByteSource(opening + download.read(count: size), text: text))
     }
 
     func demuxer() throws -> Demuxer {
@@ -80,9 +90,20 @@ final class RemoteStream: ByteInput {
     }
 
     func metadata() throws -> SongMetadata {
+        let tag = try leadingTag()
         let demuxer = try demuxer()
         let duration = demuxer.durationInSeconds.map { TimeSpan.milliseconds(Int(saturating: $0 * 1000)) }
-        return SongMetadata(tags: Tags(merging: [icyTags, demuxer.tags]), duration: duration, format: demuxer.format)
+        let tags = Tags(merging: [icyTags, try tag?.tags() ?? demuxer.tags(text: text)])
+        return SongMetadata(tags: tags, duration: duration, format: demuxer.format)
+    }
+
+    func comments() throws -> [Comment] { try demuxer().comments(text: text) }
+
+    /// The ID3 tag that the stream starts with. It must be asked for before anything is read.
+    func leadingTag() throws -> ID3v2? {
+        guard !isHLS, let size = ID3v2.size(ofTagStarting: opening), size <= Picture.sizeLimit else { return nil }
+        opening += try download.read(count: size - opening.count)
+        return try ID3v2(in: ByteSource(opening, text: text), at: 0)
     }
 
     func picture() throws -> Picture? {
@@ -116,12 +137,12 @@ final class RemoteStream: ByteInput {
     // MARK: Playlists
 
     /// The HTTP and HTTPS addresses in a list of streams. Nil for audio, and for HLS, which is noted in `isHLS`.
-    private func playlistEntries() throws -> [URI]? {
-        guard let format = PlaylistFormat(opening: opening) else { return nil }
-        opening += try download.read(count: Self.playlistSizeLimit)
+    private func playlistEntries(at url: URI) throws -> [PlaylistItem]? {
+        guard !PlaylistFormat.isBinary(opening), try PlaylistFormat(markedIn: opening) != nil else { return nil }
+        opening = try RemotePlaylist.content(of: download, after: opening)
         isHLS = PlaylistFormat.isHLS(opening)
         if isHLS { return nil }
-        let items = try format.parse(opening, from: download.finalAddress, limit: Self.requestLimit)
-        return items.map { URI($0.location) }.filter { NetworkAccess.schemes.contains($0.urlScheme ?? "") }
+        let items = try RemotePlaylist.items(in: opening, of: download, at: url, limit: Self.requestLimit)
+        return items.filter { NetworkAccess.schemes.contains($0.location.urlScheme ?? "") }
     }
 }

@@ -1,6 +1,7 @@
 import FFmpeg
 import Model
 import Platform
+import Text
 
 /// Plays what can only be read from front to back, with its titles, and tunes in again when a station drops.
 final class StreamDecoder: Decoder {
@@ -16,8 +17,8 @@ final class StreamDecoder: Decoder {
     private let network: NetworkAccess
     private var stream: RemoteStream
     private var decoder: any Decoder
-    /// The tags inside the audio, as opposed to the station's ICY tags.
-    private var ownTags: Tags = Tags()
+    /// The tags inside the audio that FFmpeg does not follow: Ogg comments and ID3.
+    private var ownTags: Tags?
     private var reportedTags: Tags = Tags()
     private var attempts: Int = 0
     /// How much sound the present connection has given.
@@ -27,17 +28,24 @@ final class StreamDecoder: Decoder {
         self.stream = stream
         self.url = url
         self.network = network
-        decoder = try Self.decoder(of: stream)
+        let tag = try stream.leadingTag()
+        ownTags = try tag?.tags()
+        decoder = try Self.decoder(of: stream, tag: tag)
     }
 
     var format: AudioFormat { decoder.format }
     var frameCount: Int? { isBroadcast ? nil : decoder.frameCount }
     var bitrate: Int { decoder.bitrate }
     var loudness: Loudness { decoder.loudness }
+    /// A broadcast starts in the middle of a packet, which is no news.
+    var damage: String? { isBroadcast ? nil : decoder.damage }
 
     func takeStreamTags() -> Tags? {
-        ownTags = decoder.takeStreamTags() ?? (decoder as? FFmpegDecoder)?.demuxer.tags ?? ownTags
-        let tags = Tags(merging: [stream.icyTags, ownTags])
+        let demuxer = (decoder as? FFmpegDecoder)?.demuxer
+        ownTags = decoder.takeStreamTags() ?? demuxer?.takeTimedTag().flatMap(tags(inTimedTag:)) ?? ownTags
+        let inAudio = ownTags ?? demuxer?.tags(text: stream.text) ?? Tags()
+        let tags = Tags(merging: [stream.icyTags, inAudio, stream.listedTags])
+        stream.text.reportLegacyText(in: url)
         guard tags != reportedTags else { return nil }
         reportedTags = tags
         return tags
@@ -66,6 +74,12 @@ final class StreamDecoder: Decoder {
         if stream.hasSize || frameCount != nil { try decoder.seek(toFrame: frame) }
     }
 
+    /// Nil for one that holds only a timestamp.
+    private func tags(inTimedTag content: Bytes) -> Tags? {
+        let tags = try? ID3v2(in: ByteSource(content, text: stream.text), at: 0)?.tags()
+        return tags?.isEmpty == false ? tags : nil
+    }
+
     /// Whether this is live, and so never ends on purpose.
     private var isBroadcast: Bool { stream.isHLS ? decoder.frameCount == nil : stream.isLiveRadio }
 
@@ -76,13 +90,13 @@ final class StreamDecoder: Decoder {
         return isBroadcast || (mayBeLive && isOutage)
     }
 
-    private static func decoder(of stream: RemoteStream) throws -> any Decoder {
-        if let kind = OggPage(stream.opening).flatMap(OggStream.Kind.init), kind != .flac {
-            return try OggDecoder(stream, isOpus: kind == .opus)
+    private static func decoder(of stream: RemoteStream, tag: ID3v2? = nil) throws -> any Decoder {
+        if let kind = OggPage(stream.opening).flatMap(OggStream.Kind.init), kind == .vorbis || kind == .opus {
+            return try OggDecoder(stream, isOpus: kind == .opus, text: stream.text)
         }
         let demuxer = try stream.demuxer()
         let decoder = try FFmpegDecoder(demuxer, length: FFmpegDecoder.Length(seconds: demuxer.durationInSeconds))
-        decoder.loudness = Loudness(comments: demuxer.comments)
+        decoder.loudness = Loudness(comments: demuxer.comments(text: stream.text), id3: tag.map { [$0] } ?? [])
         return decoder
     }
 

@@ -60,7 +60,7 @@ struct APETag {
     }
 
     private func values(of item: Item) throws -> [Bytes] {
-        try source.read(item.value, limit: TagLimits.textBytes).pieces(between: "\0").map(\.fromUnknownEncoding)
+        try source.read(item.value, limit: TagLimits.textBytes).pieces(between: "\0").map(source.text.decode)
     }
 
     /// Stops at the first item that overruns the tag.

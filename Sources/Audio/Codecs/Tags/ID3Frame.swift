@@ -31,10 +31,29 @@ struct ID3Frame {
         var text = content.part(from: 1 + skipped)
         if encoding.unitSize == 2 { text = text.fromUTF16(isBigEndian: encoding == .utf16BigEndian) }
         return text.pieces(between: "\0").map { piece in
-            // Taggers often declare Latin-1 and write UTF-8, which real Latin-1 hardly ever resembles.
-            let value = encoding == .latin1 ? piece.fromUnknownEncoding : piece
+            // Taggers declare Latin-1 whatever they write, since it is the only choice of one byte.
+            let value = source.text.decode(piece)
             return (value.removing(prefix: .byteOrderMark) ?? value).trimmed
         }
+    }
+
+    /// What an `RVA2` frame says of all channels together. After its name come groups of four fields: the kind of
+    /// channel, the gain in 512ths of a dB, the number of bits in the peak, and the peak.
+    func masterVolume() throws -> (name: Bytes, decibels: Double, peak: Double?)? {
+        let masterChannel: UInt8 = 1
+        guard let (name, groups) = try content(limit: TagLimits.keyBytes).cut(at: "\0") else { return nil }
+        var offset = 0
+        while offset + 4 <= groups.count {
+            let bits = Int(groups[offset + 3])
+            let width = (bits + 7) / 8
+            if groups[offset] == masterChannel {
+                let gain = Int16(truncatingIfNeeded: groups.bigEndian(at: offset + 1, width: 2))
+                let peak = (1...32).contains(bits) ? groups.bigEndian(at: offset + 4, width: width) : 0
+                return (name, Double(gain) / 512, peak > 0 ? Double(peak) / Double(1 << (bits - 1)) : nil)
+            }
+            offset += 4 + width
+        }
+        return nil
     }
 
     /// The picture in a frame whose fields are the encoding, the image type, the kind, a description and the data.

@@ -14,28 +14,38 @@ struct ID3v1 {
     /// Version 1.1 takes the comment's last byte for the track, and puts a zero before it.
     private static let trackOffset: Int = 126
     private static let genreOffset: Int = 127
+    /// Blues and Other, which taggers write for a genre that is not set or has no number.
+    private static let defaultGenres: [Int] = [0, 12]
 
     private let bytes: Bytes
+    private let decoder: TextDecoder
 
-    init?(_ bytes: Bytes) {
+    init?(_ bytes: Bytes, text: TextDecoder) {
         guard bytes.count == Self.size, bytes.hasPrefix(Self.magic) else { return nil }
         self.bytes = bytes
+        decoder = text
     }
 
-    var tags: Tags {
+    /// The other tags of its file, with what only this one has.
+    func completing(_ others: Tags) -> Tags {
+        let known = others.present
         var tags = Tags()
-        tags.add(.artist, text(in: Self.artist))
-        tags.add(.title, text(in: Self.title))
-        tags.add(.album, text(in: Self.album))
+        // A field that is not needed is not decoded, so that the log does not speak of its encoding.
+        func add(_ tag: Tag, from field: Range<Int>) { if !known.contains(tag: tag) { tags.add(tag, text(in: field)) } }
+        add(.artist, from: Self.artist)
+        add(.title, from: Self.title)
+        add(.album, from: Self.album)
         let hasTrack = bytes[Self.trackOffset - 1] == 0 && bytes[Self.trackOffset] != 0
         if hasTrack { tags.add(.track, "\(bytes[Self.trackOffset])") }
-        tags.add(.date, text(in: Self.year))
-        if let genre = ID3Genres.name(ofNumber: Int(bytes[Self.genreOffset])) { tags.add(.genre, genre) }
-        tags.add(.comment, text(in: Self.comment))
-        return tags
+        add(.date, from: Self.year)
+        let number = Int(bytes[Self.genreOffset])
+        let isMeant = others.isEmpty || !Self.defaultGenres.contains(number)
+        if isMeant, let genre = ID3Genres.name(ofNumber: number) { tags.add(.genre, genre) }
+        add(.comment, from: Self.comment)
+        return others.completed(by: tags)
     }
 
     private func text(in field: Range<Int>) -> Bytes {
-        Bytes(bytes.array[field].prefix { $0 != 0 }).trimmed.fromUnknownEncoding
+        decoder.decode(Bytes(bytes.array[field].prefix { $0 != 0 })).trimmed
     }
 }

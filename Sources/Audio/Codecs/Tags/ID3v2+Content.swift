@@ -8,7 +8,7 @@ extension ID3v2 {
         case text(Tag)
         /// A text that counts only without the frame that replaced it, since taggers write both.
         case older(Tag)
-        case comment, userText, fileID, picture, year, dayAndMonth, time
+        case comment, userText, fileID, picture, year, dayAndMonth, time, volume
     }
 
     /// The size of the language code before the texts of a comment.
@@ -29,7 +29,7 @@ extension ID3v2 {
             ("MVIN MVI", .text(.movementNumber)), ("COMM COM", .comment), ("TXXX TXX", .userText),
             ("UFID UFI", .fileID), ("APIC PIC", .picture), ("TYER TYE", .year), ("TDAT TDA", .dayAndMonth),
             ("TIME TIM", .time), ("TORY TOR", .older(.originalDate)), ("XSOP", .older(.artistSort)),
-            ("XSOA", .older(.albumSort)), ("XSOT", .older(.titleSort)),
+            ("XSOA", .older(.albumSort)), ("XSOT", .older(.titleSort)), ("RVA2 XRVA", .volume),
         ]
         return frames.reduce(into: [:]) { table, frame in
             for id in frame.ids.pieces(between: " ") { table[id] = frame.meaning }
@@ -74,7 +74,7 @@ extension ID3v2 {
             case .year: date.year = try frame.texts().first
             case .dayAndMonth: date.dayAndMonth = try frame.texts().first
             case .time: date.time = try frame.texts().first
-            case .picture, nil: break
+            case .picture, .volume, nil: break
             }
         }
         if let text = date.text { olderItems.append((.date, text)) }
@@ -94,6 +94,22 @@ extension ID3v2 {
             for value in texts.dropFirst() where !value.isEmpty { comments.append(Comment(key: key, value: value)) }
         }
         return comments
+    }
+
+    /// What the `RVA2` frames say. One is named `album`, and any other is about the track.
+    func gain() throws -> ReplayGain {
+        var gain = ReplayGain()
+        try forEachFrame { frame in
+            guard case .volume = Self.meanings[frame.id], let (name, decibels, peak) = try frame.masterVolume() else {
+                return
+            }
+            if name.lowercasedASCII == "album" {
+                (gain.albumGain, gain.albumPeak) = (decibels, peak)
+            } else if gain.trackGain == nil || name.lowercasedASCII == "track" {
+                (gain.trackGain, gain.trackPeak) = (decibels, peak)
+            }
+        }
+        return gain
     }
 
     /// The disc and track frames, unabridged.

@@ -46,6 +46,11 @@ struct ID3v2 {
         end = min(source.size, body.upperBound + (hasFooter ? Self.headerSize : 0))
     }
 
+    /// The size of the tag that these bytes start, or nil if they start none.
+    static func size(ofTagStarting header: Bytes) -> Int? {
+        header.hasPrefix(headerMagic) ? headerSize + header.syncSafe(at: sizeOffset) : nil
+    }
+
     /// A tag after the audio, found by its footer.
     init?(in source: ByteSource, endingAt end: Int) throws {
         let footer = try source.read(at: end - Self.headerSize, count: Self.headerSize)
@@ -83,7 +88,7 @@ struct ID3v2 {
         var range = body
         if isUnsynchronised, version < 4 {
             // Before version 2.4 the scheme covers the frame headers too.
-            source = ByteSource(try source.read(body, limit: Picture.sizeLimit).resynchronised)
+            source = ByteSource(try source.read(body, limit: Picture.sizeLimit).resynchronised, text: source.text)
             range = 0..<source.size
         }
         if hasExtendedHeader {

@@ -30,11 +30,13 @@ struct OuterTags {
         }
     }
 
-    /// ID3v1 counts only where there is nothing else, since its fields are cut short and its genre is often a default.
+    /// ID3v1 counts least, since its fields are cut short.
     func tags() throws -> Tags {
         let tags = Tags(merging: try id3v2.map { try $0.tags() } + ape.map { try $0.tags() })
-        return tags.isEmpty ? id3v1?.tags ?? tags : tags
+        return id3v1?.completing(tags) ?? tags
     }
+
+    func loudness() throws -> Loudness { Loudness(comments: try comments(), id3: id3v2) }
 
     func comments() throws -> [Comment] { try id3v2.flatMap { try $0.comments() } + ape.flatMap { try $0.comments() } }
 
@@ -57,7 +59,7 @@ struct OuterTags {
             return tag.start
         }
         if let start = try startOfLyrics(endingWith: tail, in: source) { return start }
-        guard let tag = ID3v1(tail) else { return nil }
+        guard let tag = ID3v1(tail, text: source.text) else { return nil }
         id3v1 = id3v1 ?? tag
         let start = end - ID3v1.size
         let extendedStart = start - Self.extendedID3v1Size

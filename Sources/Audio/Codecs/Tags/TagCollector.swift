@@ -54,9 +54,4 @@ extension Tags {
         self = collector.tags
     }
 
-    /// The first of these, completed by the others in turn.
-    init(merging layers: [Tags]) {
-        self.init()
-        for layer in layers where !layer.isEmpty { self = isEmpty ? layer : completed(by: layer) }
-    }
 }

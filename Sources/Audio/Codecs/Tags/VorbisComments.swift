@@ -24,9 +24,9 @@ struct VorbisComments {
         var collector = TagCollector()
         var cueSheet: Bytes?
         try forEachItem { key, value in
-            try collector.add(named: key) { [try source.read(value, limit: TagLimits.textBytes)] }
+            try collector.add(named: key) { [try source.readText(value)] }
             if Self.key(key, is: Comment.cueSheetKey) {
-                cueSheet = try source.read(value, limit: TagLimits.cueSheetBytes)
+                cueSheet = source.text.decode(try source.read(value, limit: TagLimits.cueSheetBytes))
             }
         }
         return (collector.tags, cueSheet)
@@ -37,7 +37,7 @@ struct VorbisComments {
         var comments: [Comment] = []
         try forEachItem { key, value in
             guard !Self.key(key, is: Self.pictureKey) else { return }
-            comments.append(Comment(key: key, value: try source.read(value, limit: TagLimits.textBytes)))
+            comments.append(Comment(key: key, value: try source.readText(value)))
         }
         return comments
     }

@@ -14,17 +14,20 @@ public struct Track: Sendable {
     let token: TrackToken
     let range: TimeRange
     let tags: Tags
+    /// It counts for more than what the file says.
+    let gain: ReplayGain
     let isRemote: Bool
     let locate: @Sendable () throws -> AudioLocation
 
     /// `token` names the track in events. `locate` gives its path, and may block.
     public init(
-        token: TrackToken, range: TimeRange, tags: Tags, isRemote: Bool = false,
+        token: TrackToken, range: TimeRange, tags: Tags, gain: ReplayGain = ReplayGain(), isRemote: Bool = false,
         locate: @escaping @Sendable () throws -> AudioLocation
     ) {
         self.token = token
         self.range = range
         self.tags = tags
+        self.gain = gain
         self.isRemote = isRemote
         self.locate = locate
     }

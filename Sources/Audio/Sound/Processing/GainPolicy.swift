@@ -27,7 +27,7 @@ struct GainPolicy: Sendable {
     /// The factor for a song's samples.
     func replayGain(for loudness: Loudness) -> Double {
         guard options.replayGain != .off else { return 1 }
-        guard let gain = taggedGain(in: loudness) else { return amplitude(decibels: settings.missingPreamp) }
+        guard let gain = taggedGain(in: loudness.gain) else { return amplitude(decibels: settings.missingPreamp) }
         let factor = amplitude(decibels: min(gain.decibels + settings.preamp, Self.mostDecibels))
         guard settings.limitsGain, let peak = gain.peak else { return factor }
         return min(factor, 1 / peak)
@@ -48,9 +48,9 @@ struct GainPolicy: Sendable {
     }
 
     /// The gain that the mode asks for. A song that lacks one kind of gain uses the other.
-    private func taggedGain(in loudness: Loudness) -> Gain? {
-        let track = loudness.trackGain.map { Gain(decibels: $0, peak: loudness.trackPeak ?? loudness.albumPeak) }
-        let album = loudness.albumGain.map { Gain(decibels: $0, peak: loudness.albumPeak ?? loudness.trackPeak) }
+    private func taggedGain(in tags: ReplayGain) -> Gain? {
+        let track = tags.trackGain.map { Gain(decibels: $0, peak: tags.trackPeak ?? tags.albumPeak) }
+        let album = tags.albumGain.map { Gain(decibels: $0, peak: tags.albumPeak ?? tags.trackPeak) }
         let prefersTrack = options.replayGain == .track || (options.replayGain == .auto && options.isRandom)
         return prefersTrack ? track ?? album : album ?? track
     }

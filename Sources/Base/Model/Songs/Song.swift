@@ -16,6 +16,8 @@ public struct Song: Equatable, Sendable {
     public var range: TimeRange = .whole
     /// The audio file, for a track of a cue sheet.
     public var container: URI?
+    /// What its cue sheet says of its level.
+    public var gain: ReplayGain = ReplayGain()
 
     public init(id: SongID? = nil, uri: URI, tags: Tags = Tags(), duration: TimeSpan? = nil, format: AudioFormat? = nil)
     {
@@ -29,6 +31,15 @@ public struct Song: Equatable, Sendable {
     /// The file that holds its audio.
     public var fileURI: URI { container ?? uri }
     public var isRemote: Bool { id == nil && uri.isRemote }
+
+    /// The gain that counts for more than its file's own: its cue sheet's, or a `#gain=` at the end of its address.
+    public var givenGain: ReplayGain {
+        guard isRemote, let decibels = uri.bytes.fragmentParameter("gain") else { return gain }
+        var given = ReplayGain()
+        given.read("replaygain_track_gain", value: decibels)
+        given.albumGain = given.trackGain
+        return given
+    }
 
     /// The same song, limited to a part of what it plays now.
     public func limited(to part: TimeRange) -> Song {

@@ -8,6 +8,11 @@ extension Bytes {
         return isValid ? scheme.lowercasedASCII : nil
     }
 
+    /// The value of `name=value` after a URL's `#`, where `&` stands between several.
+    public func fragmentParameter(_ name: Bytes) -> Bytes? {
+        cut(at: "#")?.after.pieces(between: "&").lazy.compactMap { $0.removing(prefix: name + "=") }.first
+    }
+
     /// The text with each `%XX` turned into its byte. Any other `%` stays.
     public var percentDecoded: Bytes {
         var decoded = Bytes()

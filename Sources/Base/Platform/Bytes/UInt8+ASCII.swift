@@ -18,5 +18,5 @@ extension UInt8 {
     /// Whether this is a space or comes before it, as a tab, a line break and zero do.
     @inlinable public var isSpaceOrControl: Bool { self <= UInt8(ascii: " ") }
 
-    @inlinable var lowercasedASCII: UInt8 { isCapital ? self | Self.lowerCaseBit : self }
+    @inlinable public var lowercasedASCII: UInt8 { isCapital ? self | Self.lowerCaseBit : self }
 }

@@ -118,7 +118,9 @@ public struct SongAccess: Sendable {
 
     private func track(for loaded: LoadedTrack) -> Track {
         let song = loaded.song
-        return Track(token: loaded.token, range: song.range, tags: song.tags, isRemote: song.isRemote) {
+        return Track(
+            token: loaded.token, range: song.range, tags: song.tags, gain: song.givenGain, isRemote: song.isRemote
+        ) {
             [locate = songs.locate] in try locate(song)
         }
     }

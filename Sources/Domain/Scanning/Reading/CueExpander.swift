@@ -4,6 +4,7 @@ import Platform
 import PlaylistFormats
 import Repositories
 import SQLite
+import Text
 
 /// The cue sheets of one folder, beside its audio or embedded in it. Each becomes a folder of tracks.
 /// A file is divided by one sheet only, so that no track appears twice.
@@ -26,10 +27,6 @@ struct CueExpander {
         let status: FileStatus
         let metadata: SongMetadata
     }
-
-    /// The tags of an audio file that also hold for a part of it.
-    private static let inheritedTags: TagSet = TagSet.all.subtracting(
-        TagSet(tags: [.title, .titleSort, .track, .trackID, .releaseTrackID]))
 
     private let folder: WalkedFolder
     private var sheets: [Sheet] = []
@@ -66,7 +63,7 @@ struct CueExpander {
 
     /// Takes up an audio file's embedded sheet, and keeps the file's metadata if any sheet needs it.
     mutating func didRead(_ file: FolderEntry, metadata: SongMetadata) {
-        if !divides(file.name), let embedded = metadata.cueSheet.map(CueSheet.init), embedded.hasTitles {
+        if !divides(file.name), let embedded = metadata.cueSheet.map({ CueSheet($0) }), embedded.hasTitles {
             sheets.append(
                 Sheet(file: file, tracks: embedded.tracks.map { SheetTrack(track: $0, audioName: file.name) }))
             dividedNames.insert(file.name)
@@ -88,16 +85,13 @@ struct CueExpander {
     // MARK: Finding a sheet's audio
 
     private func readSheet(_ file: FolderEntry, among audioNames: AudioNames) throws -> Sheet {
-        let sheet = CueSheet(try Files.read(folder.path / file.name, limit: CueSheet.sizeLimit))
-        guard !sheet.tracks.isEmpty else { throw Failure(.missing, "it has no audio track with an INDEX 01") }
-        let hasOneAudioFile = Set(sheet.tracks.map(\.file)).count == 1
-        let tracks = try sheet.tracks.map { track in
-            let statedName = FilePath(track.file.replacing("\\", with: "/")).fileName
-            var audioName = audioNames.find(statedName)
-            // A sheet and its only file may have been renamed together.
-            if audioName == nil && hasOneAudioFile { audioName = audioNames.find(file.name) }
-            guard let audioName else { throw Failure(.missing, "its file \"\(track.file)\" is not beside it") }
-            return SheetTrack(track: track, audioName: audioName)
+        let path = folder.path / file.name
+        let text = TextDecoder()
+        let sheet = CueSheet(try Files.read(path, limit: CueSheet.sizeLimit), text: text)
+        text.reportLegacyText(in: path)
+        let names = try sheet.audioFiles(sheetName: file.name) { audioNames.find(FilePath($0).fileName) }
+        let tracks = sheet.tracks.compactMap { track in
+            names[track.file].map { SheetTrack(track: track, audioName: $0) }
         }
         return Sheet(file: file, tracks: tracks)
     }
@@ -115,23 +109,16 @@ struct CueExpander {
             // A track is recognised by its file's audio and its own number.
             var audioHash = StableHash()
             audioHash.add(audio.metadata.audioHash)
-            audioHash.add(entry.track.number)
+            audioHash.add(entry.track.identifier)
             content.add(song, from: audio.status, audioHash: audioHash.value, isHidden: false, keeping: tags)
         }
         return content
     }
 
     private func song(for entry: SheetTrack, of audio: SongMetadata, in sheetURI: URI) -> Song {
-        let track = entry.track
-        let isWholeFile = track.range == .whole
-        let fourDigits = Bytes(String(10000 + track.number)).part(from: 1)
-        var song = Song(
-            uri: sheetURI / "track\(fourDigits)",
-            tags: track.tags.completed(by: audio.tags.keeping(isWholeFile ? .all : Self.inheritedTags)),
-            duration: track.range.duration(ofFileLasting: audio.duration),
-            format: audio.format)
-        song.range = track.range
-        song.container = folder.uri / entry.audioName
-        return song
+        let fourDigits = Bytes(String(10000 + entry.track.number)).part(from: 1)
+        let whole = Song(
+            uri: folder.uri / entry.audioName, tags: audio.tags, duration: audio.duration, format: audio.format)
+        return entry.track.song(at: sheetURI / "track\(fourDigits)", of: whole)
     }
 }

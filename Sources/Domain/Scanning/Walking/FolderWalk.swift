@@ -10,11 +10,19 @@ struct FolderWalk: Sendable {
     /// The files that a scan cares about.
     private enum MediaKind {
         case audio, playlist
+        /// Named like music, in a format that nothing here plays.
+        case unplayable
 
         init?(suffix: Bytes) {
-            let isAudio = AudioReader.isAudio(suffix: suffix)
-            guard isAudio || PlaylistFormat(suffix: suffix) != nil else { return nil }
-            self = isAudio ? .audio : .playlist
+            if AudioReader.isAudio(suffix: suffix) {
+                self = .audio
+            } else if PlaylistFormat(suffix: suffix) != nil {
+                self = .playlist
+            } else if AudioReader.unplayableSuffixes.contains(suffix) {
+                self = .unplayable
+            } else {
+                return nil
+            }
         }
     }
 
@@ -108,6 +116,10 @@ struct FolderWalk: Sendable {
     ) {
         if entry.status.kind == .folder { listing.otherNames.append(entry.name) }
         guard entry.status.kind == .file, isUsable(entry, in: folder) else { return }
+        guard kind != .unplayable else {
+            if isImported { reject(folder.uri / entry.name, "there is no decoder for .\(entry.name.fileSuffix) files") }
+            return
+        }
         listing.mediaNames.append(entry.name)
         guard isImported else { return }
         if kind == .audio { listing.audio.append(entry) } else { listing.playlists.append(entry) }
@@ -131,7 +143,9 @@ struct FolderWalk: Sendable {
     private func readIgnoreFile(in folder: WalkedFolder) -> [Bytes] {
         do {
             let content = try Files.read(folder.path / Self.ignoreFileName, limit: Self.ignoreFileSizeLimit)
-            return content.textLines.map(\.trimmed.fromUnknownEncoding).filter { !$0.isEmpty && !$0.hasPrefix("#") }
+            let text = TextDecoder()
+            defer { text.reportLegacyText(in: folder.path / Self.ignoreFileName) }
+            return content.textLines.map { text.decode($0).trimmed }.filter { !$0.isEmpty && !$0.hasPrefix("#") }
         } catch {
             let isAbsent = (error as? SystemError)?.isMissingFile == true
             if !isAbsent { reject(folder.uri / Self.ignoreFileName, "\(error). What it names is not left out") }

@@ -26,6 +26,7 @@ extension Caller {
         case .song(let uri):
             return [try await song(at: uri)]
         case .songOrFolder(let uri):
+            if try namesPlaylistFile(uri) { return try await songs(in: .playlist(uri, window: 0..<Int.max)) }
             guard case .library(let uri) = try location(of: uri) else { return [try await song(at: uri)] }
             return try await backend.catalog.songIDs(at: uri).map(SongReference.library)
         case .query(let query):
@@ -59,6 +60,20 @@ extension Caller {
         case .library(let uri):
             guard let id = try backend.catalog.lookUp({ try $0.songID(at: uri) }) else { throw Failure.noSuchSong }
             return .library(id)
+        }
+    }
+
+    /// An address is never taken for one, since a station's playlist names mirrors of one stream.
+    private func namesPlaylistFile(_ uri: URI) throws -> Bool {
+        guard PlaylistResolver.isPlaylist(uri) else { return false }
+        switch try location(of: uri) {
+        case .remote: return false
+        case .file: return true
+        case .library(let uri):
+            return try backend.catalog.lookUp { lookup in
+                try lookup.folder(at: uri) == nil
+                    && lookup.folder(at: uri.parent)?.playlists.contains { $0.name == uri.fileName } == true
+            }
         }
     }
 

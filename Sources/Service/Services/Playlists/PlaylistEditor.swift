@@ -2,6 +2,7 @@ import Catalog
 import Model
 import Platform
 import Playback
+import PlaylistFormats
 import Playlists
 import Scanning
 import Sources
@@ -18,8 +19,8 @@ public struct PlaylistEditor: Service {
 
     /// Saves the queue of the caller's partition.
     public func saveQueue(as name: Bytes, mode: StoredPlaylists.SaveMode) async throws {
-        let locations = try await locations(of: caller.player.state.queue.entries.map(\.reference))
-        try await edit { try await $0.save(locations, as: name, mode: mode) }
+        let entries = try await entries(for: caller.player.state.queue.entries.map(\.reference))
+        try await edit { try await $0.save(entries, as: name, mode: mode) }
     }
 
     /// Creates the playlist if need be. Without a position, the songs go at its end.
@@ -29,8 +30,8 @@ public struct PlaylistEditor: Service {
             if position != nil { try await backend.storedPlaylists.insert([], into: name, at: position) }
             guard caller.mayNameFiles || !uri.isAbsolute else { throw Failure.noSuchDirectory }
         }
-        let locations = try await locations(of: caller.songs(in: music))
-        try await edit { try await $0.insert(locations, into: name, at: position) }
+        let entries = try await entries(for: caller.songs(in: music))
+        try await edit { try await $0.insert(entries, into: name, at: position) }
     }
 
     public func clear(_ name: Bytes) async throws { try await edit { try await $0.save([], as: name, mode: .replace) } }
@@ -72,17 +73,21 @@ public struct PlaylistEditor: Service {
     }
 
     /// How a stored playlist names these songs. A stream keeps its password, or it could not be played again.
-    private func locations(of songs: [SongReference]) async throws -> [Bytes] {
+    private func entries(for songs: [SongReference]) async throws -> [M3UEntry] {
         let usesAbsolutePaths = backend.settings.savesAbsolutePaths
         // The lines that are there must be pinned before these, which mean the paths' new songs, join them.
         if backend.scans.currentJobID != nil { await backend.pinPlaylists() }
         return try await backend.catalog.lookUp(count: songs.count) { [sources = backend.sources] lookup in
             try songs.map { reference in
                 let song = try lookup.song(reference)
-                guard usesAbsolutePaths, song.id != nil, let source = sources.source(of: song.uri) else {
-                    return song.uri.bytes
+                // A station's title is that of the song on air, so its name comes first.
+                if song.isRemote, let name = song.tags[.name] ?? song.tags[.title] {
+                    return M3UEntry(location: song.uri.bytes, name: name, duration: song.duration)
                 }
-                return source.path(of: song.uri).bytes
+                guard usesAbsolutePaths, song.id != nil, let source = sources.source(of: song.uri) else {
+                    return M3UEntry(location: song.uri.bytes)
+                }
+                return M3UEntry(location: source.path(of: song.uri).bytes)
             }
         }
     }

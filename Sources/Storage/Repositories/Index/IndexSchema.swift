@@ -67,5 +67,9 @@ public enum IndexSchema {
             -- The folders inside sources at which a scan has found another disk: mount points, and links that lead out.
             CREATE TABLE disks (uri BLOB PRIMARY KEY) WITHOUT ROWID
             """,
+            """
+            -- What a cue sheet says of a track's level. See ReplayGain.
+            ALTER TABLE songs ADD COLUMN gain BLOB NOT NULL DEFAULT x''
+            """,
         ])
 }

@@ -27,7 +27,9 @@ struct DecoderThread: Sendable {
     @Sendable func run() {
         do {
             try waitUntilDue()
-            let decoder = try AudioReader.openDecoder(at: track.locate()) { isAbandoned }
+            let location = try track.locate()
+            let decoder = try AudioReader.openDecoder(at: location) { isAbandoned }
+            defer { if let damage = decoder.damage { Log.warning("\(location): played past damage: \(damage)") } }
             let end = try enterRange(of: decoder)
             try decode(decoder, until: end)
             finish(failure: nil)
@@ -52,7 +54,7 @@ struct DecoderThread: Sendable {
     /// Publishes the track's format and length, and seeks to the start. Returns the time at which the range ends.
     private func enterRange(of decoder: any Decoder) throws -> Double? {
         let format = decoder.format
-        let loudness = decoder.loudness
+        let loudness = loudness(of: decoder)
         // These four count frames from the start of the file.
         let rangeStart = max(0, format.frames(seconds: track.range.start.seconds))
         let rangeEnd = track.range.end.map { format.frames(seconds: $0.seconds) }
@@ -67,6 +69,12 @@ struct DecoderThread: Sendable {
         }
         if firstFrame > 0 { try decoder.seek(toFrame: firstFrame) }
         return rangeEnd.map { start + format.seconds(frames: $0 - firstFrame) }
+    }
+
+    private func loudness(of decoder: any Decoder) -> Loudness {
+        var loudness = decoder.loudness
+        loudness.gain = track.gain.completed(by: loudness.gain)
+        return loudness
     }
 
     private func decode(_ decoder: any Decoder, until end: Double?) throws {
@@ -94,7 +102,7 @@ struct DecoderThread: Sendable {
     private func deliver(_ block: DecodedBlock, from decoder: any Decoder) {
         let streamTags = decoder.takeStreamTags()
         // A new link of a chained file or stream brings its own gain.
-        let newLoudness = streamTags == nil ? nil : decoder.loudness
+        let newLoudness = streamTags == nil ? nil : loudness(of: decoder)
         timeline.change { timeline in
             if let newLoudness { timeline[buffer: buffer]?.loudness = newLoudness }
             timeline.append(block, streamTags: streamTags, to: buffer)

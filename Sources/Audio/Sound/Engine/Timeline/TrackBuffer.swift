@@ -102,7 +102,10 @@ struct TrackBuffer: Sendable {
             isBuffering = hasRunDry && lacksReserve
         }
         if let streamTags {
-            tagChanges.append(TagChange(time: block.start, tags: streamTags.completed(by: track.tags)))
+            // The name that a playlist gives a station is the one that its listener chose.
+            let replaceable = TagSet.all.subtracting(TagSet(tags: track.tags[.name] == nil ? [] : [.name]))
+            let tags = streamTags.keeping(replaceable).completed(by: track.tags)
+            tagChanges.append(TagChange(time: block.start, tags: tags))
         }
         blocks.append(block)
         end = block.end

@@ -21,7 +21,7 @@ public struct IndexedSong: Equatable, Sendable {
         self.isHidden = isHidden
     }
 
-    /// Reads the columns `id, uri, tags, facts, container, stamp, is_hidden`.
+    /// Reads the columns `id, uri, tags, facts, container, stamp, is_hidden, gain`.
     init(_ row: borrowing Row) {
         id = row.songID(0)
         song = Song(id: id, uri: row.uri(1), tags: Tags(packed: row.bytes(2)))
@@ -29,6 +29,7 @@ public struct IndexedSong: Equatable, Sendable {
         song.container = row.isNull(4) ? nil : row.uri(4)
         stamp = row.integer(5)
         isHidden = row.flag(6)
+        song.gain = ReplayGain(packed: row.bytes(7))
     }
 
     public var uri: URI { song.uri }

@@ -89,9 +89,9 @@ public struct SongRepository {
     func insert(_ indexed: IndexedSong) throws {
         let song = indexed.song
         try database.run(
-            "INSERT INTO songs VALUES (?,?,?,?,?,?,?)",
+            "INSERT INTO songs VALUES (?,?,?,?,?,?,?,?)",
             indexed.id, song.uri, song.tags.packed, song.attributes.packed, song.container, indexed.stamp,
-            indexed.isHidden)
+            indexed.isHidden, song.gain.packed)
     }
 
     func delete(_ id: SongID) throws { try database.run("DELETE FROM songs WHERE id = ?", id) }

@@ -11,7 +11,7 @@ enum QueueCoding {
     private enum Field: Int {
         case songID, priority, rangeStart, rangeEnd
         // Only a song that the library does not hold has the others.
-        case uri, tags, container, duration, format, modified, songRangeStart, songRangeEnd
+        case uri, tags, container, duration, format, modified, songRangeStart, songRangeEnd, gain
     }
 
     /// The fields of one entry as they were read. Those that it lacks are empty.
@@ -76,6 +76,7 @@ enum QueueCoding {
             decimal(song.modified),
             decimal(song.range.start.microseconds),
             decimal(song.range.end?.microseconds),
+            song.gain.packed,
         ]
         return entryFields + songFields
     }
@@ -131,6 +132,7 @@ enum QueueCoding {
         song.modified = fields.number(.modified)
         song.added = song.modified
         song.range = fields.range(from: .songRangeStart, to: .songRangeEnd)
+        song.gain = ReplayGain(packed: fields[.gain])
         return song
     }
 }

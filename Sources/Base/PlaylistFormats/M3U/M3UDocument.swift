@@ -4,6 +4,8 @@ import Text
 
 /// An M3U file that can be edited without disturbing the lines that the edit does not touch.
 public struct M3UDocument: Sendable {
+    private static let extendedMark: Bytes = "#EXTM3U"
+
     public var entries: [M3UEntry] = []
     /// The lines above the first entry that do not describe it. Here, as below, each line ends in a line feed.
     private var header: Bytes = Bytes()
@@ -12,6 +14,9 @@ public struct M3UDocument: Sendable {
     private var usesCRLF: Bool = false
     private var hasByteOrderMark: Bool = false
 
+    /// The encoding that the file declares.
+    public private(set) var encoding: TextEncoding?
+
     public init(usesCRLF: Bool = false) { self.usesCRLF = usesCRLF }
 
     /// Refuses a file with more than `limit` entries.
@@ -19,6 +24,7 @@ public struct M3UDocument: Sendable {
         usesCRLF = content.prefix { $0 != "\n" }.contains(UInt8(ascii: "\r"))
         // UTF-16 is written back as UTF-8, which Windows programs recognise only by its mark.
         hasByteOrderMark = content.hasPrefix(.byteOrderMark) || content.startsAsUTF16
+        encoding = PlaylistFile.declaredCharset(of: content).flatMap(TextEncoding.init(named:))
         for line in content.textLines {
             if M3UEntry.namesSong(line) {
                 guard entries.count < limit else { throw .playlistTooLong(limit: limit) }
@@ -34,6 +40,10 @@ public struct M3UDocument: Sendable {
     /// The file as it is to be written.
     public var content: Bytes {
         var text = header
+        // Other programs, MPD among them, read an entry's name only in a file that starts with this line.
+        if !header.includes(Self.extendedMark), entries.contains(where: \.isNewlyNamed) {
+            text = Self.extendedMark + "\n" + header
+        }
         for entry in entries {
             text += entry.notes
             text.append(line: entry.line)

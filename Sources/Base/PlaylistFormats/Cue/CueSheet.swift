@@ -8,19 +8,23 @@ public struct CueSheet: Sendable {
     public struct Track: Sendable {
         /// Its place among the sheet's audio tracks, from 1.
         public let number: Int
+        /// What tells it from the sheet's other tracks for good, since song identities store a hash of this.
+        /// It is its place among those with an `INDEX 01`, or else its negated `number`.
+        public let identifier: Int
         /// The name of the audio file, as the sheet spells it.
         public let file: Bytes
         public var range: TimeRange
         public let tags: Tags
+        public let gain: ReplayGain
     }
 
     public static let sizeLimit: Int = 1 << 20
 
     public let tracks: [Track]
 
-    public init(_ content: Bytes) {
+    public init(_ content: Bytes, text: TextDecoder = TextDecoder()) {
         var parser = CueParser()
-        for line in content.textLines { parser.read(line.fromUnknownEncoding) }
+        for line in content.textLines { parser.read(text.decode(line)) }
         parser.finishTrack()
         tracks = parser.tracks
     }
@@ -35,20 +39,26 @@ private struct CueParser {
     private struct PendingTrack {
         var tags: Tags
         let isAudio: Bool
+        var gain: ReplayGain = ReplayGain()
         var start: (file: Bytes, time: TimeSpan)?
+        /// Where the pause before it starts.
+        var pause: (file: Bytes, time: TimeSpan)?
     }
 
     private static let trackLimit: Int = 9999
     private static let tagsByRemark: [Bytes: Tag] = [
         "genre": .genre, "date": .date, "discnumber": .disc, "composer": .composer,
     ]
-    /// The index at which a track starts. Index 0 is the pause before it.
+    /// The indices at which a track starts, and the pause before it.
     private static let startIndex: Int = 1
+    private static let pauseIndex: Int = 0
     private static let framesPerSecond: Int = 75
     private static let timePartRange: ClosedRange<Int> = 0...99999
 
     private(set) var tracks: [CueSheet.Track] = []
     private var albumTags: Tags = Tags()
+    private var albumGain: ReplayGain = ReplayGain()
+    private var tracksWithStart: Int = 0
     private var file: Bytes = ""
     /// Nil above the first track, where lines describe the album.
     private var pending: PendingTrack?
@@ -65,6 +75,9 @@ private struct CueParser {
             // The pause before a track may lie in one file and its start in the next.
             let start = Self.time(Self.split(rest).rest).map { (file, $0) }
             pending?.start = start
+        case "index" where rest.leadingInteger == Self.pauseIndex:
+            let pause = Self.time(Self.split(rest).rest).map { (file, $0) }
+            pending?.pause = pause
         case "title":
             add(pending == nil ? .album : .title, rest)
         case "performer":
@@ -74,6 +87,7 @@ private struct CueParser {
         case "rem":
             let (remark, value) = Self.split(rest)
             if let tag = Self.tagsByRemark[remark] { add(tag, value) }
+            readGain(named: remark, Self.unquoted(value))
         default:
             break
         }
@@ -81,8 +95,16 @@ private struct CueParser {
 
     mutating func finishTrack() {
         defer { pending = nil }
-        guard let pending, pending.isAudio, let start = pending.start, tracks.count < Self.trackLimit else { return }
-        appendTrack(tagged: pending.tags, file: start.file, start: start.time)
+        guard let pending, pending.isAudio, let start = pending.start ?? pending.pause, tracks.count < Self.trackLimit
+        else { return }
+        // A song that is hidden in the pause before the first track is heard as that track's start.
+        let hiddenSong = tracks.isEmpty && pending.pause?.file == start.file ? pending.pause : nil
+        append(pending, file: start.file, start: min(hiddenSong?.time ?? start.time, start.time))
+    }
+
+    private mutating func readGain(named name: Bytes, _ value: Bytes) {
+        if pending == nil || name.hasPrefix("replaygain_album") { albumGain.read(name, value: value) }
+        pending?.gain.read(name, value: value)
     }
 
     private mutating func add(_ tag: Tag, _ value: Bytes) {
@@ -94,7 +116,7 @@ private struct CueParser {
     }
 
     /// A track runs on to the next one's start, so that no sample between them is lost.
-    private mutating func appendTrack(tagged own: Tags, file: Bytes, start: TimeSpan) {
+    private mutating func append(_ track: PendingTrack, file: Bytes, start: TimeSpan) {
         var start = start
         if let last = tracks.last, last.file == file {
             guard start > last.range.start else { return }
@@ -103,10 +125,14 @@ private struct CueParser {
             start = .zero
         }
         let performers = Tags(albumTags.values(.albumArtist).map { (.artist, $0) })
+        if track.start != nil { tracksWithStart += 1 }
+        let number = tracks.count + 1
         tracks.append(
             CueSheet.Track(
-                number: tracks.count + 1, file: file, range: TimeRange(start: start, end: nil),
-                tags: own.completed(by: albumTags).completed(by: performers)))
+                number: number, identifier: track.start != nil ? tracksWithStart : -number, file: file,
+                range: TimeRange(start: start, end: nil),
+                tags: track.tags.completed(by: albumTags).completed(by: performers),
+                gain: track.gain.completed(by: albumGain)))
     }
 
     /// The first word in lower case, and what follows it.
