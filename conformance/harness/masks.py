@@ -33,7 +33,7 @@ ADDED_COMMANDS = {
     "import", "importcancel", "importstatus", "listalbums", "listartists", "listroots", "listsongs",
     "searchpaths", "sources", "sourceset", "unimport",
     "addnext", "movenext", "playnow", "replacequeue", "restorequeue",
-    "mount", "unmount",
+    "mount", "unmount", "stringnormalization",
 }  # fmt: skip
 # M.A.L.P. takes a server that says "not able to parse args" for Mopidy, so that wording never passes.
 ACK_WORDING = re.compile(r"^(ACK \[\d+@\d+\] \{\w*\}) (?!.*not able to parse args).+")

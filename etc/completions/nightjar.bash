@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # With no match, bash falls back on file names.
 _nightjar() {
-    local options='--bind --port --set --check --stderr --verbose --help --version'
+    local options='--bind --port --set --check --kill --stderr --verbose --help --version'
     COMPREPLY=()
     case $3 in
     --port | --set) compopt +o default ;;

@@ -16,7 +16,11 @@ public struct Configuration: Sendable {
     public var playlistDirectory: FilePath = ""
     public var dataDirectory: FilePath = ""
     public var mpdFiles: MPDFiles = MPDFiles()
+    /// The MPD beside which this run is a trial. Nil for any other run.
+    public var runningMPD: RunningMPD?
     public var endpoints: [Endpoint] = []
+    /// The port of each address that names none.
+    var port: UInt16 = Configuration.standardPort
     /// Where a desktop's clients look first. The server does without it if it is taken.
     public var sessionSocket: FilePath?
     public var web: WebSettings = WebSettings()

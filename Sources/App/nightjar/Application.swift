@@ -30,6 +30,7 @@ import Web
     private let folder: DataFolder
     private let userData: UserDataStore
     private let backend: Backend
+    private let migration: MPDMigration
     private var publisher: AvahiPublisher?
     private var isShuttingDown: Bool = false
 
@@ -41,6 +42,7 @@ import Web
         outputs = automatic.map { [$0.output] } ?? configuredOutputs.all
         folder = try DataFolder(locking: configuration.dataDirectory)
         userData = try UserDataStore(folder: folder)
+        migration = Self.migration(for: configuration, outputs: outputs)
         backend = try await Backend(
             settings: Self.settings(from: configuration), folder: folder, userData: userData, outputs: outputs)
         backend.onShutDownRequest = shutDown
@@ -53,7 +55,7 @@ import Web
             // A hang-up asks for a new log file; without one, it means that the terminal has closed.
             if signal == .hangUp && setup.hasLogFile { setup.reopenLog() } else { shutDown() }
         }
-        try await takeOverFromMPD()
+        let hasMPDRun = try await migration.takeOver(into: userData)
         try await backend.restorePlayers(paused: configuration.restoresPaused)
         for (name, origin) in configuration.partitions {
             do { try backend.addPartitionIfMissing(PartitionName(name)) } catch {
@@ -63,7 +65,7 @@ import Web
         try openDoors()
         greet()
         BlockingCheck.begin()
-        try backend.startBackgroundWork()
+        try backend.startBackgroundWork(scanningAll: hasMPDRun)
         advertise()
         if !isShuttingDown { Systemd.report(.ready) }
     }
@@ -74,17 +76,16 @@ import Web
             access: configuration.access, limits: configuration.limits, library: configuration.library,
             sound: configuration.sound, sources: root + configuration.sources,
             playlistFolder: configuration.playlistDirectory, savesAbsolutePaths: configuration.savesAbsolutePaths,
-            searchFolding: configuration.searchFolding)
+            searchFolding: configuration.searchFolding, sharesPlaylistsWithMPD: configuration.runningMPD != nil)
     }
 
-    private func takeOverFromMPD() async throws {
+    private static func migration(for configuration: Configuration, outputs: [Output]) -> MPDMigration {
         let outputs = outputs.map { output in
             MPDMigration.Output(name: output.name, settings: configuration.outputs.first { $0.name == output.name })
         }
-        let migration = MPDMigration(
-            files: configuration.mpdFiles, partition: .default, outputs: outputs,
+        return MPDMigration(
+            files: configuration.mpdFiles, runningMPD: configuration.runningMPD, outputs: outputs,
             queueLimit: configuration.limits.queueLength)
-        try await migration.runOnce(into: userData)
     }
 
     private func openDoors() throws {
@@ -143,6 +144,7 @@ import Web
             await backend.shutDown()
             publisher?.withdraw()
             setup.end()
+            await migration.takeLastLook(for: userData)
             await userData.close()
             Process.exit(0)
         }

@@ -17,6 +17,7 @@ enum Main {
                 Process.print("\(configuration.file ?? "The configuration") is valid\n")
             case .backUp(let configuration, let file): try BackupCommands.backUp(configuration, to: file)
             case .restore(let configuration, let file): try BackupCommands.restore(configuration, from: file)
+            case .kill(let configuration): try KillCommand.stopServer(of: configuration)
             case .serve(let configuration): try serve(configuration)
             }
         } catch {

@@ -66,6 +66,8 @@ struct PrivilegedSetup: Sendable {
     func end() {
         if !hasInheritedListeners { Listeners.removeSocketFiles(of: listeners) }
         guard let pidFile else { return }
+        // An MPD that has started since may have written its own id there.
+        if let owner = OtherProcess(pidFile: pidFile.path), owner.id != Process.id { return }
         // In a folder that only root may change, it can at least name no process.
         do { try Files.remove(pidFile.path) } catch { pidFile.file.truncate(to: 0) }
     }

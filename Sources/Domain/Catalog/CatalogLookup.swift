@@ -36,6 +36,15 @@ public struct CatalogLookup {
         try readers.lookUpInUserData { try FormerURIRepository($0).song(formerlyAt: uri) }.flatMap(presentSong)?.id
     }
 
+    /// The song that was at this URI before it moved or vanished.
+    public func pin(forSongFormerlyAt uri: URI) throws -> SongPin? {
+        try readers.lookUpInUserData { database in
+            let song = try FormerURIRepository(database).song(formerlyAt: uri).flatMap(
+                IdentityRepository(database).identity)
+            return song.map { SongPin(song: $0.id, audioHash: $0.signature.audioHash) }
+        }
+    }
+
     /// The present form of the song that a playlist's entry is pinned to.
     public func songID(pinnedBy pin: SongPin) throws -> SongID? {
         let identity = try readers.lookUpInUserData { try IdentityRepository($0).identity(pin.song) }

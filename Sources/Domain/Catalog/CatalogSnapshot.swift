@@ -86,6 +86,6 @@ public struct CatalogSnapshot {
         let total = try select(.everything).total()
         return LibraryStatistics(
             artists: try tags.valueCount(of: .artist), albums: try tags.valueCount(of: .album), total: total,
-            updated: try MetadataTable(database).value(.updated))
+            updated: try MetadataTable(database).value(.updated).map { min($0, Time.now) })
     }
 }

@@ -158,6 +158,20 @@ public actor StoredPlaylists {
         return true
     }
 
+    func replaceLines(_ changes: [PlaylistRewriter.Line: PlaylistRewriter.Line], in name: Bytes) throws {
+        var document = try document(name)
+        let text = TextDecoder(declared: document.encoding)
+        for index in document.entries.indices {
+            let item = document.entries[index].item(text: text)
+            guard let new = changes[PlaylistRewriter.Line(location: item.location, pin: item.pin)] else { continue }
+            document.entries[index].move(to: new.location)
+            if let pin = new.pin { document.entries[index].pin(to: pin) }
+        }
+        let path = try path(of: name)
+        try Files.replace(path, with: document.content, durability: .oldOrNew)
+        didWrite(path)
+    }
+
     private nonisolated func path(of name: Bytes) throws -> FilePath {
         guard Self.isValid(name: name) else { throw Failure(.argument, "Bad playlist name") }
         return folder / (name + Self.suffix)

@@ -1,9 +1,13 @@
 import Model
 import Platform
 import Repositories
+import SQLite
 import UserData
 
-/// Fills new user data from the files that MPD has left, which it only reads.
+/// Takes over from the files that MPD has left, which it only reads.
+///
+/// The first start takes all. Each later one takes what MPD has changed since the last look, as after a trial.
+/// A run ends with another look, so whatever a start finds changed is newer than all that was done here.
 public struct MPDMigration: Sendable {
     /// An output of this server, whose state MPD may have saved.
     public struct Output: Sendable {
@@ -20,84 +24,99 @@ public struct MPDMigration: Sendable {
         }
     }
 
-    private static let fileSizeLimit: Int = 1 << 30
-
-    private let files: MPDFiles
-    private let partition: PartitionName
+    private let reader: MPDFileReader
+    private let runningMPD: RunningMPD?
     private let outputs: [Output]
-    private let queueLimit: Int
 
-    public init(files: MPDFiles, partition: PartitionName, outputs: [Output], queueLimit: Int) {
-        self.files = files
-        self.partition = partition
+    public init(files: MPDFiles, runningMPD: RunningMPD?, outputs: [Output], queueLimit: Int) {
+        reader = MPDFileReader(files: files, queueLimit: queueLimit)
+        self.runningMPD = runningMPD
         self.outputs = outputs
-        self.queueLimit = queueLimit
     }
 
-    /// Migrates, unless that has happened before.
-    /// The mark that it has is part of the one transaction, so after a crash it happens again, whole.
-    public func runOnce(into userData: UserDataStore) async throws {
-        let timeOfMigration = try await userData.read { try MetadataTable($0).value(.takeover) }
-        guard timeOfMigration == nil else { return }
-        let taken = try await userData.write { database in
-            let mpdDatabase = readDatabase()
-            let state = readState()
-            let stickers = readStickers()
-            var writer = MigrationWriter(from: mpdDatabase, to: database)
-            try writer.writeDates()
-            try writer.writeStickers(stickers)
-            try writer.writePlayer(from: state, partition: partition)
-            try writer.writeOutputs(outputs, from: state, partition: partition)
-            try MetadataTable(database).set(.takeover, to: Time.now)
-            return writer.summary
-        }
-        guard !taken.isEmpty else { return }
-        Process.returnFreedMemory()
-        Log.info("Taken over from MPD, whose files stay as they are: \(taken.joined(separator: ", "))")
-    }
-
-    private func readDatabase() -> MPDDatabase {
-        let database = MPDDatabase(parsing: content(of: files.database))
-        warn(of: database.damage, in: files.database)
-        return database
-    }
-
-    private func readState() -> MPDState {
-        let state = MPDState(parsing: content(of: files.state), queueLimit: queueLimit)
-        warn(of: state.damage, in: files.state)
-        if state.hasMounts { Log.warning("MPD's mounts are not taken over; add their folders as sources") }
-        return state
-    }
-
-    private func readStickers() -> MPDStickers {
-        let stickers = MPDStickers(parsing: content(of: files.stickers))
-        guard let path = files.stickers else { return stickers }
-        warn(of: stickers.damage, in: path)
-        if stickers.unfitCount > 0 {
-            Log.warning(
-                "\(path): stickers left out for an unknown type, a line break or their length: \(stickers.unfitCount)")
-        }
-        for journal in [path + "-wal", path + "-journal"] {
-            guard let size = try? Files.status(journal).size, size > 0 else { continue }
-            Log.warning("\(journal) holds unfinished changes, which are not taken over; MPD was not stopped cleanly")
-        }
-        return stickers
-    }
-
-    /// The content of a file. It is empty where MPD has never written the file, or where it cannot be read.
-    private func content(of path: FilePath?) -> Bytes {
-        guard let path else { return "" }
+    /// For the start of a run. Returns whether MPD has run since the last one, and so may know of new music.
+    /// It is one transaction, so after a crash it happens again, whole.
+    public func takeOver(into userData: UserDataStore) async throws -> Bool {
+        let isFirst = try await userData.read { try MetadataTable($0).value(.takeover) == nil }
         do {
-            return try Files.read(path, limit: Self.fileSizeLimit)
-        } catch {
-            let isMissing = (error as? SystemError)?.isMissingFile == true
-            if !isMissing { Log.warning("\(error); it is not taken over") }
-            return ""
+            guard try await userData.read(isLookDue) || isFirst else { return false }
+            let (summary, hasMPDRun) = try await userData.write { try takeChanges(into: $0, isFirst: isFirst) }
+            Process.returnFreedMemory()
+            if !summary.isEmpty {
+                Log.info("Taken over from MPD, whose files stay as they are: \(summary.joined(separator: ", "))")
+            }
+            return hasMPDRun && !isFirst
+        } catch  where !isFirst {
+            Log.warning("cannot take over what has changed in MPD; the next start tries again: \(error)")
+            return false
         }
     }
 
-    private func warn(of damage: String?, in path: FilePath?) {
-        guard let damage, let path else { return }
-        Log.warning("cannot read all of MPD's file \(path): \(damage). The rest is taken over")
+    /// For the end of a run: of MPD's changes so far, none may later replace what has been changed here.
+    public func takeLastLook(for userData: UserDataStore) async {
+        do {
+            guard try await userData.read(isLookDue) else { return }
+            try await userData.write { database in
+                let facts = MetadataTable(database)
+                var writer = MigrationWriter(from: MPDDatabase(parsing: ""), to: database, isFirst: false)
+                if try hasChanged(reader.files.stickers, since: .mpdStickerStamp, in: facts) {
+                    try StickerMerge(database: database).overrule(reader.stickers(), with: &writer)
+                }
+                try PlayerMerge(database: database).overruleQueue {
+                    runningMPD?.queue() ?? reader.state().queue.map(\.song.uri)
+                }
+                try facts.set(.trialQueue, to: nil)
+            }
+        } catch {
+            Log.warning("cannot note what MPD has changed so far: \(error)")
+        }
+    }
+
+    @Sendable private func isLookDue(_ database: Database) throws -> Bool {
+        let facts = MetadataTable(database)
+        return try runningMPD != nil || facts.value(.trialQueue) != nil
+            || hasChanged(reader.files.state, since: .mpdStateStamp, in: facts)
+            || hasChanged(reader.files.stickers, since: .mpdStickerStamp, in: facts)
+    }
+
+    private func hasChanged(_ file: FilePath?, since stamp: MetadataTable.Name, in facts: MetadataTable) throws -> Bool
+    {
+        try file != nil && MPDFileReader.stamp(of: file) != facts.value(stamp)
+    }
+
+    private func takeChanges(into database: Database, isFirst: Bool) throws -> (summary: [String], hasMPDRun: Bool) {
+        let facts = MetadataTable(database)
+        let files = reader.files
+        let hasNewStickers = try hasChanged(files.stickers, since: .mpdStickerStamp, in: facts)
+        let hasNewState = try hasChanged(files.state, since: .mpdStateStamp, in: facts)
+        let needsSongs = isFirst || hasNewStickers || hasNewState
+        var writer = MigrationWriter(
+            from: needsSongs ? reader.database() : MPDDatabase(parsing: ""), to: database, isFirst: isFirst)
+        if isFirst {
+            try facts.set(.takeover, to: Time.now)
+            try writer.writeDates()
+        }
+        if hasNewStickers {
+            let precedence = try stickerPrecedence(facts, isFirst: isFirst)
+            try facts.set(.mpdStickerStamp, to: MPDFileReader.stamp(of: files.stickers))
+            try StickerMerge(database: database).take(reader.stickers(), precedence: precedence, with: &writer)
+        }
+        let player = PlayerMerge(database: database)
+        if isFirst { try player.noteAsTaken() }
+        if hasNewState {
+            try facts.set(.mpdStateStamp, to: MPDFileReader.stamp(of: files.state))
+            try player.take(reader.state(), outputs: outputs, with: &writer)
+        }
+        try facts.set(.trialQueue, to: runningMPD == nil ? nil : player.ownQueueHash())
+        return (writer.summary, hasNewStickers || hasNewState)
+    }
+
+    private func stickerPrecedence(_ facts: MetadataTable, isFirst: Bool) throws -> StickerMerge.Precedence {
+        let hasTrialCrashed = try facts.value(.trialQueue) != nil
+        guard try !isFirst && facts.value(.mpdStickerStamp) ?? 0 == 0 else { return hasTrialCrashed ? .ours : .theirs }
+        // No earlier look has kept MPD's stickers, so only the file's time tells whether any are new.
+        let modified = reader.files.stickers.flatMap { try? Files.status($0).modified } ?? 0
+        let wasTakenWhole = try facts.value(.mpdStickerStamp) == nil && modified <= facts.value(.takeover) ?? 0
+        return wasTakenWhole ? .nothingIsNew : .ours
     }
 }

@@ -2,7 +2,7 @@ import Model
 import Platform
 import Repositories
 
-/// Keeps the paths that have passed from one song to another, until the stored playlists have been told.
+/// Keeps what scans have done to songs' paths, until the stored playlists have been told.
 public struct DisplacementStore: Sendable {
     private let userData: UserDataStore
     private let gate: Gate = Gate(limits: [1])
@@ -12,6 +12,13 @@ public struct DisplacementStore: Sendable {
     /// Hands `tell` the song that each such path used to mean, and then forgets them. Calls take turns.
     @Loop public func settle(_ tell: ([URI: SongPin]) async throws -> Void) async throws {
         try await gate.pass { try await settleInTurn(tell) }
+    }
+
+    /// Calls `rewrite` if songs may have moved since it last returned.
+    @Loop public func settleMoves(_ rewrite: () async throws -> Void) async throws {
+        guard try await userData.read({ try MetadataTable($0).value(.arePlaylistsStale) }) != nil else { return }
+        try await gate.pass(rewrite)
+        try await userData.write { try MetadataTable($0).set(.arePlaylistsStale, to: nil) }
     }
 
     private func settleInTurn(_ tell: ([URI: SongPin]) async throws -> Void) async throws {

@@ -11,10 +11,11 @@ struct OriginCheck {
 
     /// The names that this server goes by.
     private let names: Set<Bytes>
+    private let shortName: Bytes
 
     init(configured: [Bytes]) {
         let fullName = Process.hostName
-        let shortName = fullName.cut(at: ".")?.before ?? fullName
+        shortName = (fullName.cut(at: ".")?.before ?? fullName).lowercasedASCII
         let ownNames = ["localhost", fullName, shortName, shortName + ".local"]
         names = Set((ownNames + configured).map(Self.name))
     }
@@ -35,7 +36,13 @@ struct OriginCheck {
     private func isThisServer(_ name: Bytes) -> Bool {
         guard !name.isEmpty else { return false }
         let isOwnAddress = IPAddress(parsing: name).map { Peer.network($0).isThisMachine } ?? false
-        return isOwnAddress || names.contains(name)
+        return isOwnAddress || names.contains(name) || isGivenAfterClash(name)
+    }
+
+    /// Avahi calls a machine `name-2.local`, and so on, if another has its name.
+    private func isGivenAfterClash(_ name: Bytes) -> Bool {
+        guard let (number, domain) = name.removing(prefix: shortName + "-")?.cut(at: ".") else { return false }
+        return domain == "local" && !number.isEmpty && number.allSatisfy(\.isDigit)
     }
 
     /// The name or address in a `Host` header, without a port, brackets or a final dot.

@@ -32,7 +32,7 @@ import UserData
     let covers: Covers
     let thumbnails: Thumbnails
     let stickers: StickerStore
-    private let displacements: DisplacementStore
+    let playlistUpkeep: PlaylistUpkeep
     let partitions: Partitions
     let replacedQueues: ReplacedQueues
 
@@ -57,7 +57,11 @@ import UserData
         covers = Covers(catalog: catalog, sources: sources)
         thumbnails = Thumbnails(dataFolder: folder.path, catalog: catalog, covers: covers)
         stickers = StickerStore(userData: userData)
-        displacements = DisplacementStore(userData: userData)
+        playlistUpkeep = PlaylistUpkeep(
+            isWaiting: settings.sharesPlaylistsWithMPD,
+            pinner: PlaylistPinner(sources: sources, stored: storedPlaylists),
+            rewriter: PlaylistRewriter(catalog: catalog, sources: sources, stored: storedPlaylists),
+            displacements: DisplacementStore(userData: userData), events: events)
 
         let songs = SongAccess(
             lookUp: { [catalog] reference in try catalog.lookUp { try $0.song(reference) } },
@@ -68,7 +72,7 @@ import UserData
         replacedQueues = ReplacedQueues(entryLimit: settings.limits.queueLength)
 
         scans.onEvent = handle
-        scans.finishJob = pinPlaylists
+        scans.finishJob = playlistUpkeep.followMoves
         partitions.onEvent = handle
     }
 
@@ -94,9 +98,10 @@ import UserData
     public var enabledOutputs: [Output] { partitions.enabledOutputs }
 
     /// Begins the work that no client has asked for: scans that are due, offline copies, and tidying up.
-    public func startBackgroundWork() throws {
+    public func startBackgroundWork(scanningAll: Bool) throws {
         Loop.spawn { [storedPlaylists] in await storedPlaylists.removeDrafts() }
-        let isScanning = try scans.start(interrupted: sourceManager.awaitingScan)
+        let isScanning = try scans.start(
+            interrupted: scanningAll ? sources.all.map(\.name) : sourceManager.awaitingScan)
         if !isScanning { refreshOfflineCopies() }
     }
 
@@ -135,18 +140,6 @@ import UserData
             events.announce(event, in: partition)
         case .listChanged:
             events.announce(.partitions)
-        }
-    }
-
-    /// Has stored playlists keep their songs, where the scans so far have seen others take those songs' paths.
-    func pinPlaylists() async {
-        do {
-            try await displacements.settle { pins in
-                let hasChanged = try await PlaylistPinner(sources: sources, stored: storedPlaylists).pin(pins)
-                if hasChanged { events.announce(.storedPlaylists) }
-            }
-        } catch {
-            Log.warning("the stored playlists cannot follow the songs whose paths others have taken: \(error)")
         }
     }
 

@@ -12,12 +12,14 @@ public struct ServerSettings: Sendable {
     let sources: [Source]
     let playlistFolder: FilePath
     let savesAbsolutePaths: Bool
+    /// Whether an MPD is using the stored playlists, so that only clients may change them.
+    let sharesPlaylistsWithMPD: Bool
     /// How `search` compares text.
     public let searchFolding: Folding
 
     public init(
         access: AccessRules, limits: Limits, library: LibrarySettings, sound: SoundSettings, sources: [Source],
-        playlistFolder: FilePath, savesAbsolutePaths: Bool, searchFolding: Folding
+        playlistFolder: FilePath, savesAbsolutePaths: Bool, searchFolding: Folding, sharesPlaylistsWithMPD: Bool
     ) {
         self.access = access
         self.limits = limits
@@ -27,5 +29,6 @@ public struct ServerSettings: Sendable {
         self.playlistFolder = playlistFolder
         self.savesAbsolutePaths = savesAbsolutePaths
         self.searchFolding = searchFolding
+        self.sharesPlaylistsWithMPD = sharesPlaylistsWithMPD
     }
 }

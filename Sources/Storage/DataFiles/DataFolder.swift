@@ -27,8 +27,16 @@ public struct DataFolder: Sendable {
         Files.removeDrafts(in: path)
     }
 
+    /// The file that a server locks, and writes its process id to.
+    public static func lockPath(in folder: FilePath) -> FilePath { folder / "lock" }
+
+    public static func isInUse(_ folder: FilePath) throws -> Bool {
+        guard try Files.entry(lockPath(in: folder)) != nil else { return false }
+        return try !Descriptor(path: lockPath(in: folder), mode: .read).lockExclusively()
+    }
+
     private static func takeLock(of folder: FilePath) throws -> Descriptor {
-        let path = folder / "lock"
+        let path = lockPath(in: folder)
         let file: Descriptor
         do { file = try Descriptor(path: path, mode: .lock) } catch {
             // On a read-only disk the server can still play.
@@ -45,6 +53,8 @@ public struct DataFolder: Sendable {
                 "cannot lock the data folder \(folder): \(error.reason). Nothing keeps a second server from damaging "
                     + "it. If it is on NFS, move it to a local disk, and set data_directory")
         }
+        file.truncate(to: 0)
+        try? file.writeAll("\(Process.id)\n")
         return file
     }
 

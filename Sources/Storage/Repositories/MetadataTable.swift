@@ -10,10 +10,24 @@ public struct MetadataTable {
         case updated
         /// In the index: the `Folding.version` of its sort keys and full-text rows.
         case folding
+        /// In the index: a hash of all that decides what is read from a file.
+        case reading
         /// In both: a random number that ties an index to the user data whose song identities it uses.
         case owner
         /// In the user data: when the first start looked for MPD's files.
         case takeover
+        /// In the user data: the `FileStatus.stamp` of MPD's state file and sticker file when each was last read.
+        case mpdStateStamp = "mpd_state_stamp"
+        case mpdStickerStamp = "mpd_sticker_stamp"
+        /// In the user data: a hash of MPD's queue when it was last seen.
+        case mpdQueue = "mpd_queue"
+        /// In the user data: hashes of our own queue, and of our options and outputs, just after they were taken from MPD.
+        case takenQueue = "taken_queue"
+        case takenSettings = "taken_settings"
+        /// In the user data, during a trial: a hash of our own queue at its start.
+        case trialQueue = "trial_queue"
+        /// In the user data: whether songs may have moved since the stored playlists were last brought up to date.
+        case arePlaylistsStale = "playlists_stale"
         /// In the user data: how many batches of identities have been written that the index may not agree with.
         case openBatches = "open_batches"
         /// In the user data: how often its log has been folded into it.
@@ -28,7 +42,9 @@ public struct MetadataTable {
         try database.integer("SELECT value FROM facts WHERE name = ?", name.rawValue)
     }
 
-    public func set(_ name: Name, to value: Int) throws {
+    /// Nil removes it.
+    public func set(_ name: Name, to value: Int?) throws {
+        guard let value else { return try database.run("DELETE FROM facts WHERE name = ?", name.rawValue) }
         try database.run("REPLACE INTO facts (name, value) VALUES (?, ?)", name.rawValue, value)
     }
 }

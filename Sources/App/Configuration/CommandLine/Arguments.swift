@@ -11,11 +11,12 @@ struct Arguments {
     private(set) var wantsHelp: Bool = false
     private(set) var wantsVersion: Bool = false
     private(set) var wantsCheck: Bool = false
+    private(set) var wantsKill: Bool = false
     private(set) var logsToStandardError: Bool = false
 
     private static let options: [Bytes] = [
         "--bind", "--port", "--check", "--set", "--stderr", "--verbose", "--help", "--version", "--no-daemon",
-        "--systemd",
+        "--systemd", "--kill",
     ]
 
     private let workingDirectory: FilePath
@@ -72,6 +73,7 @@ struct Arguments {
         switch flag {
         case "--verbose", "-v": override("log_level", with: "verbose", by: flag)
         case "--check": wantsCheck = true
+        case "--kill": wantsKill = true
         case "--stderr": logsToStandardError = true
         case "--help", "-h": wantsHelp = true
         case "--version", "-V": wantsVersion = true

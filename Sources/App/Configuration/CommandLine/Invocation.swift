@@ -8,6 +8,7 @@ public enum Invocation: Sendable {
     case version
     case check(Configuration)
     case serve(Configuration)
+    case kill(Configuration)
     case backUp(Configuration, to: FilePath)
     case restore(Configuration, from: FilePath)
 
@@ -25,6 +26,7 @@ public enum Invocation: Sendable {
           --port PORT        listen on this port (default 6600)
           --set NAME=VALUE   override a setting of mpd.conf (repeatable)
           --check            report faults in the configuration, and do not start
+          --kill             stop the server that runs with these arguments
           --stderr           log to stderr even if log_file is set
           -v, --verbose      log more
           -h, --help         show this text
@@ -44,8 +46,13 @@ public enum Invocation: Sendable {
 
         let paths = request.paths.map { Environment.absolute($0, from: environment.workingDirectory) }
         guard let action = request.action else {
-            let configuration = try configuration(for: request, paths: paths, in: environment)
-            return request.wantsCheck ? .check(configuration) : .serve(configuration)
+            var configuration = try configuration(for: request, paths: paths, in: environment)
+            if request.wantsCheck { return .check(configuration) }
+            if request.wantsKill { return .kill(configuration) }
+            if let mpd = Trial.otherServer(beside: configuration, in: environment) {
+                configuration.becomeTrial(beside: mpd)
+            }
+            return .serve(configuration)
         }
         guard let backup = paths.first else {
             throw ConfigurationError("\(action) needs a file; to serve a folder of that name, write ./\(action)")
@@ -60,18 +67,7 @@ public enum Invocation: Sendable {
         for request: Arguments, paths: [FilePath], in environment: Environment
     ) throws -> Configuration {
         let file = paths.isEmpty ? environment.defaultConfigurationFile : try configurationFile(among: paths)
-        let written = try file.map { try ConfigurationFile.read($0, in: environment) } ?? []
-        let overridden = Set(request.overrides.map(\.name))
-        let entries = written.filter { !overridden.contains($0.name) } + request.overrides
-
-        // The user decides what `~` means in every setting, wherever in the file it is named.
-        let user = entries.last { $0.name == "user" }.flatMap { Account(named: $0.value) }
-        var builder = ConfigBuilder(environment: user.map(environment.seen) ?? environment)
-        builder.configuration.file = file
-        for entry in entries { try builder.apply(entry) }
-
-        var configuration = try builder.finished()
-        if file == nil { configuration.serve(folders: paths, orElse: builder.environment.musicFolder) }
+        var configuration = try Configuration(file: file, overrides: request.overrides, folders: paths, in: environment)
         if request.logsToStandardError { configuration.logFile = nil }
         return configuration
     }
@@ -94,9 +90,25 @@ public enum Invocation: Sendable {
 }
 
 extension Configuration {
+    /// What a file says, with the overrides in place of its settings. Without a file, the folders are served.
+    init(file: FilePath?, overrides: [ConfigEntry] = [], folders: [FilePath] = [], in environment: Environment) throws {
+        let written = try file.map { try ConfigurationFile.read($0, in: environment) } ?? []
+        let overridden = Set(overrides.map(\.name))
+        let entries = written.filter { !overridden.contains($0.name) } + overrides
+
+        // The user decides what `~` means in every setting, wherever in the file it is named.
+        let user = entries.last { $0.name == "user" }.flatMap { Account(named: $0.value) }
+        var builder = ConfigBuilder(environment: user.map(environment.seen) ?? environment)
+        builder.configuration.file = file
+        for entry in entries { try builder.apply(entry) }
+
+        self = try builder.finished()
+        if file == nil { serve(folders: folders, orElse: builder.environment.musicFolder) }
+    }
+
     /// Takes the command line's folders: one is the music directory, and several become sources.
     /// `fallback` is served if it exists and nothing else names any music.
-    fileprivate mutating func serve(folders: [FilePath], orElse fallback: FilePath?) {
+    private mutating func serve(folders: [FilePath], orElse fallback: FilePath?) {
         let namesNoMusic = musicDirectory == nil && sources.isEmpty
         if Set(folders).count > 1 {
             musicDirectory = nil

@@ -10,7 +10,6 @@ struct ConfigBuilder {
 
     let environment: Environment
     var configuration: Configuration = Configuration()
-    var port: UInt16 = Configuration.standardPort
     /// The `web_port` setting. Zero turns the web player off.
     var webPort: UInt16?
     var isAdvertised: Bool = true
@@ -45,6 +44,8 @@ struct ConfigBuilder {
         try finishFolders(of: &result)
         try finishNetwork(of: &result)
         finishWebPlayer(&result.web)
+        // That style promises the very replies of MPD 0.24.
+        if result.searchFolding == .caseless { result.library.tags.subtract(.later) }
         result.outputs = result.outputs.map(withDefaultMixer)
         if let warningOfIgnored { result.warnings.append(warningOfIgnored) }
         return result
@@ -167,9 +168,9 @@ struct ConfigBuilder {
 
     /// What to listen on: each named endpoint once, unless a wildcard serves it already.
     private func endpoints() throws -> [Endpoint] {
-        guard !addresses.isEmpty else { return Endpoint.everywhere(port: port) }
+        guard !addresses.isEmpty else { return Endpoint.everywhere(port: configuration.port) }
         let named = try addresses.flatMap { entry in
-            try entry.locatingErrors { try Endpoint.all(of: entry, defaultPort: port, in: environment) }
+            try entry.locatingErrors { try Endpoint.all(of: entry, defaultPort: configuration.port, in: environment) }
         }
         var needed: [Endpoint] = []
         for endpoint in named where !needed.contains(endpoint) {

@@ -34,7 +34,7 @@ struct Setting: Sendable {
 
     private static let network: [Setting] = [
         value("bind_to_address") { $0.addAddress($1) },
-        value("port") { $0.port = UInt16(try $1.integer(in: 1...highestPort)) },
+        value("port") { $0.configuration.port = UInt16(try $1.integer(in: 1...highestPort)) },
         value("web_port") { $0.webPort = UInt16(try $1.integer(in: 0...highestPort)) },
         value("web_host") { $0.configuration.web.hostNames.append($1.value) },
         value("mpris_enabled") { $0.configuration.publishesMPRIS = try $1.flag() },

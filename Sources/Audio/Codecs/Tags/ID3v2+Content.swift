@@ -25,6 +25,7 @@ extension ID3v2 {
             ("TDOR", .text(.originalDate)), ("TCON TCO", .text(.genre)), ("TCOM TCM", .text(.composer)),
             ("TPE3 TP3", .text(.conductor)), ("TPE4 TP4", .text(.performer)), ("TIT1 TT1 GRP1 GP1", .text(.grouping)),
             ("TPOS TPA", .text(.disc)), ("TPUB TPB", .text(.label)), ("TMOO", .text(.mood)),
+            ("TSST", .text(.discSubtitle)),
             ("TSOT TST", .text(.titleSort)), ("TSOC TSC", .text(.composerSort)), ("MVNM MVN", .text(.movement)),
             ("MVIN MVI", .text(.movementNumber)), ("COMM COM", .comment), ("TXXX TXX", .userText),
             ("UFID UFI", .fileID), ("APIC PIC", .picture), ("TYER TYE", .year), ("TDAT TDA", .dayAndMonth),

@@ -20,7 +20,7 @@ struct TagCollector {
     ]
     private static let fallbackNames: [Bytes: Tag] = [
         "album artist": .albumArtist, "album_artist": .albumArtist, "year": .date, "originalyear": .originalDate,
-        "organization": .label, "publisher": .label,
+        "organization": .label, "publisher": .label, "setsubtitle": .discSubtitle,
     ]
 
     /// Every name, in lower case.

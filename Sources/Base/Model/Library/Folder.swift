@@ -17,6 +17,8 @@ public struct Folder: Equatable, Sendable {
     public static let incompleteDigest: Int = 1
     /// Marks the folder that holds a cue sheet's tracks, which is a file on disk.
     public static let cueSheetDigest: Int = 2
+    /// Marks a folder whose files were read by an earlier release or with other settings. The next update reads them all.
+    public static let staleDigest: Int = 3
 
     public let uri: URI
     public var modified: Int
@@ -32,4 +34,5 @@ public struct Folder: Equatable, Sendable {
     }
 
     public var isCueSheet: Bool { digest == Self.cueSheetDigest }
+    public var isStale: Bool { digest == Self.staleDigest }
 }

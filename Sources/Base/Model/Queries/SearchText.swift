@@ -4,8 +4,9 @@ import Text
 /// The words by which ranked search knows a song or a path.
 public enum SearchText {
     /// The tags that are searched.
-    public static let tags: [Tag] = [.artist, .title, .album, .albumArtist]
-    public static let tagSet: TagSet = TagSet(tags: tags)
+    public static let tags: [Tag] = mainTags.tags + [.composer, .performer, .genre]
+    /// Those that weigh most.
+    public static let mainTags: TagSet = TagSet(tags: [.artist, .title, .album, .albumArtist])
 
     /// The most words and bytes of a query that count. More add nothing to a search but work.
     private static let wordLimit: Int = 16

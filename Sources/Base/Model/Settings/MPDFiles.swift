@@ -7,4 +7,6 @@ public struct MPDFiles: Sendable {
     public var stickers: FilePath?
 
     public init() {}
+
+    public var all: [FilePath] { [database, state, stickers].compactMap { $0 } }
 }

@@ -1,5 +1,5 @@
 /// Says which song a playlist's entry means, once another song has taken its path.
-public struct SongPin: Equatable, Sendable {
+public struct SongPin: Hashable, Sendable {
     public let song: SongID
     /// The hash of its audio. A playlist can come to a library in which the id is another song's.
     public let audioHash: Int

@@ -6,6 +6,7 @@ public enum Tag: UInt8, CaseIterable, Sendable {
     case mood, date, originalDate, composer, composerSort, performer, conductor, work, movement, movementNumber
     case showMovement, ensemble, location, grouping, comment, disc, label
     case artistID, albumID, albumArtistID, trackID, releaseTrackID, workID, releaseGroupID
+    case discSubtitle
 
     /// The name of each tag in the protocol, by its raw value.
     public static let names: [Bytes] = [
@@ -13,7 +14,7 @@ public enum Tag: UInt8, CaseIterable, Sendable {
         "Name", "Genre", "Mood", "Date", "OriginalDate", "Composer", "ComposerSort", "Performer", "Conductor", "Work",
         "Movement", "MovementNumber", "ShowMovement", "Ensemble", "Location", "Grouping", "Comment", "Disc", "Label",
         "MUSICBRAINZ_ARTISTID", "MUSICBRAINZ_ALBUMID", "MUSICBRAINZ_ALBUMARTISTID", "MUSICBRAINZ_TRACKID",
-        "MUSICBRAINZ_RELEASETRACKID", "MUSICBRAINZ_WORKID", "MUSICBRAINZ_RELEASEGROUPID",
+        "MUSICBRAINZ_RELEASETRACKID", "MUSICBRAINZ_WORKID", "MUSICBRAINZ_RELEASEGROUPID", "DiscSubtitle",
     ]
 
     private static let byLowercasedName: [Bytes: Tag] = Dictionary(

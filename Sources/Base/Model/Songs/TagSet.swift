@@ -9,6 +9,9 @@ public struct TagSet: OptionSet, Sendable {
     /// The tags that are read unless `metadata_to_use` says otherwise.
     public static let standard: TagSet = all.subtracting(TagSet(tags: [.comment]))
 
+    /// The tags that MPD 0.24 lacks. Replies have them only for a client that has enabled them by name.
+    public static let later: TagSet = TagSet(tags: [.discSubtitle])
+
     @inlinable public func contains(rawTag: UInt8) -> Bool { rawValue >> rawTag & 1 != 0 }
     public func contains(tag: Tag) -> Bool { contains(rawTag: tag.rawValue) }
     public var tags: [Tag] { Tag.allCases.filter(contains(tag:)) }

@@ -57,6 +57,8 @@ public enum Log {
         }
     }
 
+    public static var isInFile: Bool { sink.withLock { $0.file != nil } }
+
     /// The terminal's width, or nil when the log is not shown on one.
     public static var terminalColumns: Int? {
         guard sink.withLock({ $0.file == nil }), isatty(STDERR_FILENO) == 1 else { return nil }

@@ -20,6 +20,7 @@ struct IdentityWriter: Sendable {
         try await userData.write { database in
             let identities = IdentityRepository(database)
             try identities.setOpenBatchCount(identities.openBatchCount() &+ 1)
+            if knownBeforeJob != .unknown { try MetadataTable(database).set(.arePlaylistsStale, to: 1) }
         }
     }
 

@@ -37,9 +37,11 @@ struct FolderContent: Sendable {
         formerSongs = Dictionary(songs.map { ($0.uri, $0) }) { first, _ in first }
     }
 
+    var isStale: Bool { formerFolder?.isStale == true }
+
     /// Keeps what the index has at this URI, whose file cannot be read just now. The next update tries it again.
     mutating func keep(_ uri: URI) {
-        folder.digest = Folder.incompleteDigest
+        folder.digest = isStale ? Folder.staleDigest : Folder.incompleteDigest
         if let former = formerSongs[uri] { entries.append(.unchanged(former)) }
     }
 

@@ -76,7 +76,7 @@ struct FolderReader: Sendable {
     ) throws {
         let uri = folder.uri / file.name
         let former = content.formerSongs[uri]
-        if let former, former.stamp == file.status.stamp, !context.rereadsAll {
+        if let former, former.stamp == file.status.stamp, !context.rereadsAll, !content.isStale {
             // A cue sheet's tracks are made from its audio file's metadata, so that is read each time.
             let hasOrHadCueSheet = former.isHidden || cueSheets.divides(file.name)
             guard hasOrHadCueSheet else { return content.entries.append(.unchanged(former)) }

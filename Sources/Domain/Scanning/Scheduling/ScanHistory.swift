@@ -5,18 +5,24 @@ import Repositories
 
 /// What earlier runs of the server have left for this one to do.
 struct ScanHistory {
-    /// The sources that no scan has gone through to the end.
-    let neverScanned: Set<URI>
+    /// The sources that no scan has gone through to the end, or none in the present way of reading.
+    let unscanned: Set<URI>
     /// Whether a scan was cut short, or the index has songs of a source that is gone.
     let needsTidying: Bool
 
     @Loop init(of sources: [Source], readers: DatabaseReaders) throws {
-        neverScanned = try readers.lookUpInIndex { index in
-            Set(try sources.filter { try ScanRepository(index).lastScan(of: $0) == nil }.map(\.name))
+        unscanned = try readers.lookUpInIndex { index in
+            Set(
+                try sources.filter { try ScanRepository(index).lastScan(of: $0) == nil }.map(\.name)
+                    + ScanRepository(index).staleSources())
         }
         let indexed = try readers.lookUpInIndex { try ScanRepository($0).scannedSources() }
         let openBatches = (try? readers.lookUpInUserData { try IdentityRepository($0).openBatchCount() }) ?? 0
         let displacements = (try? readers.lookUpInUserData { try FormerURIRepository($0).displacements() }) ?? [:]
-        needsTidying = openBatches > 0 || !displacements.isEmpty || !Set(indexed).isSubset(of: sources.map(\.name))
+        let arePlaylistsStale =
+            (try? readers.lookUpInUserData { try MetadataTable($0).value(.arePlaylistsStale) }) != nil
+        needsTidying =
+            arePlaylistsStale || openBatches > 0 || !displacements.isEmpty
+            || !Set(indexed).isSubset(of: sources.map(\.name))
     }
 }

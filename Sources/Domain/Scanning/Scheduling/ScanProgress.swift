@@ -27,6 +27,8 @@ public struct ScanStatus: Sendable {
 final class ScanProgress: Sendable {
     /// How many skipped files are remembered. The others are only logged.
     private static let skipLimit: Int = 10_000
+    /// A larger scan names its songs only in a log file. After so many lines, systemd's journal drops warnings too.
+    private static let journalLimit: Int = 5000
 
     private let shared: Locked<ScanStatus> = Locked(ScanStatus())
 
@@ -39,6 +41,13 @@ final class ScanProgress: Sendable {
             status.phase = .reading
             if status.readingSince == nil { status.readingSince = .now }
         }
+    }
+
+    /// Logs new songs in MPD's words. On a terminal, those of the first scan would push all else out of sight.
+    func logAdditions(of uris: [URI], isFirstScan: Bool) {
+        let isTooMuch =
+            (isFirstScan && Log.terminalColumns != nil) || (status.filesTotal > Self.journalLimit && !Log.isInFile)
+        if !isTooMuch { Log.info(each: uris.map { "update: added \($0)" }) }
     }
 
     /// Logs and remembers that a file or folder is left out.

@@ -33,6 +33,7 @@ public struct ScanJobID: Hashable, Sendable {
     }
 
     private static let jobLimit: Int = 32
+    private static let timeBetweenLooksAtClock: TimeSpan = .milliseconds(50)
 
     public var onEvent: @Loop (Event) -> Void = { _ in }
     /// The last step of each job, for what must be up to date by the time that clients hear of its end.
@@ -55,11 +56,14 @@ public struct ScanJobID: Hashable, Sendable {
     private var running: (source: URI, cancellation: CancellationToken, activity: DiskActivity)?
     /// What finished jobs have left out, with the reasons.
     private var earlierSkips: [URI: String] = [:]
+    /// The latest time of an update that a client was told, and how many commits there had been when one first was.
+    private var toldUpdate: (time: Int, commitCount: Int)?
 
     public init(folder: DataFolder, userData: UserDataStore, readers: DatabaseReaders, sources: SourceMap) throws {
         self.readers = readers
         self.sources = sources
-        indexer = try Indexer(folder: folder, userData: userData)
+        indexer = try Indexer(
+            folder: folder, userData: userData, reading: ReadingMethod.hash(keeping: sources.settings.tags))
         rebuilder = IndexRebuilder(readers: readers, indexer: indexer)
         absent = AbsentDisks(sources: sources)
         // Every job starts by replacing a damaged index.
@@ -82,16 +86,27 @@ public struct ScanJobID: Hashable, Sendable {
     /// The files that scans since the start have left out and that are still left out, with the reasons.
     public var skipped: [URI: String] { earlierSkips.merging(jobs.first?.progress.status.skipped ?? [:]) { $1 } }
 
+    /// Notes what `read` tells a client of the time of the last update.
+    public func tellingUpdateTime<Result>(_ read: () async throws -> Result, time: (Result) -> Int?) async rethrows
+        -> Result
+    {
+        let commitCount = indexer.commitCount.value
+        let result = try await read()
+        if let time = time(result), time != toldUpdate?.time { toldUpdate = (time, commitCount) }
+        return result
+    }
+
     // MARK: Asking for scans
 
-    /// Scans the `interrupted` sources and those that the index does not hold yet. Returns whether there is any work.
+    /// Scans the `interrupted` sources and those that the index does not hold yet, or holds as read in another way.
+    /// Returns whether there is any work.
     /// Automatic updates begin with a look at everything.
     public func start(interrupted: [URI]) throws -> Bool {
         let isAutomatic = sources.settings.updatesAutomatically
         if isAutomatic { autoUpdater = AutoUpdater(sources: sources) { [unowned self] in schedule($0) } }
         let history = try ScanHistory(of: sources.all, readers: readers)
         let due = sources.all.map(\.name).filter { name in
-            isAutomatic || interrupted.contains(name) || history.neverScanned.contains(name)
+            isAutomatic || interrupted.contains(name) || history.unscanned.contains(name)
         }
         guard !due.isEmpty || history.needsTidying else { return false }
         schedule(due)
@@ -153,6 +168,7 @@ public struct ScanJobID: Hashable, Sendable {
             scanned.formUnion(await runFirstJob())
             let changes = await indexer.finishJob(context: context())
             await finishJob()
+            await advanceUpdateTime()
             reporter.end(job.progress)
             job.progress.update { $0.phase = .done }
             earlierSkips = skipped.filter { sources.source(of: $0.key) != nil }
@@ -161,6 +177,14 @@ public struct ScanJobID: Hashable, Sendable {
         }
         onEvent(.caughtUp(scanned: scanned.subtracting(absent.uris)))
         if let autoUpdater { absent.awaitReturn(autoUpdater.noteChange(ofFolder:)) }
+    }
+
+    /// Waits for the next second if need be, which is only if a client has asked in this one.
+    private func advanceUpdateTime() async {
+        guard let told = toldUpdate, told.commitCount != indexer.commitCount.value else { return }
+        while (try? await indexer.advanceUpdateTime(past: told.time)) == false {
+            await Loop.sleep(for: Self.timeBetweenLooksAtClock)
+        }
     }
 
     /// Returns the sources that it scanned without a fault.

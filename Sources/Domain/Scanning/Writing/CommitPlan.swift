@@ -8,6 +8,9 @@ struct CommitPlan {
     /// The songs that the index has in these folders, and that the batch has not found.
     private(set) var gone: [IndexedSong] = []
 
+    /// The URIs at which the index had no song.
+    private(set) var additions: [URI] = []
+
     /// The songs that the batch has found, hidden ones too.
     private var present: Set<SongID> = []
     /// Those of them whose files it has read anew.
@@ -49,6 +52,7 @@ struct CommitPlan {
             case .fresh(let fresh):
                 indexed = fresh.indexed(as: identities.removeFirst())
                 changes.songs.append(IndexChanges.Entry(indexed, words: fresh.words))
+                if content.formerSongs[indexed.uri] == nil { additions.append(indexed.uri) }
             }
             present.insert(indexed.id)
             if !indexed.isHidden { folder.songs.append(indexed.id) }

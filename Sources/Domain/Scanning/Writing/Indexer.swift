@@ -27,7 +27,9 @@ actor Indexer {
     private let dataFolder: DataFolder
     private var database: Database
     private let userData: UserDataStore
+    private let reading: Int
     private nonisolated let hasCommitted: Locked<Bool> = Locked(false)
+    nonisolated let commitCount: Locked<Int> = Locked(0)
     /// The songs from before the running job that it has written or removed.
     private var touched: Set<SongID> = []
     private var haveHeirsChanged: Bool = false
@@ -47,8 +49,14 @@ actor Indexer {
 
     nonisolated var unownedExecutor: UnownedSerialExecutor { thread.asUnownedSerialExecutor() }
 
-    init(folder: DataFolder, userData: UserDataStore) throws {
-        database = try folder.openIndex(owner: userData.owner)
+    /// `reading` is the hash of the `ReadingMethod`.
+    init(folder: DataFolder, userData: UserDataStore, reading: Int) throws {
+        let index = try folder.openIndex(owner: userData.owner)
+        do { try IndexWriter(index).adopt(reading: reading) } catch {
+            Log.warning("cannot mark the songs that are to be read again; the next start tries again: \(error)")
+        }
+        database = index
+        self.reading = reading
         dataFolder = folder
         self.userData = userData
     }
@@ -56,11 +64,21 @@ actor Indexer {
     /// Whether the index has changed since the last call.
     nonisolated func takeCommitFlag() -> Bool { hasCommitted.withLock { exchange(&$0, with: false) } }
 
+    /// Has the time of the last update be later than one that a client was told before the latest commit, since Cantata
+    /// reloads its library only when that time grows. Returns false if the clock has not come that far yet.
+    func advanceUpdateTime(past told: Int) throws -> Bool {
+        guard try MetadataTable(database).value(.updated) == told else { return true }
+        guard Time.now != told else { return false }
+        try database.writing { try MetadataTable(database).set(.updated, to: Time.now) }
+        return true
+    }
+
     // MARK: The steps of a job, in their order
 
     /// Sets the index aside for an empty one.
     func replaceIndex(under readers: DatabaseReaders) throws {
         try readers.replacingIndex { database = try dataFolder.replaceIndex(owner: userData.owner) }
+        try IndexWriter(database).adopt(reading: reading)
         hasCommitted.value = true
     }
 
@@ -255,6 +273,7 @@ actor Indexer {
         }
         try commit(plan.changes)
         committedBatchCount += 1
+        context.progress.logAdditions(of: plan.additions, isFirstScan: highestKnownID == .unknown)
 
         let knownSongsWritten = plan.changes.songs.map(\.indexed.id).filter { $0 <= highestKnownID }
         touched.formUnion(knownSongsWritten + plan.gone.map(\.id))
@@ -264,6 +283,7 @@ actor Indexer {
         guard !changes.isEmpty else { return }
         try IndexWriter(database).apply(changes)
         hasCommitted.value = true
+        commitCount.withLock { $0 += 1 }
         try log.keepWithinLimit()
     }
 }

@@ -24,9 +24,13 @@ public struct MPDStickers: Sendable {
     /// Why the reading stopped early. What came before is kept.
     public private(set) var damage: String?
 
+    /// Whether there was a file, and all of it could be read.
+    private(set) var isWhole: Bool = false
+
     public init(parsing data: Bytes) {
         guard !data.isEmpty else { return }
         do { try read(Database(image: data), size: data.count) } catch { damage = "\(error)" }
+        isWhole = damage == nil
     }
 
     private mutating func read(_ database: Database, size: Int) throws {

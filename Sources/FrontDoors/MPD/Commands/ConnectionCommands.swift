@@ -4,6 +4,14 @@ import Services
 
 /// The commands that concern a client's own connection.
 enum ConnectionCommands {
+    /// The one option that a command such as `protocol` turns on and off.
+    private struct Switch {
+        /// The key of its line in a reply.
+        let key: StaticString
+        let name: Bytes
+        let refusal: String
+    }
+
     static let all: [Command] = [
         .immediate("ping", 0...0) { _ in },
         .alone("close", 0...Command.many) { call in call.session.isClosed = true },
@@ -17,11 +25,19 @@ enum ConnectionCommands {
             call.session.binaryLimit = min(try call[0].asInteger(in: 64...Int(Int32.max)), largestBinaryLimit)
         },
         .immediate("tagtypes", 0...Command.many, tagTypes),
-        .immediate("protocol", 0...Command.many, protocolFeatures),
+        .immediate("protocol", 0...Command.many) { call in
+            try change(&call.session.hidesPlaylistsInRoot, as: hidePlaylists, call)
+        },
+        .immediate("stringnormalization", 0...Command.many) { call in
+            try change(&call.session.stripsDiacritics, as: stripDiacritics, call)
+        },
     ]
 
     private static let largestBinaryLimit: Int = 8 << 20
-    private static let hidePlaylistsFeature: Bytes = "hide_playlists_in_root"
+    private static let hidePlaylists: Switch = Switch(
+        key: "feature", name: "hide_playlists_in_root", refusal: "Unknown protocol feature")
+    private static let stripDiacritics: Switch = Switch(
+        key: "stringnormalization", name: "strip_diacritics", refusal: "Unknown string normalization")
 
     @Loop private static func idle(_ call: CommandCall) throws {
         var wanted: ChangeKinds = call.arguments.isEmpty ? .all : []
@@ -43,7 +59,7 @@ enum ConnectionCommands {
         let named = TagSet(tags: try call.arguments.dropFirst().map { try $0.asTag() }).intersection(available)
         switch verb {
         case "available": show(available)
-        case "all": session.shownTags = available
+        case "all": session.shownTags.formUnion(available.subtracting(.later))
         case "clear": session.shownTags = []
         case "enable": session.shownTags.formUnion(named)
         case "disable": session.shownTags.subtract(named)
@@ -52,19 +68,19 @@ enum ConnectionCommands {
         }
     }
 
-    @Loop private static func protocolFeatures(_ call: CommandCall) throws {
+    @Loop private static func change(_ isOn: inout Bool, as option: Switch, _ call: CommandCall) throws {
         guard let verb = call.arguments.first else {
-            if call.session.hidesPlaylistsInRoot { call.lines.line("feature", hidePlaylistsFeature) }
+            if isOn { call.lines.line(option.key, option.name) }
             return
         }
         try checkOperands(of: call, takenBy: ["enable", "disable"])
-        guard call.arguments.dropFirst().allSatisfy({ $0.lowercasedASCII == hidePlaylistsFeature }) else {
-            throw Failure(.argument, "Unknown protocol feature")
+        guard call.arguments.dropFirst().allSatisfy({ $0.lowercasedASCII == option.name }) else {
+            throw Failure(.argument, option.refusal)
         }
         switch verb {
-        case "available": call.lines.line("feature", hidePlaylistsFeature)
-        case "all", "enable": call.session.hidesPlaylistsInRoot = true
-        case "clear", "disable": call.session.hidesPlaylistsInRoot = false
+        case "available": call.lines.line(option.key, option.name)
+        case "all", "enable": isOn = true
+        case "clear", "disable": isOn = false
         default: throw Failure(.argument, "Unknown sub command")
         }
     }

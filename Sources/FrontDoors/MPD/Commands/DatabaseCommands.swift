@@ -39,7 +39,7 @@ enum DatabaseCommands {
     @Loop private static func find(_ call: CommandCall, folding: Folding) async throws {
         let query = try call.arguments.asQuery(folding: folding)
         // MPD loses the format of songs that it sorts, and `search_style "mpd"` promises its very replies.
-        let dropsFormat = query.order != nil && call.searchFolding == .caseless
+        let dropsFormat = query.order != nil && call.session.settings.searchFolding == .caseless
         try await call.songs.write(matching: query, as: dropsFormat ? .withoutFormat : .full)
     }
 

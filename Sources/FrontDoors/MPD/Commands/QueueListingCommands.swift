@@ -14,19 +14,19 @@ enum QueueListingCommands {
         .immediate("playlistid", 0...1, using: PlayerReader.self) { player, call in
             let queue = player.queue
             guard let id = try call[optional: 0]?.asEntryID() else {
-                return show(queue.entries.indices, of: queue, call)
+                return try show(queue.entries.indices, of: queue, call)
             }
-            show([try queue.position(of: id)], of: queue, call)
+            try show([queue.position(of: id)], of: queue, call)
         },
         .immediate("plchanges", 1...2, using: PlayerReader.self) { player, call in
-            show(try changedPositions(in: player.queue, call), of: player.queue, call)
+            try show(changedPositions(in: player.queue, call), of: player.queue, call)
         },
         .immediate("plchangesposid", 1...2, using: PlayerReader.self, showChangedIDs),
         .immediate("playlistfind", 1...Command.many, using: PlayerReader.self) { player, call in
-            search(player.queue.entries, for: try call.arguments.asQuery(folding: .exact), call)
+            try search(player.queue.entries, for: call.arguments.asQuery(folding: .exact), call)
         },
         .immediate("playlistsearch", 1...Command.many, using: PlayerReader.self) { player, call in
-            search(player.queue.entries, for: try call.arguments.asQuery(folding: call.searchFolding), call)
+            try search(player.queue.entries, for: call.arguments.asQuery(folding: call.searchFolding), call)
         },
     ]
 
@@ -38,9 +38,9 @@ enum QueueListingCommands {
         return queue.changes(since: knownVersion, in: try call.range(at: 1))
     }
 
-    @Loop private static func show(_ positions: some Sequence<Int>, of queue: Queue, _ call: CommandCall) {
+    @Loop private static func show(_ positions: some Sequence<Int>, of queue: Queue, _ call: CommandCall) throws {
         let rows = QueueRows(at: positions, of: queue.entries)
-        call.reply.postpone(rows: rows.heldCount) { try await call.songs.write(rows) }
+        call.reply.postpone(rows: rows.heldCount) { [songs = try call.songs] in try await songs.write(rows) }
     }
 
     @Loop private static func showChangedIDs(_ player: PlayerReader, _ call: CommandCall) throws {
@@ -64,10 +64,10 @@ enum QueueListingCommands {
         }
     }
 
-    @Loop private static func search(_ entries: [QueueEntry], for query: SongQuery, _ call: CommandCall) {
-        call.reply.postpone(rows: entries.count) {
+    @Loop private static func search(_ entries: [QueueEntry], for query: SongQuery, _ call: CommandCall) throws {
+        call.reply.postpone(rows: entries.count) { [songs = try call.songs] in
             let positions = try await call.use(LibraryReader.self).positions(matching: query, in: entries)
-            try await call.songs.write(QueueRows(at: positions, of: entries))
+            try await songs.write(QueueRows(at: positions, of: entries))
         }
     }
 }

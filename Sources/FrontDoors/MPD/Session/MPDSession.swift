@@ -27,6 +27,8 @@ public struct ClientGone: Error {
 
     var shownTags: TagSet
     var hidesPlaylistsInRoot: Bool = false
+    /// Whether `search` ignores accents, whatever `search_style` says.
+    var stripsDiacritics: Bool = false
     /// The largest piece of a picture that one reply holds.
     var binaryLimit: Int = 8192
     /// Where the picture is that the client is fetching, since it asks for it in hundreds of pieces.
@@ -46,7 +48,7 @@ public struct ClientGone: Error {
         caller = Caller(peer: peer, ticket: ticket, backend: backend)
         settings = backend.settings
         reply = Reply(sink: sink)
-        shownTags = backend.settings.library.tags
+        shownTags = backend.settings.library.tags.subtracting(.later)
         caller.join { [unowned self] event in
             if case .changed(let changes) = event { hear(changes) }
         }

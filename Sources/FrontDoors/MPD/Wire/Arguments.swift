@@ -125,7 +125,7 @@ extension EntryID {
 
 extension CommandCall {
     /// How the `search` family compares text. The `find` family compares exactly.
-    var searchFolding: Folding { session.settings.searchFolding }
+    var searchFolding: Folding { session.stripsDiacritics ? .forgiving : session.settings.searchFolding }
 
     /// The first argument as a folder; without one, the root.
     var folderOrRoot: URI { arguments.first?.asFolder ?? .root }

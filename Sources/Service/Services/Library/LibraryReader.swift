@@ -1,6 +1,7 @@
 import Catalog
 import Model
 import Platform
+import Scanning
 import Sources
 
 /// What a URI stands for, when a caller browses to it.
@@ -55,7 +56,10 @@ public struct LibraryReader: Service {
         try await catalog.positions(matching: query, in: entries)
     }
 
-    public func statistics() async throws -> LibraryStatistics { try await catalog.read { try $0.statistics() } }
+    public func statistics() async throws -> LibraryStatistics {
+        try await caller.backend.scans.tellingUpdateTime(
+            { try await catalog.read { try $0.statistics() } }, time: \.updated)
+    }
 
     // MARK: Browsing
 

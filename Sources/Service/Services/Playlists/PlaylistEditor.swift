@@ -76,7 +76,7 @@ public struct PlaylistEditor: Service {
     private func entries(for songs: [SongReference]) async throws -> [M3UEntry] {
         let usesAbsolutePaths = backend.settings.savesAbsolutePaths
         // The lines that are there must be pinned before these, which mean the paths' new songs, join them.
-        if backend.scans.currentJobID != nil { await backend.pinPlaylists() }
+        if backend.scans.currentJobID != nil { await backend.playlistUpkeep.pin() }
         return try await backend.catalog.lookUp(count: songs.count) { [sources = backend.sources] lookup in
             try songs.map { reference in
                 let song = try lookup.song(reference)

@@ -110,6 +110,12 @@ public struct FolderRepository {
         if wasRemoved && !uri.isRoot { try prune(uri.parent) }
     }
 
+    /// A folder without files has a digest of zero.
+    func markAllStale() throws {
+        try database.run(
+            "UPDATE folders SET digest = ? WHERE digest NOT IN (0, ?)", Folder.staleDigest, Folder.cueSheetDigest)
+    }
+
     func remakeSortKeys() throws {
         let folders = try database.rows("SELECT path, modified, digest, songs, playlists FROM folders") { Folder($0) }
         try database.run("DELETE FROM folders")

@@ -69,7 +69,16 @@ public enum IndexSchema {
             """,
             """
             -- What a cue sheet says of a track's level. See ReplayGain.
-            ALTER TABLE songs ADD COLUMN gain BLOB NOT NULL DEFAULT x''
+            ALTER TABLE songs ADD COLUMN gain BLOB NOT NULL DEFAULT x'';
+            -- Whether the source may have folders that were read in another way than the present one.
+            ALTER TABLE scans ADD COLUMN is_stale INTEGER NOT NULL DEFAULT 0;
+
+            -- Credits are composers and performers. Without the fact `folding`, the table is filled again.
+            DROP TABLE songs_fts;
+            CREATE VIRTUAL TABLE songs_fts USING fts5 (
+                artist, title, album, album_artist, credits, genre, content = '', tokenize = 'ascii', prefix = '1 2'
+            );
+            DELETE FROM facts WHERE name = 'folding'
             """,
         ])
 }

@@ -24,6 +24,13 @@ public struct ScanRepository {
             "REPLACE INTO scans (source, path, finished) VALUES (?, ?, ?)", source.name, source.path, Time.now)
     }
 
+    func markAllStale() throws { try database.run("UPDATE scans SET is_stale = 1") }
+
+    /// The names of the sources that no scan has gone through since their folders became stale.
+    public func staleSources() throws -> [URI] {
+        try database.rows("SELECT source FROM scans WHERE is_stale") { $0.uri(0) }
+    }
+
     public func forget(_ source: URI) throws { try database.run("DELETE FROM scans WHERE source = ?", source) }
 
     /// The names of the sources that a scan has started on.

@@ -5,7 +5,7 @@ import Platform
 public enum NumberField: Int, CaseIterable, Sendable {
     case modified = 100
     case added, duration, format
-    /// How much text ranked search knows the song by.
+    /// How much text the main tags of ranked search have.
     case searchTextLength
 
     /// The song's cell in this column. Times are in seconds since 1970, durations in milliseconds, and what is unknown
@@ -17,7 +17,7 @@ public enum NumberField: Int, CaseIterable, Sendable {
             case .added: song.added
             case .duration: song.duration?.milliseconds
             case .format: song.format?.packed
-            case .searchTextLength: song.tags.byteCount(of: SearchText.tagSet)
+            case .searchTextLength: song.tags.byteCount(of: SearchText.mainTags)
             }
         return UInt32(clamping: value ?? 0)
     }

@@ -3,11 +3,11 @@ import Platform
 import SQLite
 import Text
 
-/// A search of the songs' artists, titles, albums and album artists.
+/// A search of the tags in `SearchText.tags`.
 public struct WordQuery: Sendable {
     let text: SQLText
 
-    /// Finds the songs in which one of those tags is just these words.
+    /// Finds the songs in which one of those tags, other than the genre, is just these words.
     public init(wholeField words: [Word]) { text = SQLText(FullText.quoted(SearchText.wholeFieldToken(of: words))) }
 
     /// Finds the songs that have each word, or one of its alternatives, in any of those tags.

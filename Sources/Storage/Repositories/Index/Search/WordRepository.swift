@@ -28,11 +28,11 @@ public struct WordRepository {
         // The statement gets the set of songs as a blob with one byte for each id.
         var isWanted = [UInt8](repeating: 0, count: Int(songs.max()?.number ?? 0) + 1)
         for song in songs { isWanted[Int(song.number)] = 1 }
-        // The weights are those of the artist, title, album and album artist.
+        // The weights are those of the artist, title, album, album artist, credits and genre.
         return try database.rows(
             """
             SELECT rowid FROM songs_fts WHERE songs_fts MATCH ? AND substr(?, rowid + 1, 1) = x'01'
-            ORDER BY bm25(songs_fts, 3, 3, 2, 1), rowid
+            ORDER BY bm25(songs_fts, 3, 3, 2, 1, 1, 0.5), rowid
             """, query.text, Bytes(isWanted)
         ) { $0.songID(0) }
     }
@@ -53,15 +53,17 @@ public struct WordRepository {
 
     func insert(_ words: SongWords, song: SongID) throws {
         try database.run(
-            "INSERT INTO songs_fts (rowid, artist, title, album, album_artist) VALUES (?, ?, ?, ?, ?)",
-            song, words.artist, words.title, words.album, words.albumArtist)
+            "INSERT INTO songs_fts (rowid, artist, title, album, album_artist, credits, genre) VALUES (?,?,?,?,?,?,?)",
+            song, words.artist, words.title, words.album, words.albumArtist, words.credits, words.genre)
     }
 
     /// The table keeps no text, so it must be told exactly what was inserted.
     func delete(_ words: SongWords, song: SongID) throws {
         try database.run(
-            "INSERT INTO songs_fts (songs_fts, rowid, artist, title, album, album_artist) VALUES ('delete',?,?,?,?,?)",
-            song, words.artist, words.title, words.album, words.albumArtist)
+            """
+            INSERT INTO songs_fts (songs_fts, rowid, artist, title, album, album_artist, credits, genre)
+            VALUES ('delete',?,?,?,?,?,?,?)
+            """, song, words.artist, words.title, words.album, words.albumArtist, words.credits, words.genre)
     }
 
     func remake() throws {

@@ -37,12 +37,20 @@ public struct IndexWriter {
         }
     }
 
+    /// If files are now read in another way than when they were indexed, has the next scan read them all again.
+    public func adopt(reading: Int) throws {
+        guard try metadata.value(.reading) != reading else { return }
+        try database.writing {
+            try folders.markAllStale()
+            try ScanRepository(database).markAllStale()
+            try metadata.set(.reading, to: reading)
+        }
+    }
+
     private func recordCommit() throws {
         let lastGeneration = try metadata.value(.generation) ?? 0
         try metadata.set(.generation, to: lastGeneration + 1)
-        // The time grows even within one second, since Cantata reloads its library only when it does.
-        let lastUpdate = try metadata.value(.updated) ?? 0
-        try metadata.set(.updated, to: max(Time.now, lastUpdate + 1))
+        try metadata.set(.updated, to: Time.now)
     }
 
     // MARK: Songs
@@ -108,7 +116,7 @@ public struct IndexWriter {
         guard remaining.count < folder.songs.count else { return folder }
         var folder = folder
         folder.songs = remaining
-        if !folder.isCueSheet { folder.digest = Folder.incompleteDigest }
+        if !folder.isCueSheet, !folder.isStale { folder.digest = Folder.incompleteDigest }
         return folder
     }
 }

@@ -3,46 +3,44 @@ import Platform
 import Repositories
 import SQLite
 
-/// Writes what MPD's files hold into the user data. Songs get identities by path alone, which the first scan adopts.
+/// Writes what MPD's files hold into the user data. Songs get identities by path alone, which a scan adopts.
 struct MigrationWriter {
     /// What has been written, in phrases for the log.
     private(set) var summary: [String] = []
 
     private let mpdDatabase: MPDDatabase
+    /// Whether the user data is new, so that no song has an identity yet.
+    private let isFirst: Bool
     private let database: Database
     private var identities: [URI: SongID] = [:]
 
-    init(from mpdDatabase: MPDDatabase, to database: Database) {
+    init(from mpdDatabase: MPDDatabase, to database: Database, isFirst: Bool) {
+        self.isFirst = isFirst
         self.mpdDatabase = mpdDatabase
         self.database = database
     }
 
-    /// Gives each of MPD's songs an identity with its date added. It must come first, or songs would get today's.
+    /// Gives each of MPD's songs an identity with its date added.
     mutating func writeDates() throws {
         identities.reserveCapacity(mpdDatabase.songs.count)
-        for song in mpdDatabase.songs { _ = try identity(of: song.uri, added: mpdDatabase.dateAdded(of: song)) }
+        for song in mpdDatabase.songs { _ = try identity(of: song.uri) }
         note(mpdDatabase.songs.count, "date added", "dates added")
     }
 
-    mutating func writeStickers(_ stickers: MPDStickers) throws {
-        for sticker in stickers.all {
-            let target: StickerTarget =
-                if case .song = sticker.domain {
-                    .song(try identity(of: URI(sticker.uri)))
-                } else {
-                    .named(type: sticker.domain.name, name: sticker.uri)
-                }
-            try StickerRepository(database).set(sticker.name, to: sticker.value, on: target)
-        }
-        note(stickers.all.count, "sticker", "stickers")
+    func isKnownToMPD(_ uri: URI) -> Bool { mpdDatabase[uri] != nil }
+
+    mutating func target(type: Bytes, uri: Bytes) throws -> StickerTarget {
+        type == "song" ? .song(try identity(of: URI(uri))) : .named(type: type, name: uri)
     }
 
-    /// Writes the queue, the place in it and the options.
-    mutating func writePlayer(from state: MPDState, partition: PartitionName) throws {
-        guard state.hasPlayer else { return }
-        var player = SavedPlayer(partition: partition)
-        player.options = state.options
+    /// Writes the queue and the place in it.
+    mutating func writeQueue(from state: MPDState) throws {
+        var player = try savedPlayer()
         player.lastPlaylist = state.lastPlaylist
+        player.position = nil
+        player.state = .stop
+        player.elapsed = .zero
+        player.queueVersion += 1
         var entries: [QueueEntry] = []
         for (position, saved) in state.queue.enumerated() {
             guard var entry = try entry(for: saved.song) else {
@@ -59,24 +57,38 @@ struct MigrationWriter {
         }
         let players = PlayerRepository(database)
         try players.save(player)
-        try players.record(QueueEdit(keptFront: 0, keptBack: 0, entries: entries[...]), partition: partition)
+        try players.record(QueueEdit(keptFront: 0, keptBack: 0, entries: entries[...]), partition: .default)
 
         note(entries.count, "queue entry", "queue entries")
         if player.position != nil { summary.append("the position") }
-        summary.append("the options")
     }
 
-    mutating func writeOutputs(
-        _ outputs: [MPDMigration.Output], from state: MPDState, partition: PartitionName
-    ) throws {
+    /// Writes the options and the states of the outputs.
+    mutating func writeSettings(from state: MPDState, outputs: [MPDMigration.Output]) throws {
+        if state.hasPlayer {
+            var player = try savedPlayer()
+            // MPD does not save this one.
+            let replayGain = player.options.replayGain
+            player.options = state.options
+            player.options.replayGain = replayGain
+            try PlayerRepository(database).save(player)
+            summary.append("the options")
+        }
+        let former = try PlayerRepository(database).outputs()
         let saved: [SavedOutput] = outputs.compactMap { output in
             guard let isEnabled = state.outputs[output.nameInMPD] else { return nil }
-            let volume = output.takesVolume ? state.volume : nil
-            return SavedOutput(name: output.name, isEnabled: isEnabled, volume: volume, partition: partition)
+            let own = former.first { $0.name == output.name }
+            let volume = output.takesVolume ? state.volume : own?.volume
+            return SavedOutput(
+                name: output.name, isEnabled: isEnabled, volume: volume, partition: own?.partition ?? .default)
         }
         for output in saved { try PlayerRepository(database).save(output) }
         if saved.contains(where: { $0.volume != nil }) { summary.append("the volume") }
         note(saved.count, "output state", "output states")
+    }
+
+    private func savedPlayer() throws -> SavedPlayer {
+        try PlayerRepository(database).players().first { $0.partition == .default } ?? SavedPlayer(partition: .default)
     }
 
     /// The queue entry for a song that MPD has saved. Nil if its name is impossible.
@@ -115,14 +127,23 @@ struct MigrationWriter {
     }
 
     /// The identity of the song at a path, which is made on first need.
-    private mutating func identity(of uri: URI, added: Int? = nil) throws -> SongID {
-        if let id = identities[uri] { return id }
-        let id = try IdentityRepository(database).create(uri: uri, added: added ?? Time.now, signature: .unknown)
+    private mutating func identity(of uri: URI) throws -> SongID {
+        if let id = try knownIdentity(of: uri) { return id }
+        let added = mpdDatabase[uri].flatMap(mpdDatabase.dateAdded) ?? Time.now
+        let id = try IdentityRepository(database).create(uri: uri, added: added, signature: .unknown)
         identities[uri] = id
         return id
     }
 
-    private mutating func note(_ count: Int, _ one: String, _ several: String) {
+    /// The song that is at a path, or else the present form of the one that was.
+    func knownIdentity(of uri: URI) throws -> SongID? {
+        guard identities[uri] == nil, !isFirst else { return identities[uri] }
+        if let present = try IdentityRepository(database).present(at: uri) { return present.id }
+        guard let former = try FormerURIRepository(database).song(formerlyAt: uri) else { return nil }
+        return try HeirRepository(database).successor(of: former)?.id ?? former
+    }
+
+    mutating func note(_ count: Int, _ one: String, _ several: String) {
         if count > 0 { summary.append("\(count) \(count == 1 ? one : several)") }
     }
 }
