@@ -1,6 +1,8 @@
+import Model
 import Platform
 import PlaylistFormats
 import Testing
+import Text
 
 @Suite struct M3UDocumentTests {
     @Test(
@@ -15,13 +17,13 @@ import Testing
     @Test func aStrayZeroDoesNotTurnTheFileIntoUTF16() throws {
         var document = try M3UDocument("\0")
         document.entries.append(M3UEntry(location: "a.flac"))
-        #expect(try M3UDocument(document.content).entries.map(\.item.location) == ["a.flac"])
+        #expect(try M3UDocument(document.content).entries.map { $0.item(text: TextDecoder()).location } == ["a.flac"])
     }
 
     @Test func notesMoveWithTheirEntryAndTheHeaderStays() throws {
         var document = try M3UDocument("#EXTM3U\n#EXTINF:61,One, two\na\n# note\nb\n# end")
-        #expect(document.entries.map(\.item.title) == ["One, two", nil])
-        #expect(document.entries.map(\.item.duration?.wholeSeconds) == [61, nil])
+        #expect(document.entries.map { $0.item(text: TextDecoder()).tags[.name] } == ["One, two", nil])
+        #expect(document.entries.map { $0.item(text: TextDecoder()).duration?.wholeSeconds } == [61, nil])
         document.entries.swapAt(0, 1)
         #expect(document.content == "#EXTM3U\n# note\nb\n#EXTINF:61,One, two\na\n# end\n")
     }
@@ -31,6 +33,8 @@ import Testing
         var document = M3UDocument()
         document.entries.append(M3UEntry(location: name))
         #expect(
-            try M3UDocument(document.content).entries.map { FilePath($0.item.location).normalized?.bytes } == [name])
+            try M3UDocument(document.content).entries.map {
+                FilePath($0.item(text: TextDecoder()).location).normalized?.bytes
+            } == [name])
     }
 }

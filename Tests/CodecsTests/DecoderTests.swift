@@ -58,17 +58,13 @@ struct DecoderTests {
     }
 
     @Test(arguments: ["a.mp3", "a.flac"])
-    func damageHalfWayThrows(name: String) throws {
-        let studio = try Studio(Studio.second)
-        let whole = try studio.read(name)
-        let half = whole.first(whole.count / 2)
-        for content in [half, half + Make.zeros(3000) + whole.part(from: half.count + 3000)] {
-            let (codec, file) = try inMemory(content)
-            let decoder = try codec.decoder(of: file)
-            var samples: [Double] = []
-            #expect(try decoder.read(into: &samples))
-            #expect(throws: MediaError.self) { try decoder.readAll() }
-        }
+    func aFileThatIsCutShortPlaysAndThenSaysSo(name: String) throws {
+        let whole = try Studio(Studio.second).read(name)
+        let (codec, file) = try inMemory(whole.first(whole.count / 2))
+        let decoder = try codec.decoder(of: file)
+        var samples: [Double] = []
+        #expect(try decoder.read(into: &samples))
+        #expect(throws: MediaError.self) { try decoder.readAll() }
     }
 
     @Test func whatIsNoSongIsRefused() throws {

@@ -139,7 +139,7 @@ struct FormatTests {
         #expect([Tag.track, .artistSort, .albumID].map { after.tags[$0] } == ["3", "Sorted", "1234"])
         let hasCover = try AudioReader.picture(at: studio.file(name))?.data == cover
         #expect(hasCover)
-        #expect(try studio.decoder(name).loudness.trackGain == -6.5)
+        #expect(try studio.decoder(name).loudness.gain.trackGain == -6.5)
         try studio.run("sox -R -r44100 -c2 -n -b16 a.wav synth \(Self.frames)s brownnoise; \(Self.ffmpeg) -y \(name)")
         #expect(try AudioReader.metadata(at: studio.file(name)).audioHash != before.audioHash)
     }
@@ -151,11 +151,35 @@ struct FormatTests {
             Codecs.Comment(key: "REPLAYGAIN_TRACK_PEAK", value: "nan"),
             Codecs.Comment(key: "MIXRAMP_START", value: "-17.00 0.25;-6.00 1.50;"),
         ])
-        #expect(loudness.trackGain == 3 && loudness.albumGain == 1.5 && loudness.trackPeak == nil)
+        #expect(loudness.gain.trackGain == 3 && loudness.gain.albumGain == 1.5 && loudness.gain.trackPeak == nil)
         #expect(loudness.mixRampStart.map(\.seconds) == [0.25, 1.5] && loudness.mixRampStart.first?.decibels == -17)
         let studio = try Studio(Self.noise + "lame --replaygain-accurate a.wav a.mp3 2>&1 | grep ^ReplayGain: >log")
         let stated = try studio.read("log").trimmed.part(from: 12).droppingLast(2).number
-        #expect(try stated != nil && studio.decoder("a.mp3").loudness.trackGain == stated)
+        #expect(try stated != nil && studio.decoder("a.mp3").loudness.gain.trackGain == stated)
+    }
+
+    @Test func gainIsFoundInRVA2Frames() throws {
+        let track = Make.frame("RVA2", "normalize\0" + Bytes([2, 1, 0, 8, 9, 1, 0xE8, 0, 16, 0x40, 0]))
+        let album = Make.frame("RVA2", "Album\0" + Bytes([1, 3, 0, 0]))
+        func gain(_ frames: Bytes...) throws -> ReplayGain {
+            let (codec, file) = try inMemory(Make.id3(frames) + Make.audio)
+            return try codec.decoder(of: file).loudness.gain
+        }
+        #expect(try gain(track, album).packed == "-12.0 1.5 0.5 ")
+        #expect(try gain(track, Make.frame("TXXX", "\0replaygain_track_gain\0-3 dB")).trackGain == -3)
+    }
+
+    @Test func gainIsFoundInMusepackHeaders() throws {
+        let studio = try Studio(Self.noise + "mpcenc --silent a.wav a.mpc")
+        #expect(try !studio.decoder("a.mpc").loudness.gain.hasGain)
+        try studio.run("mpcgain a.mpc >log 2>&1; sox a.wav a.flac; metaflac --add-replay-gain a.flac")
+        let (found, expected) = try (studio.decoder("a.mpc").loudness.gain, studio.decoder("a.flac").loudness.gain)
+        #expect(
+            try abs(#require(found.trackGain) - #require(expected.trackGain)) < 0.3
+                && found.albumGain == found.trackGain)
+        #expect(try abs(#require(found.trackPeak) - #require(expected.trackPeak)) < 0.1)
+        let version7 = MusepackHeader("MP+\u{7}" + Make.zeros(8) + Bytes([0, 0x40, 0xA8, 0xFD]) + Make.zeros(8))
+        #expect(version7?.gain.packed == "-6.0  0.5 ")
     }
 
     @Test(arguments: ["a.ogg", "a.opus", "a.oga", "a.m4a", "b.wav", "a.aiff", "a.wv", "a.wma"])

@@ -68,8 +68,44 @@ struct TagTests {
             try lines(Make.audio + Make.id3v1) == [
                 "Artist: Band", "Title: Old", "Track: 5", "Date: 1990", "Genre: Rock",
             ])
-        #expect(try lines(Make.audio + ape + Make.id3v1) == ["Title: Ape", "Artist: a", "Artist: b"])
+        #expect(
+            try lines(Make.audio + ape + Make.id3v1) == [
+                "Title: Ape", "Artist: a", "Artist: b", "Track: 5", "Date: 1990", "Genre: Rock",
+            ])
         #expect(try lines(Make.audio + ape + id3) == ["Title: New", "Artist: a", "Artist: b"])
+    }
+
+    @Test func id3v1CompletesOtherTagsButNotWithItsDefaultGenre() throws {
+        let tag = Make.id3([Make.frame("TIT2", "\0New")])
+        let blues = Make.id3v1.droppingLast(1) + "\0"
+        #expect(try lines(tag + Make.audio + blues) == ["Title: New", "Artist: Band", "Track: 5", "Date: 1990"])
+        #expect(try lines(Make.audio + blues).last == "Genre: Blues")
+    }
+
+    @Test func aValueThatIsThereTwiceCountsOnce() throws {
+        let file = Make.flac(["TRACK=3", "TRACKNUMBER=03/12", "ARTIST=a", "ARTIST=b", "Artist=a", "ALBUM=a"])
+        #expect(try lines(file) == ["Track: 3", "Artist: a", "Artist: b", "Album: a"])
+        #expect(try lines(Make.id3([Make.frame("TCON", "\0(3)Dance")]) + Make.audio) == ["Genre: Dance"])
+    }
+
+    @Test func joinedIDsAreSplitAndNamesAreNot() throws {
+        let ids = ["1", "2"].map { String(repeating: $0, count: 36) }
+        let frames = [
+            Make.frame("TPE1", "\0AC/DC"), Make.frame("TXXX", "\0MusicBrainz Artist Id\0\(ids[0])/\(ids[1])"),
+        ]
+        #expect(
+            try lines(Make.id3(frames) + Make.audio) == ["Artist: AC/DC"] + ids.map { "MUSICBRAINZ_ARTISTID: \($0)" })
+    }
+
+    @Test func questionMarksGiveWayToTheTrueText() throws {
+        let tag = Make.id3([Make.frame("TIT2", "\0?? ?"), Make.frame("TALB", "\0?")])
+        #expect(try lines(tag + Make.audio + Make.ape([("Title", "小河 边")])) == ["Album: ?", "Title: 小河 边"])
+
+        let wave = try Studio(
+            "ffmpeg -v error -f lavfi -i sine=d=0.1 -metadata 'title=Bj?rk' -metadata album=Post a.wav"
+        ).read("a.wav")
+        let chunk = Make.id3([Make.frame("TIT2", "\u{3}Björk")])
+        #expect(try lines(wave + "id3 " + Make.little(chunk.count) + chunk) == ["Title: Björk", "Album: Post"])
     }
 
     @Test func vorbisComments() throws {

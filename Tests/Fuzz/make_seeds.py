@@ -44,7 +44,9 @@ TEXTS = {
     ],
     "m3u": [M3U, M3U.encode("utf-16"), M3U.encode("cp1252")],
     "pls": ['[playlist]\nFile1="a.flac"\nTitle1=One\nLength1=-1\nFile2=\\\\host\\a.mp3\nNumberOfEntries=2\n'],
-    "xspf": [
+    "xml": [
+        '<ASX version="3.0"><Entry><Title>R & B</title><Ref href="http://h/a?b&c"></Entry></ASX>',
+        '<rss><channel><item><duration>1:02</duration><enclosure url="a.mp3"/></item></channel></rss>',
         "<playlist><!-- a --><trackList><track id='1'><location>file:///a%20&amp;&#x41;&#66;</location>"
         "<title><![CDATA[One]]></title><duration>1500</duration></track></trackList></playlist>"
     ],

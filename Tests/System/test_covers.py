@@ -69,3 +69,21 @@ def test_a_large_embedded_picture_stands_in_for_damaged_cover_files(server, scra
     assert client("lsinfo", "a").values("Title") == ["After the picture"]
     for command, uri in [("readpicture", f"a/{name}"), ("albumart", f"a/{name}"), ("albumart", "a/")]:
         assert fetch(client, command, uri) == picture.data
+
+
+@pytest.mark.parametrize(
+    ("cover", "others"),
+    [
+        ("AlbumArt.jpg", ["AlbumArtSmall.jpg"]),
+        ("AlbumArt_{1A2B}_Large.jpg", ["AlbumArt_{1A2B}_Small.jpg", "AlbumArtSmall.jpg"]),
+        ("Band - Album - Front.jpg", ["Band - Album - Back Cover.jpg", "Scans/front.jpg"]),
+        ("Artwork/01-cover.jpg", ["Artwork/00-back.jpg", "band.jpg"]),
+        ("../Scans/front.jpg", []),
+    ],
+)
+def test_covers_as_people_name_and_file_them(server, cover, others):
+    folder = make_song(server.music / 'a/12" Vinyl 02/a.flac', seconds=0.1).parent
+    for name in [cover, *others]:
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(JPEG + name.encode())
+    assert fetch(server.start(), "albumart", 'a/12" Vinyl 02/a.flac') == JPEG + cover.encode()

@@ -129,3 +129,39 @@ def test_a_sheet_whose_audio_is_missing_says_so(server, disc):
     assert 'skipped a/other.cue: its file "absent.flac" is not beside it' in server.log
     with pytest.raises(Ack, match="no tracks"):
         client("load", "a/other.cue")
+
+
+def loaded(client, name, key="Title"):
+    client("clear")
+    client("load", name)
+    return client("playlistinfo").values(key)
+
+
+@pytest.mark.parametrize(("sheet", "path"), [("b.cue", "a\\DISC.wav"), ("cues/b.cue", "../a/disc.flac")])
+def test_a_sheet_loads_audio_from_another_folder(server, disc, sheet, path):
+    (server.music / sheet).parent.mkdir(exist_ok=True)
+    (server.music / sheet).write_text(SHEET.replace("disc.flac", path))
+    client = server.start()
+    assert loaded(client, sheet) == TITLES
+    assert server.restart()("playlistinfo").values("Range") == ["0.000-0.493", "0.493-1.146", "1.146-"]
+
+
+def test_a_second_sheet_and_one_outside_the_library_load(server, disc, scratch):
+    (disc.parent / "disc.cue").write_text(SHEET)
+    (disc.parent / "other.cue").write_text(SHEET.replace("Intro", "Opening"))
+    (scratch / "outside.cue").write_text(SHEET.replace("disc.flac", str(disc)))
+    server.start()
+    client = server.connect(server.socket)
+    assert loaded(client, "a/other.cue") == ["Opening", *TITLES[1:]]
+    assert loaded(client, scratch / "outside.cue") == TITLES
+
+
+def test_a_flacs_block_loads_as_its_tracks(server, disc):
+    run("metaflac", "--import-cuesheet-from=-", disc, input=SHEET)
+    assert loaded(server.start(), "a/disc.flac", "Range") == ["0.000-0.493", "0.493-1.146", "1.146-"]
+
+
+def test_no_sound_is_lost_to_a_missing_index_or_before_the_first_track(server, disc):
+    sheet = SHEET.replace("INDEX 01 00:00:00", "INDEX 00 00:00:00\nINDEX 01 00:00:15").replace("INDEX 01 00:00:37", "")
+    (disc.parent / "disc.cue").write_text(sheet)
+    assert loaded(server.start(), "a/disc.cue", "Range") == ["0.000-0.400", "0.400-1.146", "1.146-"]

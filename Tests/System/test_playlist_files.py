@@ -28,6 +28,11 @@ def loaded(client, name):
 def document(suffix, entries):
     if suffix == "pls":
         return "[playlist]\n\n" + "".join(f"File{n}={e}\nTitle{n}=É\n" for n, e in enumerate(entries, 1))
+    if suffix == "asx":
+        return "<ASX>\n" + "".join(f'<Entry>\n<REF HREF="{entry}" />\n</ENTRY>\n' for entry in entries) + "</ASX>\n"
+    if suffix == "rss":
+        items = "".join(f'<item>\n<enclosure url="{entry}"/>\n</item>\n' for entry in entries)
+        return f"<rss><channel>\n{items}</channel></rss>\n"
     if suffix == "xspf":
         tracks = "".join(f"<track>\n<location>{entry}</location>\n</track>\n" for entry in entries)
         gone = "<!-- <track><location>top.flac</location></track> -->"
@@ -35,7 +40,7 @@ def document(suffix, entries):
     return "#EXTM3U\n\n" + "".join(f"#EXTINF:1,É\n{entry}\n\n" for entry in entries)
 
 
-@pytest.mark.parametrize("suffix", ["m3u", "M3U8", "pls", "xspf"])
+@pytest.mark.parametrize("suffix", ["m3u", "M3U8", "pls", "xspf", "asx", "rss"])
 def test_each_format_in_each_encoding(server, client, suffix):
     entries = ["../" + unicodedata.normalize("NFC", uri) for uri in (FIRST, SECOND, TOP)]
     for encoding in ("utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-be"):
@@ -45,11 +50,57 @@ def test_each_format_in_each_encoding(server, client, suffix):
             assert loaded(client, f"lists/a.{suffix}") == [FIRST, SECOND, TOP], (encoding, ending)
 
 
-def test_malformed_xspf_is_refused_with_its_line_and_cause(server, client):
-    (server.music / "a.xspf").write_text("\n" + document("xspf", [TOP, "R & B.flac", FIRST]))
-    with pytest.raises(Ack, match="Malformed XSPF playlist: line 8: not well-formed"):
-        client("load", "a.xspf")
-    assert client.queue() == []
+def test_a_fault_in_xml_costs_only_its_entry_and_is_logged_with_its_line(server, client):
+    (server.music / "a.xspf").write_text("\n" + document("xspf", [TOP, "<b>.flac", FIRST]))
+    assert loaded(client, "a.xspf") == [TOP, FIRST]
+    assert "Malformed XSPF playlist: line 8: mismatched tag" in server.log
+
+
+def test_add_takes_a_playlist_file(server, client):
+    (server.music / "lists/a.pls").write_text(document("pls", [f"../{FIRST}", "http://127.0.0.1:1/"]))
+    server.update(client)
+    client("add", "lists/a.pls")
+    assert client.queue() == [FIRST, "http://127.0.0.1:1/"]
+    assert client("playlistinfo").values("Title") == ["É"]
+
+
+@pytest.mark.parametrize("mode", ["create", "append"])
+def test_save_keeps_a_stations_name(server, client, mode):
+    (server.playlists / "radio.m3u").write_text("#EXTM3U\n#EXTINF:-1,Late Jazz\nhttp://127.0.0.1:1/\n")
+    client("load", "radio")
+    if mode == "append":
+        client("playlistadd", "mine", TOP)
+    client("save", "mine", mode)
+    before = f"{TOP}\n" if mode == "append" else ""
+    assert (server.playlists / "mine.m3u").read_text() == f"#EXTM3U\n{before}#EXTINF:-1,Late Jazz\nhttp://127.0.0.1:1/\n"
+
+
+def test_stored_playlists_name_the_new_path_of_a_song_that_has_moved(server, client):
+    def lines(uri):
+        path = server.music / uri
+        styles = [uri, path, path.as_uri(), f"../music/{uri}", uri.replace("/", "\\")]
+        return "#EXTM3U\r\n" + "".join(f"#EXTINF:1,É\r\n{line}\r\n" for line in [*styles, "gone.flac", TOP])
+
+    playlist, other = server.playlists / "a.m3u", server.playlists / "other.m3u"
+    playlist.write_bytes(lines(FIRST).encode())
+    other.write_text(TOP)
+    untouched = other.stat().st_mtime_ns
+    (server.music / "Björk/Début").rename(server.music / "New é")
+    server.update(client)
+    assert playlist.read_bytes().decode() == lines("New é/01 Human.flac")
+    assert other.stat().st_mtime_ns == untouched
+
+
+def test_a_line_that_has_gone_to_a_copy_returns_with_its_own_song(server, client, scratch):
+    (server.music / "copy.flac").write_bytes((server.music / TOP).read_bytes())
+    client("playlistadd", "a", TOP)
+    server.update(client)
+    (server.music / TOP).rename(scratch / TOP)
+    server.update(client)
+    assert (server.playlists / "a.m3u").read_text().endswith("\ncopy.flac\n")
+    (scratch / TOP).rename(server.music / TOP)
+    server.update(client)
+    assert (server.playlists / "a.m3u").read_text() == f"{TOP}\n"
 
 
 def test_entries_as_other_players_spell_them(server, client):

@@ -47,6 +47,7 @@ SHAPES = """
     subscribe NAME|unsubscribe NAME|sendmessage NAME TEXT|enableoutput FLAG|disableoutput FLAG|toggleoutput FLAG
     outputset FLAG NAME N|moveoutput null|partition NAME|newpartition NAME|delpartition NAME|idle player
     mount NAME FOLDER|mount NAME FOLDER selected|unmount NAME|sourceset NAME keep_offline yes|import NAME|unimport NAME
+    stringnormalization enable strip_diacritics
     listroots FOLDER|searchadd any TEXT position N|listartists FILTER sort TAG window RANGE
     listalbums FILTER sort TAG window RANGE|listsongs FILTER sort TAG window RANGE
     addnext uri URI|movenext N|playnow playlist LIST|replacequeue filter FILTER song SONG position N undo N

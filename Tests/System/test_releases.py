@@ -1,6 +1,7 @@
 """The data folder and the backup of every release open whole. formats/README.md describes the samples."""
 
 import json
+import re
 import shutil
 import tarfile
 from pathlib import Path
@@ -66,12 +67,14 @@ def test_the_present_release_has_a_sample():
     assert FORMATS / f"{version}.tar.xz" in ARCHIVES
 
 
-def test_the_data_folder_opens_whole_without_a_scan(server, sample, host):
-    client = server.start(host=host, scanned=False)
-    assert "updating_db" not in client.status()
-    assert_whole(client, sample)
+def test_the_data_folder_opens_whole_and_its_songs_are_read_again_once(server, sample, host):
+    assert_whole(server.start(host=host), sample)
     server.stop()
-    assert "Scan" not in server.log and "warning" not in server.log
+    assert re.search(r"Scan finished: [1-9]\d* read, 0 removed, 0 skipped", server.log)
+    assert "warning" not in server.log and "update: added" not in server.log
+    assert_whole(server.start(host=host, scanned=False), sample)
+    server.stop()
+    assert "Scan" not in server.log
 
 
 def test_the_queue_and_the_player_are_as_the_sample_was_made(server, host):
@@ -99,11 +102,8 @@ def test_songs_keep_their_identities_over_a_rescan(server, sample, host):
 
 
 def test_moved_songs_are_recognised_by_the_hashes_in_the_data_folder(server, sample, host):
-    client = server.start(host=host)
-    wait_for(lambda: "audio" in client.status(), "the paused song to be open")
     move_the_shelf(sample)
-    server.update(client)
-    assert_replies(client, recorded_replies(sample, shelf="Stand"))
+    assert_replies(server.start(host=host), recorded_replies(sample, shelf="Stand"))
 
 
 def test_moved_songs_are_recognised_by_the_hashes_in_the_backup(server, sample, host):

@@ -140,3 +140,14 @@ def test_the_mpd_style_turns_forgiveness_off(server, songs):
     client = server.start(search_style="mpd")
     assert titles(client, "search", "any", "bjork") == titles(client, "search", "any", "army post") == []
     assert ranked(client, "army bjork") == ["Army of Me"]
+
+
+@pytest.mark.quick
+def test_words_of_a_composer_performer_or_genre_count_but_least(server):
+    tags = {"title": "Symphony No. 5", "composer": "Beethoven", "performer": "Carlos Kleiber", "genre": "Classical"}
+    make_tiny_song(server.music / "a.flac", 1, **tags)
+    make_tiny_song(server.music / "b.flac", 2, title="Classical Gas")
+    client = server.start()
+    for query in "beethoven symphony", "kleiber 5", "classical symphony":
+        assert client("search", "any", query).values("file") == ["a.flac"]
+    assert client("search", '(any matches "classical")').values("file") == ["b.flac", "a.flac"]

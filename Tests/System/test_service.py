@@ -178,5 +178,6 @@ def test_the_package_holds_a_program_that_runs_and_names_what_it_needs(scratch):
     run("dpkg-deb", "--extract", package, scratch / "root")
     assert "Nightjar" in run(scratch / "root/usr/bin/nightjar", "--version")
     assert "swift" not in run("ldd", scratch / "root/usr/bin/nightjar")
+    assert (scratch / "root/usr/share/nightjar/from-mpd/nightjar.service.d/from-mpd.conf").exists()
     for units in "lib/systemd/system", "usr/lib/systemd/user":
         assert re.search(r'ExecStart="?/usr/bin/nightjar', (scratch / "root" / units / "nightjar.service").read_text())

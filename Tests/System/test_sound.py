@@ -69,6 +69,26 @@ def test_replay_gain(server, pulse, commands, settings, tags, decibels):
     assert (len(set(left)) > 1) == (decibels != 0)
 
 
+@pytest.mark.parametrize(("mode", "folder", "decibels"), [("track", "", -3), ("album", "", -9), ("track", "cues/", -3)])
+def test_a_cue_sheets_gain_counts_for_more_than_its_files(server, pulse, mode, folder, decibels):
+    steady(server.music / "a.flac", **GAINS)
+    (server.music / folder).mkdir(exist_ok=True)
+    lines = ["REM REPLAYGAIN_ALBUM_GAIN -9.00 dB", 'FILE "../a.flac" WAVE', "TRACK 01 AUDIO", "INDEX 01 00:00:00"]
+    (server.music / f"{folder}a.cue").write_text("\n".join([*lines, "REM REPLAYGAIN_TRACK_GAIN -3.00 dB"]))
+    server.start(audio_output=output("pulse"), replaygain=mode)("load", f"{folder}a.cue")
+    server.restart()("play")
+    left, _ = channels(pulse)
+    assert 20 * math.log10(sum(left) / len(left) / LEVEL) == pytest.approx(decibels, abs=0.001)
+
+
+def test_an_address_can_end_in_a_gain(server, pulse, station, scratch):
+    client = server.start(audio_output=output("pulse"), replaygain="album")
+    client("add", station.file("/a", steady(scratch / "a.flac", **GAINS).read_bytes()) + "#gain=-3.5")
+    client("play")
+    left, _ = channels(pulse)
+    assert 20 * math.log10(sum(left) / len(left) / LEVEL) == pytest.approx(-3.5, abs=0.001)
+
+
 def test_the_configured_replay_gain_mode_counts_at_each_start_and_otherwise_the_last_choice(server):
     server.start()("replay_gain_mode", "album")
     assert server.restart()("replay_gain_status").values("replay_gain_mode") == ["album"]

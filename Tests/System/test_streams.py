@@ -1,13 +1,15 @@
 """Remote files, internet radio and HLS, from a station on loopback."""
 
 import contextlib
+import io
 import itertools
 import re
 from pathlib import Path
 
 import pytest
-from rig import Ack, make_song, output, run, samples, wait_for
-from rig.station import Station, make_certificate
+from mutagen.id3 import ID3, TIT2
+from rig import Ack, make_song, output, run, samples, tone_level, wait_for
+from rig.station import Station, make_certificate, with_timed_id3
 
 
 @pytest.fixture
@@ -181,6 +183,8 @@ PLAYLIST_FORMS = {
     "m3u": ("#EXTM3U\n{}", "{1}\n"),
     "pls": ("[playlist]\n{}", "File{0}={1}\n"),
     "xspf": ("<playlist><trackList>{}</trackList></playlist>", "<track><location>{1}</location></track>"),
+    "asx": ('<ASX version="3.0">{}</ASX>', '<Entry><Ref href="{1}"/></Entry>'),
+    "rss": ("<rss><channel>{}</channel></rss>", '<item><enclosure url="{1}"/></item>'),
 }
 
 
@@ -209,7 +213,7 @@ def test_remote_entries_are_resolved_against_the_address_after_a_redirect(server
 
 
 @pytest.mark.quick
-@pytest.mark.parametrize("form", ["m3u", "pls"])
+@pytest.mark.parametrize("form", PLAYLIST_FORMS)
 @pytest.mark.parametrize(
     ("entry", "path"),
     [("../a b.flac", "/new/a%20b.flac"), ("?id=2", "/new/lists/all?id=2"), ("//{}/a.flac", "/a.flac")],
@@ -243,6 +247,73 @@ def test_no_reply_or_log_line_has_a_streams_password(server, station, scratch):
     play(client, address + "/live")
     wait_for(lambda: f"Reconnected to {station.address}/live" in server.log, "a second connection")
     assert "secret" not in f"{replies} {server.log}"
+
+
+@pytest.mark.quick
+def test_what_is_no_playlist_is_refused_by_name(server, station, song):
+    client = server.start()
+    for content, kind in (b"<!doctype html>\n<p>Listen\n", "a web page"), (encode(song, ".mp3"), "audio"):
+        with pytest.raises(Ack, match=f"Not a playlist: this is {kind}"):
+            client("load", station.file("/listen", content))
+    assert client.queue() == []
+    assert "a web page" in error_of(play(client, station.file("/listen", b"<html>")))
+
+
+def test_a_station_keeps_the_name_that_its_playlist_gives(server, station, scratch):
+    live = station.radio("/live", (b"On air", encode(make_song(scratch / "show.flac", 8), ".mp3")))
+    client = server.start()
+    client("load", station.file("/a.m3u", f"#EXTM3U\n#EXTINF:-1,Mine\n{live}\n".encode()))
+    client("play")
+    wait_for_song(client, Name="Mine", Title="On air")
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+@pytest.mark.parametrize("suffix", [".mp3", ".fla.flac", ".ogg", ".m4a", ".wav"])
+def test_a_remote_file_shows_its_tags(server, station, song, suffix, ranges):
+    client = server.start()
+    client("repeat", 1)
+    wait_for_song(play(client, station.file("/a", encode(song, suffix), ranges=ranges)), Title="Far Away")
+
+
+@pytest.mark.parametrize("options", [[".mp3"], [".mp3", "-q:a", 0], [".mp3", "-write_xing", 0], [".aac"]], ids=str)
+def test_a_seek_in_a_long_remote_file_asks_for_a_range(server, pulse, station, scratch, options):
+    """The file is 240 s of noise and then 3 s of a tone."""
+    source = "aevalsrc='if(lt(t,240),random(0)/4,0.5*sin(2*PI*440*t))':c=stereo:d=243"
+    path = scratch / f"long{options[0]}"
+    fast = ["-compression_level", 9] if options[0] == ".mp3" else ["-aac_coder", "fast"]
+    run("ffmpeg", "-v", "error", "-f", "lavfi", "-i", source, *fast, *options[1:], path)
+    client = server.start(audio_output=output("pulse"))
+    client("add", station.file("/a", path.read_bytes()))
+    client("seek", 0, 200)
+    wait_for(lambda: float(client.status().get("elapsed", 0)) > 200)
+    assert any(0.8 < start / path.stat().st_size < 0.84 for start in station.starts)
+    assert float(client.status()["duration"]) == pytest.approx(243, rel=0.03)
+    if options == [".mp3"]:
+        client("seek", 0, 241.5)
+        assert tone_level(pulse.sound().rstrip(b"\0")[-4 * 55125 :], 440) > -1
+
+
+def id3_tag(title):
+    tag, file = ID3(), io.BytesIO()
+    tag.add(TIT2(text=title))
+    tag.save(file, padding=lambda _: 0)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("suffix", [".aac", ".mp3", ".ts"])
+def test_an_hls_stations_title_follows_the_song(server, station, scratch, suffix):
+    show = make_song(scratch / "show.flac", 1)
+    lines = "#EXTM3U\n#EXT-X-TARGETDURATION:1\n"
+    for number, title in enumerate(["One", "One", "Two", "Two"]):
+        if suffix == ".ts":
+            part = with_timed_id3(encode(show, suffix, "-c:a", "aac", "-output_ts_offset", number), id3_tag(title))
+        else:
+            part = id3_tag(title) + encode(show, suffix, "-id3v2_version", 0, "-write_xing", 0)
+        lines += f"#EXTINF:1,\n{station.file(f'/{number}{suffix}', part)}\n"
+    client = play(server.start(), station.file("/live.m3u8", lines.encode()))
+    wait_for_song(client, Title="One")
+    wait_for_song(client, Title="Two")
+    assert float(client.status()["elapsed"]) > 1.5
 
 
 def test_a_missing_remote_file_is_reported(server, station):

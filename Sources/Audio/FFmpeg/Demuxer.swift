@@ -143,11 +143,26 @@ public final class Demuxer {
                 // Several demuxers report the end of their input as a fault.
                 let isInputUsedUp = network == nil && reader?.pointee.eof_reached != 0
                 if status == FFMPEG_END || isInputUsedUp { return nil }
-                throw libav.error(status)
+                guard network == nil else { throw libav.error(status) }
+                // The input has not failed, so the fault is in the data.
+                skipToNextWavPackBlock()
+                throw libav.error(FFMPEG_INVALID)
             }
             if packet?.pointee.stream_index == tagStreamIndex { timedTag = packet?.pointee.content }
         } while packet?.pointee.stream_index != stream?.pointee.index
         return packet
+    }
+
+    /// FFmpeg's other demuxers find their way on by themselves.
+    private func skipToNextWavPackBlock() {
+        guard let name = context?.pointee.iformat?.pointee.name, Bytes(cString: name) == "wv" else { return }
+        let mark: Bytes = "wvpk"
+        var latest = Bytes()
+        var byte: UInt8 = 0
+        while latest != mark, libav.call.avio_read(reader, &byte, 1) == 1 {
+            latest = Bytes(latest.array.suffix(mark.count - 1) + [byte])
+        }
+        if latest == mark { _ = libav.call.avio_seek(reader, -Int64(mark.count), SEEK_CUR) }
     }
 
     /// Goes to a packet at or before this time, and returns whether it could.

@@ -12,7 +12,7 @@ extension FuzzTarget {
             let file = try audioFile(input)
             let stream = try OggStream(in: file.source, at: file.contentStart)
             _ = try? stream.audioHash(frameCount: nil)
-            _ = try? stream.lastPosition(in: file.source)
+            _ = try? stream.lastPosition(in: file.source, range: 0..<file.source.size)
             _ = try? OggCodec.all[0].picture(of: file)
             _ = try? OggCodec.all[0].comments(of: file)
             return try stream.comments().map { try isTagged($0.tagsAndCueSheet().tags) } ?? false
@@ -24,7 +24,7 @@ extension FuzzTarget {
             var choice = PictureChoice()
             try? locator.offerPictures(to: &choice)
             _ = try? locator.audio.map(file.source.sampledHash)
-            _ = try? Loudness(comments: locator.comments())
+            _ = try? locator.loudness()
             return isTagged(try locator.tags())
         },
     ]
@@ -38,7 +38,7 @@ private func audioFile(_ content: Bytes) throws -> AudioFile {
 private func read(_ content: Bytes, with codec: any Codec) throws -> Bool {
     let file = try audioFile(content)
     _ = try? codec.picture(of: file)
-    _ = try? Loudness(comments: codec.comments(of: file))
+    _ = try? Loudness(comments: codec.comments(of: file), id3: file.leadingTags)
     let metadata = try codec.metadata(of: file)
     precondition(metadata.duration ?? .zero >= .zero)
     return isTagged(metadata.tags)

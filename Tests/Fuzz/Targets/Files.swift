@@ -11,12 +11,12 @@ extension FuzzTarget {
             var document = try M3UDocument(input)
             let count = document.entries.count
             document.entries.append(M3UEntry(location: "last.flac"))
-            let items = try PlaylistFormat.m3u.parse(document.content)
+            let items = try PlaylistFile(document.content, name: "a", format: .m3u).items()
             precondition(items.count == count + 1 && items.last?.location == "last.flac", "an edit loses an entry")
             return checkLocations(items.dropLast())
         },
-        FuzzTarget("pls") { checkLocations(try PlaylistFormat.pls.parse($0)) },
-        FuzzTarget("xspf") { checkLocations(try PlaylistFormat.xspf.parse($0)) },
+        FuzzTarget("pls") { checkLocations(try PlaylistFile($0, name: "a", format: .pls).items()) },
+        FuzzTarget("xml") { checkLocations(try PlaylistFile(recognising: $0, name: "a.xspf").items()) },
         FuzzTarget("cue") { input in
             let tracks = CueSheet(input).tracks
             for track in tracks {

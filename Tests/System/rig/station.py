@@ -16,6 +16,8 @@ class Station:
     def __init__(self, certificate=None):
         self.routes = {}
         self.requests = []
+        # The offset from which each request for a file has asked.
+        self.starts = []
         self.closing = threading.Event()
         station = self
 
@@ -52,6 +54,7 @@ class Station:
         def respond(request):
             wanted = re.match(r"bytes=(\d+)-", request.headers.get("Range", "")) if ranges else None
             start = int(wanted[1]) if wanted else 0
+            self.starts.append(start)
             headers = {"Content-Length": len(content) - start}
             if wanted:
                 headers["Content-Range"] = f"bytes {start}-{len(content) - 1}/{len(content)}"
@@ -95,3 +98,25 @@ def make_certificate(path):
     run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", *subject, "-keyout", key, "-out", path)
     path.write_text(path.read_text() + key.read_text())
     return path
+
+
+def with_timed_id3(stream, tag):
+    """Adds a stream with one short ID3 tag to an MPEG transport stream of FFmpeg's, whose audio has the id 0x100."""
+
+    def packet(identifier, payload):
+        stuffing = 183 - len(payload)
+        header = bytes([0x47, 0x40 | identifier >> 8, identifier & 0xFF, 0x30, stuffing, 0])
+        return header + b"\xff" * (stuffing - 1) + payload
+
+    description = b"\x26\x0d\xff\xffID3 \xffID3 \x00\x0f"
+    streams = b"\x0f\xe1\x00\xf0\x00" + b"\x15\xe1\x01\xf0" + bytes([len(description)]) + description
+    table = bytes([2, 0xB0, 13 + len(streams)]) + b"\x00\x01\xc1\x00\x00\xe1\x00\xf0\x00" + streams
+    checksum = 0xFFFFFFFF
+    for byte in table:
+        checksum ^= byte << 24
+        for _ in range(8):
+            checksum = (checksum << 1 ^ (0x04C11DB7 if checksum >> 31 else 0)) & 0xFFFFFFFF
+    program = packet(0x1000, b"\0" + table + checksum.to_bytes(4, "big"))
+    timed = packet(0x101, b"\0\0\1\xbd" + (len(tag) + 3).to_bytes(2, "big") + b"\x84\0\0" + tag)
+    packets = [stream[start : start + 188] for start in range(0, len(stream), 188)]
+    return b"".join(program + timed if packet[1:3] == b"\x50\0" else packet for packet in packets)

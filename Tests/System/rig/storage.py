@@ -10,7 +10,7 @@ from pathlib import Path
 
 CHUNK_LENGTH = 2000
 FIRST_NUMBER_FIELD = 100
-WORD_COLUMNS = {0: "artist", 6: "title", 2: "album", 4: "album_artist"}
+WORD_COLUMNS = {0: "artist", 6: "title", 2: "album", 4: "album_artist", 10: "genre", 14: "credits", 16: "credits"}
 
 
 def files_of(database):

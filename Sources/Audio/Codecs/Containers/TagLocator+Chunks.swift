@@ -37,6 +37,18 @@ extension TagLocator {
         prefersID3 = true
     }
 
+    /// An encoder that wrote to a pipe has left zeros for the sizes of the file and its sound, which FFmpeg refuses.
+    mutating func fillInAIFFSizes() throws {
+        guard let sound = try source.read(content, limit: TagLimits.textBytes).offset(of: "SSND\0\0\0\0") else {
+            return
+        }
+        let patches = [content, content.dropFirst(sound)].map { chunk in
+            let size = UInt32(clamping: chunk.count - ChunkStyle.aiff.headerSize)
+            return (chunk.lowerBound + Self.chunkNameSize, Bytes(packing: [size.bigEndian]))
+        }
+        source = try source.replacing(Dictionary(patches) { $1 })
+    }
+
     private mutating func readChunks(_ style: ChunkStyle, in range: Range<Int>, isNested: Bool) throws {
         var rest = range
         // RF64 states the size of its audio in a chunk of its own, since it may not fit in a header.

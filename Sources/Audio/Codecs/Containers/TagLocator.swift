@@ -10,7 +10,7 @@ struct TagLocator {
     /// Enough of a file's start to tell its kind, and for Musepack's header.
     private static let openingSize: Int = 64
 
-    let source: ByteSource
+    var source: ByteSource
     /// Text items, under the names of Vorbis comments where there is one.
     var items: [Comment] = []
     var id3: [ID3v2] = []
@@ -39,7 +39,9 @@ struct TagLocator {
         let opening = try source.read(content, limit: Self.openingSize)
         switch opening.first(4) {
         case "RIFF", "RF64", "BW64": try readChunks(.riff)
-        case "FORM": try readChunks(.aiff)
+        case "FORM":
+            if opening.bigEndian(at: 4, width: 4) == 0 { try fillInAIFFSizes() }
+            try readChunks(.aiff)
         case "FRM8": try readChunks(.dsdiff)
         case "DSD ": try readDSF()
         case Self.asfMagic: try readASF()

@@ -44,6 +44,19 @@ final class ByteSource {
         try self.init(size: size) { try file.read(at: $0, count: $1) }
     }
 
+    /// The same content, with these bytes in place of those at their offsets.
+    func replacing(_ patches: [Int: Bytes]) throws -> ByteSource {
+        try ByteSource(size: size, text: text) { offset, count in
+            var bytes = try self.read(at: offset, count: count)
+            for (start, patch) in patches {
+                for index in patch.indices where bytes.indices.contains(start + index - offset) {
+                    bytes[start + index - offset] = patch[index]
+                }
+            }
+            return bytes
+        }
+    }
+
     /// Fetches more at a time from now on, for a reader that goes through all of the file.
     func expectSequentialReads() { readAhead = Self.sequentialReadAhead }
 

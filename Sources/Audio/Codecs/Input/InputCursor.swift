@@ -5,21 +5,27 @@ import Platform
 final class InputCursor: ByteInput {
     private let source: ByteSource
     private let range: Range<Int>
+    private let padding: Int
     private var failure: (any Error)?
     private(set) var position: Int = 0
 
-    init(_ source: ByteSource, range: Range<Int>) {
+    /// `padding` zeros follow the range.
+    init(_ source: ByteSource, range: Range<Int>, padding: Int = 0) {
+        self.padding = padding
         self.source = source
         self.range = range
         source.expectSequentialReads()
     }
 
-    var length: Int { range.count }
+    var length: Int { range.count + padding }
     var seekableLength: Int? { length }
 
     func read(into buffer: UnsafeMutableRawPointer?, count: Int) -> Int? {
         do {
-            let bytes = try source.read(range.dropFirst(position), limit: count)
+            let bytes =
+                position < range.count
+                ? try source.read(range.dropFirst(position), limit: count)
+                : Bytes([UInt8](repeating: 0, count: max(0, min(count, length - position))))
             UnsafeMutableRawBufferPointer(start: buffer, count: bytes.count).copyBytes(from: bytes.array)
             position += bytes.count
             return bytes.count

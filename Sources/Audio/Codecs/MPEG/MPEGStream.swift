@@ -8,7 +8,9 @@ struct MPEGStream {
     /// How many packets in a row must agree for the bitrate to look constant.
     private static let constantRun: Int = 8
     /// Where that is looked at. Silence has one bitrate in any stream, so the places are spread unevenly.
-    private static let sampledPlaces: [Double] = [0, 0.5, 0.19, 0.87]
+    private static let sampledPlaces: [Double] = [0, 0.19, 0.5, 1]
+    /// The last place is this far before the end.
+    private static let sampledTailSize: Int = 4000
     /// How many packets hold no sound in a stream with a VBR header: that header, and the encoder's delay and padding.
     private static let packetsBesideAudio: Int = 2
     /// The largest remote file that is read through, to count its packets or to reach a place.
@@ -113,7 +115,7 @@ struct MPEGStream {
     private func samplePackets() throws -> [MPEGPacket] {
         var packets: [MPEGPacket] = []
         for place in Self.sampledPlaces {
-            let part = range.dropFirst(Int(place * Double(range.count)))
+            let part = range.dropFirst(Int(place * Double(max(0, range.count - Self.sampledTailSize))))
             var next = try MPEGPacket.firstOfRun(in: source, within: part, limit: Self.searchLimit)
             for _ in 0..<Self.constantRun {
                 guard let packet = next, packet.end <= range.upperBound || packets.isEmpty else { break }

@@ -20,7 +20,7 @@ struct OggCodec: Codec {
     func metadata(of file: AudioFile) throws -> SongMetadata {
         let stream = try OggStream(in: file.source, at: file.contentStart)
         let own = try stream.comments()?.tagsAndCueSheet()
-        let decoder = try decoder(of: stream, in: file)
+        let decoder = try decoder(of: stream, in: file, padding: 0)
         let frameCount = decoder.frameCount
         return SongMetadata(
             tags: try file.tags(completing: own?.tags),
@@ -50,13 +50,14 @@ struct OggCodec: Codec {
     }
 
     func decoder(of file: AudioFile) throws -> any Decoder {
-        try decoder(of: OggStream(in: file.source, at: file.contentStart), in: file)
+        // A garbled header can claim more bytes than are left, which would hide the pages after it.
+        try decoder(of: OggStream(in: file.source, at: file.contentStart), in: file, padding: OggPage.sizeLimit)
     }
 
     /// The libraries of Vorbis and Opus follow a chain of their own kind. Any other is played link by link.
-    private func decoder(of stream: OggStream, in file: AudioFile) throws -> any Decoder {
+    private func decoder(of stream: OggStream, in file: AudioFile, padding: Int) throws -> any Decoder {
         let content = try OuterTags(of: file).content
-        let whole = Result { try decoder(of: stream, in: file, range: content) }
+        let whole = Result { try decoder(of: stream, in: file, range: content, padding: padding) }
         let followsChains = stream.kind == .vorbis || stream.kind == .opus
         let mayBeChained =
             try followsChains ? (try? whole.get()) == nil : stream.lastPosition(in: file.source, range: content) == nil
@@ -64,7 +65,8 @@ struct OggCodec: Codec {
         guard links.count > 1 else { return try whole.get() }
         let parts = try links.map { range in
             func open() throws -> any Decoder {
-                try decoder(of: OggStream(in: file.source, at: range.lowerBound), in: file, range: range)
+                try decoder(
+                    of: OggStream(in: file.source, at: range.lowerBound), in: file, range: range, padding: padding)
             }
             let link = try open()
             return ChainDecoder.Part(seconds: link.format.seconds(frames: link.frameCount ?? 0), open: open)
@@ -72,12 +74,15 @@ struct OggCodec: Codec {
         return try ChainDecoder(parts)
     }
 
-    private func decoder(of stream: OggStream, in file: AudioFile, range: Range<Int>) throws -> any Decoder {
+    private func decoder(of stream: OggStream, in file: AudioFile, range: Range<Int>, padding: Int) throws
+        -> any Decoder
+    {
         func input() -> InputCursor { InputCursor(file.source, range: range) }
         func loudness() throws -> Loudness { Loudness(comments: try stream.comments()?.comments() ?? []) }
         switch stream.kind {
         case .vorbis, .opus:
-            return try OggDecoder(input(), isOpus: stream.kind == .opus, text: file.source.text)
+            let padded = InputCursor(file.source, range: range, padding: padding)
+            return try OggDecoder(padded, isOpus: stream.kind == .opus, text: file.source.text)
         case .flac:
             let flac = try stream.flac()
             let length = try flac.frameCount ?? stream.lastPosition(in: file.source, range: range)

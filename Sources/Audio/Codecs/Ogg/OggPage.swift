@@ -5,6 +5,7 @@ struct OggPage {
     static let magic: Bytes = "OggS"
     /// The most segments in a page, and the most bytes in a segment. A shorter segment ends its packet.
     static let segmentLimit: Int = 255
+    static let sizeLimit: Int = fixedHeaderSize + segmentLimit * (1 + segmentLimit)
     /// The size of a header without its list of segment lengths.
     static let fixedHeaderSize: Int = 27
     private static let flagsOffset: Int = 5

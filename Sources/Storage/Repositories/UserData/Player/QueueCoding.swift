@@ -76,9 +76,8 @@ enum QueueCoding {
             decimal(song.modified),
             decimal(song.range.start.microseconds),
             decimal(song.range.end?.microseconds),
-            song.gain.packed,
         ]
-        return entryFields + songFields
+        return entryFields + songFields + (song.gain.hasGain ? [song.gain.packed] : [])
     }
 
     private static func decimal(_ number: Int?) -> Bytes { number.map { "\($0)" } ?? "" }
