@@ -249,7 +249,7 @@ def test_a_playlist_keeps_its_song_when_another_takes_the_path_and_is_added_too(
     assert library("listplaylist", "mix").values("file") == ["a/2.flac", "moved.flac", "a/3.flac", "a/1.flac"]
     # What a person writes over the line counts.
     playlist = server.playlists / "mix.m3u"
-    playlist.write_text(playlist.read_text().replace("a/1.flac", "other.flac", 1))
+    playlist.write_text(playlist.read_text().replace("moved.flac", "other.flac", 1))
     assert library("listplaylist", "mix").values("file")[1] == "other.flac"
 
 

@@ -66,5 +66,5 @@ def test_a_client_that_stops_reading_holds_up_nobody(server, many_songs):
 def test_a_listing_in_a_command_list_has_the_tags_of_its_turn(client, songs):
     client("add", songs[0])
     for listing in "playlistinfo", 'playlistfind title "Army of Me"':
-        client.send(f"command_list_begin\ntagtypes all\n{listing}\ntagtypes clear\ncommand_list_end\n".encode())
-        assert client.reply().values("Title") == ["Army of Me"]
+        client.write(f"command_list_begin\ntagtypes all\n{listing}\ntagtypes clear\ncommand_list_end\n")
+        assert client.read_reply().values("Title") == ["Army of Me"]

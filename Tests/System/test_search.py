@@ -4,7 +4,7 @@ import os
 
 import pytest
 from mutagen.flac import FLAC
-from rig import Server, make_song, quote
+from rig import Server, make_song, make_tiny_song, quote
 
 pytestmark = pytest.mark.quick
 

@@ -62,9 +62,9 @@ def test_log_file_takes_the_log(server):
 
 
 def test_settings_without_effect_give_one_warning(server):
-    server.start(gapless_mp3_playback="yes", id3v1_encoding="latin1")
+    server.start(gapless_mp3_playback="yes", audio_buffer_size="4096")
     server.wait_for_log("gapless_mp3_playback")
-    assert re.search(r"^warning: .*gapless_mp3_playback, id3v1_encoding", server.log, re.M)
+    assert re.search(r"^warning: .*gapless_mp3_playback, audio_buffer_size", server.log, re.M)
 
 
 @pytest.mark.parametrize(

@@ -302,18 +302,18 @@ def id3_tag(title):
 
 @pytest.mark.parametrize("suffix", [".aac", ".mp3", ".ts"])
 def test_an_hls_stations_title_follows_the_song(server, station, scratch, suffix):
-    show = make_song(scratch / "show.flac", 1)
-    lines = "#EXTM3U\n#EXT-X-TARGETDURATION:1\n"
-    for number, title in enumerate(["One", "One", "Two", "Two"]):
+    show = make_song(scratch / "show.flac", 2)
+    lines = "#EXTM3U\n#EXT-X-TARGETDURATION:2\n"
+    for number, title in enumerate(["One", "One", "Two"]):
         if suffix == ".ts":
-            part = with_timed_id3(encode(show, suffix, "-c:a", "aac", "-output_ts_offset", number), id3_tag(title))
+            part = with_timed_id3(encode(show, suffix, "-c:a", "aac", "-output_ts_offset", 2 * number), id3_tag(title))
         else:
             part = id3_tag(title) + encode(show, suffix, "-id3v2_version", 0, "-write_xing", 0)
-        lines += f"#EXTINF:1,\n{station.file(f'/{number}{suffix}', part)}\n"
+        lines += f"#EXTINF:2,\n{station.file(f'/{number}{suffix}', part)}\n"
     client = play(server.start(), station.file("/live.m3u8", lines.encode()))
     wait_for_song(client, Title="One")
     wait_for_song(client, Title="Two")
-    assert float(client.status()["elapsed"]) > 1.5
+    assert float(client.status()["elapsed"]) > 3.5
 
 
 def test_a_missing_remote_file_is_reported(server, station):

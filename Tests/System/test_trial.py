@@ -4,7 +4,7 @@ import contextlib
 import signal
 
 import pytest
-from rig import Server, free_port, output, run
+from rig import Server, output, run
 from rig.mpd import mpd_root
 
 FIRST, SECOND, THIRD = "Björk/Post/1.flac", "Björk/Post/2.flac", "Low/1.mp3"
@@ -16,7 +16,8 @@ class Household:
     def __init__(self, server):
         self.server = server
         self.daemon = Server(server.home / "real-mpd", [mpd_root("0.24") / "usr/bin/mpd"])
-        self.daemon.settings, self.daemon.port = server.settings, server.port
+        server.settings["port"] = self.daemon.port
+        self.daemon.settings = server.settings
         self.start_mpd()
 
     def start_mpd(self):
@@ -24,11 +25,7 @@ class Household:
         self.mpd = self.daemon.start("--no-daemon", self.daemon.config)
 
     def begin_trial(self):
-        port = free_port()
-        self.server.launch("--port", port, self.server.config)
-        client = self.server.wait_for_client(port)
-        self.server.wait_for_scan(client)
-        return client
+        return self.server.start("--port", self.server.port, self.server.config)
 
     @contextlib.contextmanager
     def trial(self, ending=signal.SIGTERM):
@@ -37,7 +34,14 @@ class Household:
 
     def switch(self):
         self.daemon.stop()
-        return self.server.start()
+        return self.serve()
+
+    def serve(self):
+        self.server.settings = self.daemon.settings
+        self.server.launch()
+        client = self.server.wait_for_client(self.daemon.port)
+        self.server.wait_for_scan(client)
+        return client
 
 
 @pytest.fixture
@@ -78,10 +82,8 @@ def test_it_touches_none_of_mpds_files(server, home, is_copy):
     home.mpd("pause", 1)
     before = files()
     if is_copy:
-        server.settings = server.settings | {"port": (port := free_port())}
-        server.launch(server.config)
-        client = server.wait_for_client(port)
-        server.wait_for_scan(client)
+        server.settings = server.settings | {"port": server.port}
+        client = server.start(server.config)
     else:
         client = home.begin_trial()
     assert (client.status()["state"], client.queue()) == ("pause", [FIRST])
@@ -95,7 +97,6 @@ def test_it_touches_none_of_mpds_files(server, home, is_copy):
     assert files() == before
     assert server.connect(server.socket).queue() == [FIRST]
 
-    server.port = server.settings["port"]
     home.switch()
     assert (server.playlists / "mine.m3u").read_text() == "moved.mp3\n"
 
@@ -119,7 +120,8 @@ def test_what_changes_in_mpd_afterwards_carries_over(server, home):
     assert {"repeat": "1", "song": "1", "state": "pause"}.items() <= client.status().items()
     rate(client, first=4)
     client("clear")
-    client = server.restart()
+    server.stop()
+    client = home.serve()
     assert (ratings(client)[FIRST], client.queue()) == (4, [])
 
 

@@ -76,6 +76,9 @@ def test_other_sites_and_names_are_refused(web, server):
     port = server.settings["web_port"]
     for host in "localhost", "[::1]", socket.gethostname(), f"{socket.gethostname().split('.')[0]}.local.":
         assert ask(web, "ping", Host=f"{host}:{port}", Origin=f"http://{host}:{port}") == "OK\n"
+    # Avahi numbers a name that another machine has too.
+    numbered = socket.gethostname().split(".")[0] + "-2"
+    assert [fetch(web, "/", Host=numbered + domain)[0] for domain in (".local", ".example", "x.local")] == [200, 403, 403]
     assert ask(web, "ping", Host="music.example", Origin="https://music.example") == "OK\n"
     for origin in "null", "http://example.org", "http://127.0.0.1", f"{web}0", f"{web}.example.org":
         assert fetch(web, "/api/mpd", "repeat 1", Origin=origin)[0] == 403

@@ -148,10 +148,15 @@ public final class Demuxer {
                 skipToNextWavPackBlock()
                 throw libav.error(FFMPEG_INVALID)
             }
-            if packet?.pointee.stream_index == tagStreamIndex { timedTag = packet?.pointee.content }
+            if packet?.pointee.stream_index == tagStreamIndex {
+                timedTag = packet.map { Self.wholeTag($0.pointee.content) }
+            }
         } while packet?.pointee.stream_index != stream?.pointee.index
         return packet
     }
+
+    /// Some versions of FFmpeg take a timed tag's first five bytes, its mark and version, for a header, and drop them.
+    private static func wholeTag(_ packet: Bytes) -> Bytes { packet.hasPrefix("ID3") ? packet : "ID3\u{4}\0" + packet }
 
     /// FFmpeg's other demuxers find their way on by themselves.
     private func skipToNextWavPackBlock() {

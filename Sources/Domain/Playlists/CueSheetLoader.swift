@@ -52,7 +52,8 @@ struct CueSheetLoader: Sendable {
         func find(_ path: Bytes) throws -> Song? {
             guard uri.fileSuffix == "cue" else { return try song(uri) }
             let stated = URI(path)
-            for folder in [(uri.parent / path).normalized?.parent, uri.parent].compactMap({ $0 }) {
+            let whole = stated.isAbsolute ? stated : uri.parent / path
+            for folder in [whole.normalized?.parent, uri.parent].compactMap({ $0 }) {
                 let audioNames = try knownFolders[folder] ?? AudioNames(names(folder))
                 knownFolders[folder] = audioNames
                 if let name = audioNames.find(stated.fileName) { return try song(folder / name) }
