@@ -143,7 +143,8 @@ import Web
         Loop.spawn { [self] in
             await backend.shutDown()
             publisher?.withdraw()
-            setup.end()
+            // A thread of its own, since those for files may all hang on a disk.
+            try? await WorkerPool(name: "ending").run(setup.end)
             await migration.takeLastLook(for: userData)
             await userData.close()
             Process.exit(0)

@@ -63,7 +63,7 @@ struct PrivilegedSetup: Sendable {
         do { try Log.redirect(to: logPath) } catch { Log.error("\(error); the log goes on here") }
     }
 
-    func end() {
+    @Sendable func end() {
         if !hasInheritedListeners { Listeners.removeSocketFiles(of: listeners) }
         guard let pidFile else { return }
         // An MPD that has started since may have written its own id there.
