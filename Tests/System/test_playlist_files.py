@@ -2,7 +2,7 @@ import unicodedata
 from urllib.parse import quote
 
 import pytest
-from rig import Ack, make_song
+from rig import make_song
 
 pytestmark = pytest.mark.quick
 

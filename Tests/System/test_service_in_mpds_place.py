@@ -1,6 +1,6 @@
 """The packaged service on Debian's /etc/mpd.conf, and the way back.
 
-No systemd manager runs in a test, so the unit's account, folders and sockets are set up in namespaces, as its files say.
+No systemd manager runs in a test, so namespaces give the account, folders and sockets that the unit's files name.
 """
 
 import contextlib

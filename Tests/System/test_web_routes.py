@@ -78,7 +78,8 @@ def test_other_sites_and_names_are_refused(web, server):
         assert ask(web, "ping", Host=f"{host}:{port}", Origin=f"http://{host}:{port}") == "OK\n"
     # Avahi numbers a name that another machine has too.
     numbered = socket.gethostname().split(".")[0] + "-2"
-    assert [fetch(web, "/", Host=numbered + domain)[0] for domain in (".local", ".example", "x.local")] == [200, 403, 403]
+    for domain, status in (".local", 200), (".example", 403), ("x.local", 403):
+        assert fetch(web, "/", Host=numbered + domain)[0] == status
     assert ask(web, "ping", Host="music.example", Origin="https://music.example") == "OK\n"
     for origin in "null", "http://example.org", "http://127.0.0.1", f"{web}0", f"{web}.example.org":
         assert fetch(web, "/api/mpd", "repeat 1", Origin=origin)[0] == 403
