@@ -54,8 +54,8 @@ struct PlaylistFormatTests {
 
     @Test func asxInAnyLetterCase() throws {
         let document: Bytes = """
-            <ASX version = "3.0"><Title>List</TITLE>
-            <Entry><TITLE>One</Title><Ref HREF = "http://h/a?x=1&y=2"/><ref href="mms://h/a"/></entry>
+            <!-- --- Listen --- --><ASX version=3.0><Title>List</TITLE>
+            <Entry><TITLE>One</Title><ref href="mms://h/a"/><Ref HREF = "http://h/a?x=1&y=2"/></entry>
             <ENTRY><Duration value="01:02:03.5"/><REF href="http://h/b"></ENTRY>
             <EntryRef href="http://h/c.asx" /></asx>
             """
@@ -71,7 +71,7 @@ struct PlaylistFormatTests {
         let document: Bytes = """
             <?xml version="1.0"?><?xml-stylesheet href="a.xsl"?><rss><channel><title>Show</title>
             <item><title>News without audio</title></item>
-            <item><title><![CDATA[Q&A <B>]]></title><description><![CDATA[<html><p>Hi]]></description>
+            <item><summary>One<br>Two</summary><title><![CDATA[Q&A <B>]]></title><description><![CDATA[<html><p>Hi]]></description>
             <itunes:duration>12:30</itunes:duration><enclosure length="1" url="http://h/1.mp3?a=1&amp;b=2"/></item>
             </channel></rss>
             """

@@ -64,6 +64,34 @@ struct ImperfectFileTests {
         #expect(abs(heard - 4) < 0.3 && abs(stated - 4) < 0.3)
     }
 
+    @Test(arguments: [0, 1])
+    func junkInAnMP3IsNeverHeard(writesHeader: Int) throws {
+        let whole = try Studio(
+            "ffmpeg -v error -f lavfi -i sine=d=4 -write_xing \(writesHeader) -id3v2_version 0 a.mp3"
+        ).read("a.mp3")
+        var random = StableHash()
+        let junk = Bytes(
+            (0..<200_000).map { number in
+                random.add(number)
+                return UInt8(truncatingIfNeeded: random.value >> 20)
+            })
+        for content in [whole + junk, whole + junk + whole] {
+            let (codec, file) = try inMemory(content)
+            let samples = try codec.decoder(of: file).readAll()
+            let seconds = content.hasSuffix(junk) ? 4.0 : 8.0
+            let stated = try codec.metadata(of: file).duration?.seconds ?? 0
+            #expect(abs(Double(samples.count) / 44100 - seconds) < 0.2 && abs(stated - seconds) < 0.2)
+            #expect(samples.map(abs).max() ?? 1 < 0.2)
+        }
+    }
+
+    @Test(arguments: ["a.flac", "a.ogg", "a.wv", "a.mp3"])
+    func paddingBeforeTheAudioIsPassedOver(name: String) throws {
+        let whole = try Studio("\(Self.noise(1)) -id3v2_version 0 \(name)").read(name)
+        let (codec, file) = try inMemory(Make.zeros(700) + whole)
+        #expect(abs(try secondsHeard(from: codec.decoder(of: file)) - 1) < 0.01)
+    }
+
     @Test func aSeekIntoADamagedFLACBlockPlaysOn() throws {
         let whole = try Studio("\(Self.noise(4)) a.flac").read("a.flac")
         let (codec, file) = try inMemory(

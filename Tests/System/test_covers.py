@@ -78,7 +78,8 @@ def test_a_large_embedded_picture_stands_in_for_damaged_cover_files(server, scra
         ("AlbumArt_{1A2B}_Large.jpg", ["AlbumArt_{1A2B}_Small.jpg", "AlbumArtSmall.jpg"]),
         ("Band - Album - Front.jpg", ["Band - Album - Back Cover.jpg", "Scans/front.jpg"]),
         ("Artwork/01-cover.jpg", ["Artwork/00-back.jpg", "band.jpg"]),
-        ("../Scans/front.jpg", []),
+        ("Back in Black (front).jpg", ["Front Line Assembly - CD.jpg"]),
+        ("../Scans/FrontCover.jpg", []),
     ],
 )
 def test_covers_as_people_name_and_file_them(server, cover, others):

@@ -1,6 +1,8 @@
+import re
+
 import pytest
 from mutagen.flac import FLAC
-from rig import Ack, make_song, output, run, samples, wait_for
+from rig import Ack, encode, make_song, output, run, samples, wait_for
 
 pytestmark = pytest.mark.quick
 
@@ -70,8 +72,9 @@ def test_tracks_join_to_the_very_samples_of_the_file(server, disc, scratch):
         SHEET.replace("disc.flac", "C:\\Rips\\DISC.WAV").encode(),
         SHEET.replace('"disc.flac"', "disc.wav").replace("  ", "\t").encode(),
         SHEET.replace("disc.flac", "CDImage.wav").encode(),
+        re.sub(r'(?m)^[^"\n]+', lambda words: words[0].replace(" ", "\xa0"), SHEET).encode(),
     ],
-    ids=["bom-crlf", "windows-1252", "utf-16", "utf-16-unmarked", "windows-path", "unquoted", "renamed"],
+    ids=["bom-crlf", "windows-1252", "utf-16", "utf-16-unmarked", "windows-path", "unquoted", "renamed", "pasted"],
 )
 def test_sheets_as_other_programs_save_them(server, disc, content):
     (disc.parent / "disc.cue").write_bytes(content)
@@ -144,6 +147,14 @@ def test_a_sheet_loads_audio_from_another_folder(server, disc, sheet, path):
     client = server.start()
     assert loaded(client, sheet) == TITLES
     assert server.restart()("playlistinfo").values("Range") == ["0.000-0.493", "0.493-1.146", "1.146-"]
+    server.connect()("save", "disc")
+    assert (server.playlists / "disc.m3u").read_text() == "a/disc.flac\n"
+
+
+def test_a_sheet_for_a_wav_takes_the_flac_and_not_the_video(server, disc):
+    encode(disc.with_suffix(".avi"), 1)
+    (disc.parent / "disc.cue").write_text(SHEET.replace("disc.flac", "disc.wav"))
+    assert server.start()("listall").values("file") == ["a/disc.avi", *(f"a/disc.cue/track000{n}" for n in (1, 2, 3))]
 
 
 def test_a_second_sheet_and_one_outside_the_library_load(server, disc, scratch):

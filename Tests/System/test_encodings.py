@@ -89,3 +89,14 @@ def test_a_stations_titles(server, station, scratch, ending, setting):
     client("add", station.radio("/live", ("Новини дня".encode("cp1251"), audio)) + ending)
     client("play")
     assert wait_for(lambda: dict(client("currentsong")).get("Title")) == "Новини дня"
+
+
+@pytest.mark.parametrize("header", ["#EXTENC:windows-1251\n", ""])
+def test_a_moved_songs_line_is_written_in_its_playlists_encoding(server, header):
+    make_tiny_song(server.music / "Хор/Утро.flac", 1)
+    playlist = server.playlists / "a.m3u"
+    playlist.write_text(f"{header}Хор/Утро.flac\n", encoding="cp1251")
+    client = server.start(legacy_encoding="GBK" if header else "cp1251")
+    (server.music / "Хор").rename(server.music / "Ёлки")
+    server.update(client)
+    assert playlist.read_text(encoding="cp1251") == f"{header}Ёлки/Утро.flac\n"

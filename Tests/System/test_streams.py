@@ -252,17 +252,21 @@ def test_no_reply_or_log_line_has_a_streams_password(server, station, scratch):
 @pytest.mark.quick
 def test_what_is_no_playlist_is_refused_by_name(server, station, song):
     client = server.start()
-    for content, kind in (b"<!doctype html>\n<p>Listen\n", "a web page"), (encode(song, ".mp3"), "audio"):
+    pages = [b"<!doctype html>\n<p>Listen\n", b"<title>Off air</title>", b"Warning: no database<br />\n<html>"]
+    refused = dict.fromkeys(pages, "a web page") | {b"Invalid resource\r\n": "other text"}
+    refused |= {padding + encode(song, ".mp3"): "audio" for padding in (b"", bytes(2000))}
+    for content, kind in refused.items():
         with pytest.raises(Ack, match=f"Not a playlist: this is {kind}"):
             client("load", station.file("/listen", content))
     assert client.queue() == []
     assert "a web page" in error_of(play(client, station.file("/listen", b"<html>")))
 
 
-def test_a_station_keeps_the_name_that_its_playlist_gives(server, station, scratch):
+@pytest.mark.parametrize("text", ["#EXTM3U\n#EXTINF:-1,Mine\n{}\n", "[playlist]\nTitle1=Mine\nFile1={}\n"])
+def test_a_station_keeps_the_name_that_its_playlist_gives(server, station, scratch, text):
     live = station.radio("/live", (b"On air", encode(make_song(scratch / "show.flac", 8), ".mp3")))
     client = server.start()
-    client("load", station.file("/a.m3u", f"#EXTM3U\n#EXTINF:-1,Mine\n{live}\n".encode()))
+    client("load", station.file("/list", text.format(live).encode()))
     client("play")
     wait_for_song(client, Name="Mine", Title="On air")
 

@@ -4,8 +4,9 @@ import contextlib
 import signal
 
 import pytest
-from rig import Server, output, run
+from rig import Server, free_port, output, retag, run, wait_for
 from rig.mpd import mpd_root
+from rig.storage import execute
 
 FIRST, SECOND, THIRD = "Björk/Post/1.flac", "Björk/Post/2.flac", "Low/1.mp3"
 
@@ -50,6 +51,7 @@ def home(server, songs):
     server.settings["audio_output"] = [
         output("null", "main", mixer_type="software"),
         output("fifo", "pipe", path=server.home / "fifo"),
+        output("httpd", "radio", port=free_port(), bind_to_address="127.0.0.1", encoder="wave"),
     ]
     household = Household(server)
     with contextlib.closing(household.daemon):
@@ -106,18 +108,20 @@ def test_what_changes_in_mpd_afterwards_carries_over(server, home):
     rate(home.mpd, first=1, second=1)
     with home.trial() as client:
         rate(client, first=2, third=2)
+        client("setvol", 90)
+        client("random", 1)
         client("add", THIRD)
     rate(home.mpd, first=3)
     home.mpd("sticker", "delete", "song", SECOND, "rating")
     (server.music / "new.mp3").write_bytes((server.music / THIRD).read_bytes())
     home.daemon.update(home.mpd)
-    for command in [("add", "new.mp3"), ("add", SECOND), ("repeat", 1), ("seek", 1, 9), ("pause", 1)]:
+    for command in [("add", "new.mp3"), ("add", SECOND), ("repeat", 1), ("setvol", 20), ("seek", 1, 9), ("pause", 1)]:
         home.mpd(*command)
 
     client = home.switch()
     assert ratings(client) == {FIRST: 3, THIRD: 2}
     assert client.queue() == ["new.mp3", SECOND] and client("lsinfo", "new.mp3").values("duration")
-    assert {"repeat": "1", "song": "1", "state": "pause"}.items() <= client.status().items()
+    assert {"repeat": "1", "random": "1", "volume": "20", "song": "1", "state": "pause"}.items() <= client.status().items()
     rate(client, first=4)
     client("clear")
     server.stop()
@@ -138,6 +142,42 @@ def test_what_is_newer_in_nightjar_stays(home, ending):
     client = home.switch()
     assert ratings(client) == {FIRST: 3, SECOND: 2}
     assert (client.queue(), client.status()["random"]) == ([THIRD], "1")
+
+
+def test_the_later_change_counts_while_both_run(server, home):
+    def notes():
+        return execute(server.data / "user-data.sqlite", "SELECT value FROM facts WHERE name = 'trial_queue'")
+
+    with home.trial() as client:
+        home.mpd("setvol", 20)
+        before = notes()
+        client("setvol", 50)
+        client("add", FIRST)
+        rate(client, first=3)
+        wait_for(lambda: notes() != before, "the trial to note its change")
+        home.mpd("add", SECOND)
+        rate(home.mpd, first=9, second=5)
+        client("sticker", "inc", "song", SECOND, "rating", 1)
+    client = home.switch()
+    assert (ratings(client), client.queue(), client.status()["volume"]) == ({FIRST: 9, SECOND: 6}, [SECOND], "50")
+
+
+def test_songs_that_move_after_the_trial_get_what_mpd_then_has(server, home):
+    with home.trial() as client:
+        rate(client, first=2, second=2)
+    (server.music / "Björk/Post").rename(server.music / "Post")
+    retag(server.music / "Post/1.flac", "Tidied")
+    home.daemon.update(home.mpd)
+    home.mpd("sticker", "set", "song", "Post/1.flac", "rating", 10)
+    home.mpd("add", "Post")
+    client = home.switch()
+    for _ in range(2):
+        assert ratings(client) == {"Post/1.flac": 10, "Post/2.flac": 2}
+        assert client.queue() == ["Post/1.flac", "Post/2.flac"]
+        server.stop()
+        client = home.serve()
+        client("rescan")
+        server.wait_for_scan(client)
 
 
 def test_going_back_and_switching_again(server, home):

@@ -15,7 +15,7 @@ enum Trial {
         let owner = written.pidFile.flatMap(OtherProcess.init(pidFile:))
         let ports = written.port == own.port ? [] : written.endpoints
         let isRunning =
-            processes.contains { $0.id == owner?.id } || RunningMPD(endpoints: ports, access: written.access).answers
+            processes.contains { $0.id == owner?.id } || ports.contains(where: \.isListenedOn)
         return isRunning ? written : nil
     }
 
@@ -32,7 +32,7 @@ enum Trial {
 }
 
 extension Configuration {
-    /// Gives up all that the other server has: its pid file, log, sockets and pipes.
+    /// Gives up all that the other server has: its pid file, log, sockets, pipes and ports.
     mutating func becomeTrial(beside other: Configuration) {
         runningMPD = RunningMPD(endpoints: other.endpoints, access: other.access)
         if pidFile == other.pidFile { pidFile = nil }
@@ -41,10 +41,13 @@ extension Configuration {
         // MPD goes on playing, and two players at once would startle.
         restoresPaused = true
         warnings.append(
-            "MPD is running on the same files, so this is a trial: it starts paused, and leaves MPD's pid_file, log_file, "
-                + "sockets and FIFOs alone. What you change in MPD carries over at a later start")
-        let theirPipes = other.outputs.compactMap(\.pipePath)
-        outputs.removeAll { $0.pipePath.map(theirPipes.contains) == true }
+            "MPD is running on the same files, so this is a trial: it starts paused, and leaves MPD's pid_file, log_file "
+                + "and sockets alone. What you change in MPD carries over at a later start")
+        let theirs = other.outputs.compactMap(\.outlet)
+        for output in outputs where output.outlet.map(theirs.contains) == true {
+            warnings.append("the output \"\(output.name)\" is MPD's, and is left out of the trial")
+        }
+        outputs.removeAll { $0.outlet.map(theirs.contains) == true }
         guard port != other.port else { return }
         endpoints.removeAll(where: other.endpoints.contains)
         if endpoints.isEmpty { endpoints = IPAddress.resolve("127.0.0.1").map { .tcp($0, port: port) } }
@@ -58,5 +61,13 @@ extension Configuration {
 }
 
 extension OutputSettings {
-    fileprivate var pipePath: Bytes? { type == "fifo" ? options["path"] : nil }
+    /// What two servers cannot both write to. Nil for an output that they can share.
+    fileprivate var outlet: Bytes? {
+        switch type {
+        case "fifo": options["path"]
+        case "pipe": options["command"]
+        case "httpd": options["port"] ?? "8000"
+        default: nil
+        }
+    }
 }

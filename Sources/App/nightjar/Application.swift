@@ -30,7 +30,7 @@ import Web
     private let folder: DataFolder
     private let userData: UserDataStore
     private let backend: Backend
-    private let migration: MPDMigration
+    private var trial: TrialWatch?
     private var publisher: AvahiPublisher?
     private var isShuttingDown: Bool = false
 
@@ -42,7 +42,6 @@ import Web
         outputs = automatic.map { [$0.output] } ?? configuredOutputs.all
         folder = try DataFolder(locking: configuration.dataDirectory)
         userData = try UserDataStore(folder: folder)
-        migration = Self.migration(for: configuration, outputs: outputs)
         backend = try await Backend(
             settings: Self.settings(from: configuration), folder: folder, userData: userData, outputs: outputs)
         backend.onShutDownRequest = shutDown
@@ -55,7 +54,7 @@ import Web
             // A hang-up asks for a new log file; without one, it means that the terminal has closed.
             if signal == .hangUp && setup.hasLogFile { setup.reopenLog() } else { shutDown() }
         }
-        let hasMPDRun = try await migration.takeOver(into: userData)
+        let hasMPDRun = try await takeOverFromMPD()
         try await backend.restorePlayers(paused: configuration.restoresPaused)
         for (name, origin) in configuration.partitions {
             do { try backend.addPartitionIfMissing(PartitionName(name)) } catch {
@@ -79,13 +78,18 @@ import Web
             searchFolding: configuration.searchFolding, sharesPlaylistsWithMPD: configuration.runningMPD != nil)
     }
 
-    private static func migration(for configuration: Configuration, outputs: [Output]) -> MPDMigration {
+    /// Returns whether MPD has run since the last start.
+    private func takeOverFromMPD() async throws -> Bool {
         let outputs = outputs.map { output in
             MPDMigration.Output(name: output.name, settings: configuration.outputs.first { $0.name == output.name })
         }
-        return MPDMigration(
+        let migration = MPDMigration(
             files: configuration.mpdFiles, runningMPD: configuration.runningMPD, outputs: outputs,
             queueLimit: configuration.limits.queueLength)
+        let hasMPDRun = try await migration.takeOver(into: userData)
+        trial = try await TrialWatch(after: migration, userData: userData)
+        if let trial { backend.willChangeStickers = trial.takeNewStickers }
+        return hasMPDRun
     }
 
     private func openDoors() throws {
@@ -145,7 +149,7 @@ import Web
             publisher?.withdraw()
             // A thread of its own, since those for files may all hang on a disk.
             try? await WorkerPool(name: "ending").run(setup.end)
-            await migration.takeLastLook(for: userData)
+            await trial?.lookAtPlayers()
             await userData.close()
             Process.exit(0)
         }

@@ -79,17 +79,21 @@ public enum AudioReader {
     }
 
     /// `isCancelled` is asked before anything is opened, and whenever the decoder waits for the network.
-    public static func openDecoder(at location: AudioLocation, isCancelled: @escaping @Sendable () -> Bool) throws
-        -> any Decoder
-    {
+    /// `duration` is the length of the whole file, if that is known.
+    public static func openDecoder(
+        at location: AudioLocation, lasting duration: TimeSpan? = nil, isCancelled: @escaping @Sendable () -> Bool
+    ) throws -> any Decoder {
         if isCancelled() { throw MediaError.cancelled }
-        return try openDecoder(at: location, over: NetworkAccess(isCancelled: isCancelled))
+        return try openDecoder(at: location, lasting: duration, over: NetworkAccess(isCancelled: isCancelled))
     }
 
-    static func openDecoder(at location: AudioLocation, over network: NetworkAccess) throws -> any Decoder {
+    static func openDecoder(at location: AudioLocation, lasting duration: TimeSpan? = nil, over network: NetworkAccess)
+        throws -> any Decoder
+    {
         try open(location, over: network) { opened -> any Decoder in
             switch opened {
-            case .file(let file, let codec, let listedTags):
+            case .file(var file, let codec, let listedTags):
+                if !file.isRemote { file.knownDuration = duration }
                 guard file.isRemote else { return try codec.decoder(of: file) }
                 let tags = Tags(merging: [try codec.tags(of: file), listedTags])
                 file.source.text.reportLegacyText(in: file.name)

@@ -29,6 +29,10 @@ public struct PlaylistFile {
         // A comment that opens a PLS file does not make it M3U.
         let isPLS = named == .pls && content.lowercasedASCII.includes("file1=")
         let isXML = named == .xml && content.includes("</")
+        // A server's complaint would read as a list of relative addresses.
+        if name.isRemote, marked == nil, !isPLS, !isXML, !content.textLines.allSatisfy(Self.mayBeAddress) {
+            throw .notAPlaylist("other text")
+        }
         let format = isPLS ? .pls : marked ?? (isXML ? .xml : .m3u)
         self.init(content, name: name, format: format, servedCharset: servedCharset)
     }
@@ -86,6 +90,11 @@ public struct PlaylistFile {
         // Editors save a file as UTF-8 without touching its XML declaration, and servers state a default.
         guard let name = charset(inXMLDeclaration: opening) ?? served, !content.isValidUTF8 else { return nil }
         return name
+    }
+
+    private static func mayBeAddress(_ line: Bytes) -> Bool {
+        !M3UEntry.namesSong(line) || !line.trimmed.includes(" ") || line.includes("/")
+            || !line.trimmed.fileSuffix.isEmpty
     }
 
     private static func charset(inXMLDeclaration opening: Bytes) -> Bytes? {

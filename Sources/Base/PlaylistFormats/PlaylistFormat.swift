@@ -21,7 +21,7 @@ public enum PlaylistFormat: Sendable {
         "<?xml", "<!--", "<!doctype", "<playlist", "<asx", "<rss", "<feed", "<smil",
     ]
     private static let webPageMarks: [Bytes] = [
-        "<!doctype html", "<html", "<head>", "<body", "<script", "<meta charset",
+        "<!doctype html", "<html", "<body", "<script", "<br>", "<br /", "</h1>", "</p>", "</div>",
     ]
     private static let jsonMarks: [Bytes] = ["{\"", "[{\"", "[\""]
 
@@ -42,8 +42,12 @@ public enum PlaylistFormat: Sendable {
         guard !Self.isBinary(content) else { throw .notAPlaylist("audio or another binary file") }
         let start = Self.opening(of: content)
         let isMarkup = start.hasPrefix("<")
-        let isXMLPlaylist = isMarkup && XMLDialect.all.contains { start.includes("<" + $0.root) }
-        if isMarkup, !isXMLPlaylist, Self.webPageMarks.contains(where: start.includes) {
+        let isXMLPlaylist =
+            isMarkup && XMLDialect.all.contains { start.includes("<" + $0.root) || start.includes(":\($0.root) xmlns") }
+        let isXML = isXMLPlaylist || Self.xmlMarks.contains(where: start.hasPrefix)
+        let hasClosingTag = isMarkup && start.includes("</")
+        let isWebPage = Self.webPageMarks.contains(where: start.includes) || (hasClosingTag && !isXML)
+        if isWebPage, !isXMLPlaylist, !start.hasPrefix("#"), !start.hasPrefix("[") {
             throw .notAPlaylist("a web page")
         }
         let withoutSpaces = Bytes(start.array.filter { !$0.isSpaceOrControl })
@@ -51,7 +55,7 @@ public enum PlaylistFormat: Sendable {
 
         if start.textLines.contains(where: { Self.plsMarks.contains($0.trimmed) }) {
             self = .pls
-        } else if isXMLPlaylist || Self.xmlMarks.contains(where: start.hasPrefix) {
+        } else if isXML {
             self = .xml
         } else if start.hasPrefix("#") || start.urlScheme != nil {
             self = .m3u
@@ -62,7 +66,10 @@ public enum PlaylistFormat: Sendable {
 
     /// Whether a file starts with control characters that no text has. Zeros prove nothing, since UTF-16 has them.
     public static func isBinary(_ content: Bytes) -> Bool {
-        content.first(recognitionLength).textLines.joined.contains { (1...8).contains($0) || (14...25).contains($0) }
+        let padding = content.hasPrefix("\0\0") ? content.prefix { $0 == 0 }.count : 0
+        return content.part(from: padding, count: recognitionLength).textLines.joined.contains {
+            (1...8).contains($0) || (14...25).contains($0)
+        }
     }
 
     /// Whether this is a playlist of HTTP Live Streaming, whose entries are the segments of one stream and not songs.

@@ -38,12 +38,24 @@ public struct TextEncoding: Sendable {
     /// The text in UTF-8. A byte without a character, for which ICU gives a control character, becomes a space.
     /// That must stay so, since song identities store a hash of the tags.
     public func decode(_ text: Bytes) -> Bytes {
-        var utf8 = [UInt8](repeating: 0, count: text.count * Self.mostBytesPerByte)
-        let length = identifier.withCString {
-            icu_to_utf8($0, text.array, Int32(clamping: text.count), &utf8, Int32(clamping: utf8.count))
-        }
-        let scalars = Bytes(utf8.prefix(Int(length))).text.unicodeScalars
+        let scalars = Self.convert(text, from: identifier, to: "UTF-8").text.unicodeScalars
         let upperControls: ClosedRange<Unicode.Scalar> = "\u{80}"..."\u{9F}"
         return Bytes(String(String.UnicodeScalarView(scalars.lazy.map { upperControls.contains($0) ? " " : $0 })))
+    }
+
+    /// Nil if this encoding lacks a character of the text.
+    public func encode(_ text: Bytes) -> Bytes? {
+        let encoded = Self.convert(text, from: "UTF-8", to: identifier)
+        return decode(encoded) == text ? encoded : nil
+    }
+
+    private static func convert(_ text: Bytes, from source: Bytes, to target: Bytes) -> Bytes {
+        var result = [UInt8](repeating: 0, count: text.count * mostBytesPerByte)
+        let length = source.withCString { from in
+            target.withCString {
+                icu_convert(from, text.array, Int32(clamping: text.count), $0, &result, Int32(clamping: result.count))
+            }
+        }
+        return Bytes(result.prefix(Int(length)))
     }
 }

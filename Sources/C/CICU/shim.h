@@ -23,11 +23,11 @@ static inline const char *icu_encoding_name(const char *name) {
     return ucnv_getAlias(name, 0, &error);
 }
 
-// Returns the length of the UTF-8, or 0 after a fault.
-static inline int32_t icu_to_utf8(const char *encoding, const uint8_t *text, int32_t count, uint8_t *utf8,
+// Returns the length of the result, or 0 after a fault.
+static inline int32_t icu_convert(const char *from, const uint8_t *text, int32_t count, const char *to, uint8_t *result,
                                   int32_t capacity) {
     UErrorCode error = U_ZERO_ERROR;
-    int32_t length = ucnv_convert("UTF-8", encoding, (char *)utf8, capacity, (const char *)text, count, &error);
+    int32_t length = ucnv_convert(to, from, (char *)result, capacity, (const char *)text, count, &error);
     return U_SUCCESS(error) ? length : 0;
 }
 

@@ -36,6 +36,9 @@ struct SongFinder: Sendable {
         for uri in libraryURIs(of: item) + item.windowsPaths.flatMap(endings) {
             if let id = try lookup.songID(at: uri) ?? caseless.song(at: uri) { return id }
         }
+        for uri in item.windowsPaths.flatMap(endings) {
+            if let id = try lookup.songID(formerlyAt: uri) { return id }
+        }
         return nil
     }
 

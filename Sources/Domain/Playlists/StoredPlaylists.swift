@@ -164,7 +164,8 @@ public actor StoredPlaylists {
         for index in document.entries.indices {
             let item = document.entries[index].item(text: text)
             guard let new = changes[PlaylistRewriter.Line(location: item.location, pin: item.pin)] else { continue }
-            document.entries[index].move(to: new.location)
+            let location = document.spelling(of: new.location)
+            document.entries[index].move(to: location)
             if let pin = new.pin { document.entries[index].pin(to: pin) }
         }
         let path = try path(of: name)

@@ -5,12 +5,10 @@ import Text
 public enum CoverFiles {
     /// The names of covers without their suffixes, best first.
     private static let stems: [Bytes] = ["cover", "folder", "front", "album", "albumart", "artwork"]
-    /// The words that mark a cover with a longer name, such as `Band - Album - Front` or `AlbumArt_{id}_Large`.
-    private static let frontWords: [Bytes] = ["front", "cover", "large", "folder", "albumart", "albumartsmall"]
-    /// The words that mark another part of the package.
-    private static let otherWords: Set<Bytes> = [
-        "back", "rear", "inside", "inlay", "inner", "tray", "booklet", "artist",
-    ]
+    /// The last words of covers with longer names, such as `Band - Album - Front`, best first.
+    private static let frontWords: [Bytes] = ["front", "frontcover", "cover", "folder", "albumartsmall"]
+    /// Before one of those, these mark another part of the package.
+    private static let otherWords: Set<Bytes> = ["back", "rear", "inside", "inlay", "inner", "booklet", "cd"]
     /// The suffixes of covers, best first.
     private static let suffixes: [Bytes] = ["png", "jpg", "jpeg", "webp", "jxl", "avif", "gif", "bmp", "tiff", "tif"]
     /// The folders in which people keep an album's pictures.
@@ -40,10 +38,11 @@ public enum CoverFiles {
     private static func rank(ofStem stem: Bytes) -> Int? {
         if let rank = stems.firstIndex(of: stem.lowercasedASCII) { return rank }
         let words = words(in: stem)
-        guard otherWords.isDisjoint(with: words), !words.contains("large") || words.contains("albumart") else {
-            return nil
-        }
-        return frontWords.firstIndex(where: words.contains).map { stems.count + $0 }
+        // Windows Media Player writes `AlbumArt_{id}_Large`.
+        if words.first == "albumart", words.last == "large" { return stems.count }
+        guard let rank = words.last.flatMap(frontWords.firstIndex) else { return nil }
+        let isOtherPart = words.last != "front" && words.dropLast().last.map(otherWords.contains) == true
+        return isOtherPart ? nil : stems.count + rank
     }
 
     private static func namesDisc(_ name: Bytes) -> Bool {

@@ -7,7 +7,7 @@ import UserData
 /// Takes over from the files that MPD has left, which it only reads.
 ///
 /// The first start takes all. Each later one takes what MPD has changed since the last look, as after a trial.
-/// A run ends with another look, so whatever a start finds changed is newer than all that was done here.
+/// `TrialWatch` sees to it that those changes are newer than all that was done here.
 public struct MPDMigration: Sendable {
     /// An output of this server, whose state MPD may have saved.
     public struct Output: Sendable {
@@ -24,8 +24,8 @@ public struct MPDMigration: Sendable {
         }
     }
 
-    private let reader: MPDFileReader
-    private let runningMPD: RunningMPD?
+    let reader: MPDFileReader
+    let runningMPD: RunningMPD?
     private let outputs: [Output]
 
     public init(files: MPDFiles, runningMPD: RunningMPD?, outputs: [Output], queueLimit: Int) {
@@ -49,26 +49,6 @@ public struct MPDMigration: Sendable {
         } catch  where !isFirst {
             Log.warning("cannot take over what has changed in MPD; the next start tries again: \(error)")
             return false
-        }
-    }
-
-    /// For the end of a run: of MPD's changes so far, none may later replace what has been changed here.
-    public func takeLastLook(for userData: UserDataStore) async {
-        do {
-            guard try await userData.read(isLookDue) else { return }
-            try await userData.write { database in
-                let facts = MetadataTable(database)
-                var writer = MigrationWriter(from: MPDDatabase(parsing: ""), to: database, isFirst: false)
-                if try hasChanged(reader.files.stickers, since: .mpdStickerStamp, in: facts) {
-                    try StickerMerge(database: database).overrule(reader.stickers(), with: &writer)
-                }
-                try PlayerMerge(database: database).overruleQueue {
-                    runningMPD?.queue() ?? reader.state().queue.map(\.song.uri)
-                }
-                try facts.set(.trialQueue, to: nil)
-            }
-        } catch {
-            Log.warning("cannot note what MPD has changed so far: \(error)")
         }
     }
 
@@ -101,22 +81,27 @@ public struct MPDMigration: Sendable {
             try facts.set(.mpdStickerStamp, to: MPDFileReader.stamp(of: files.stickers))
             try StickerMerge(database: database).take(reader.stickers(), precedence: precedence, with: &writer)
         }
-        let player = PlayerMerge(database: database)
-        if isFirst { try player.noteAsTaken() }
+        let queue = QueueMerge(database: database)
+        if isFirst { try facts.set(.takenQueue, to: queue.ownHash()) }
         if hasNewState {
+            // A release that kept no note of MPD's state has taken it over already.
+            let isComparable = try isFirst || facts.value(.mpdStateStamp) != nil
             try facts.set(.mpdStateStamp, to: MPDFileReader.stamp(of: files.state))
-            try player.take(reader.state(), outputs: outputs, with: &writer)
+            let state = reader.state()
+            try queue.take(state, with: &writer)
+            let settings = SettingsMerge(database: database)
+            let changed = try settings.changes(in: state, isFirst: isFirst)
+            if isComparable { try settings.take(changed, of: state, outputs: outputs, with: &writer) }
         }
-        try facts.set(.trialQueue, to: runningMPD == nil ? nil : player.ownQueueHash())
+        try facts.set(.trialQueue, to: runningMPD == nil ? nil : queue.ownHash())
         return (writer.summary, hasNewStickers || hasNewState)
     }
 
     private func stickerPrecedence(_ facts: MetadataTable, isFirst: Bool) throws -> StickerMerge.Precedence {
-        let hasTrialCrashed = try facts.value(.trialQueue) != nil
-        guard try !isFirst && facts.value(.mpdStickerStamp) ?? 0 == 0 else { return hasTrialCrashed ? .ours : .theirs }
+        guard !isFirst, try facts.value(.mpdStickerStamp) == nil else { return .theirs }
         // No earlier look has kept MPD's stickers, so only the file's time tells whether any are new.
         let modified = reader.files.stickers.flatMap { try? Files.status($0).modified } ?? 0
-        let wasTakenWhole = try facts.value(.mpdStickerStamp) == nil && modified <= facts.value(.takeover) ?? 0
+        let wasTakenWhole = try modified <= facts.value(.takeover) ?? 0
         return wasTakenWhole ? .nothingIsNew : .ours
     }
 }

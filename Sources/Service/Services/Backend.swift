@@ -18,6 +18,8 @@ import UserData
     public let authenticator: Authenticator
     /// Called when a client has asked the server to end.
     public var onShutDownRequest: @Loop () -> Void = {}
+    /// Awaited before a client changes a sticker.
+    public var willChangeStickers: @Loop () async -> Void = {}
 
     let startTime: Instant = .now
     let events: EventBus = EventBus()

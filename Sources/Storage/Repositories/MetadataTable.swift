@@ -21,10 +21,9 @@ public struct MetadataTable {
         case mpdStickerStamp = "mpd_sticker_stamp"
         /// In the user data: a hash of MPD's queue when it was last seen.
         case mpdQueue = "mpd_queue"
-        /// In the user data: hashes of our own queue, and of our options and outputs, just after they were taken from MPD.
+        /// In the user data: a hash of our own queue just after it was taken from MPD.
         case takenQueue = "taken_queue"
-        case takenSettings = "taken_settings"
-        /// In the user data, during a trial: a hash of our own queue at its start.
+        /// In the user data, during a trial: a hash of our own queue when it was last compared with MPD's.
         case trialQueue = "trial_queue"
         /// In the user data: whether songs may have moved since the stored playlists were last brought up to date.
         case arePlaylistsStale = "playlists_stale"

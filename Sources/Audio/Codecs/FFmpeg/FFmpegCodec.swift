@@ -17,17 +17,16 @@ struct FFmpegCodec: Codec {
         name: "ffmpeg",
         suffixes: [
             "3g2", "3gp", "aa3", "aac", "ac3", "adts", "aif", "aifc", "aiff", "amr", "aob", "ape", "asf", "au", "avi",
-            "awb", "bwf",
-            "caf", "dff", "dsf", "dts", "dtshd", "eac3", "ec3", "flv", "m2ts", "m4a", "m4b", "m4r", "m4v", "mka", "mkv",
-            "mlp", "mov", "mp+", "mp4", "mpc", "mpeg",
-            "mpg", "mpp", "oma", "omg", "ra", "rf64", "rm", "shn", "snd", "tak", "thd", "truehd", "ts", "tta", "vob",
-            "voc", "vqf", "w64", "wav", "weba", "webm", "wma", "wmv", "wv",
+            "awb", "bwf", "caf", "dff", "dsf", "dts", "dtshd", "eac3", "ec3", "flv", "m2ts", "m4a", "m4b", "m4r", "m4v",
+            "mka", "mkv", "mlp", "mov", "mp+", "mp4", "mpc", "mpeg", "mpg", "mpp", "oma", "omg", "ra", "rf64", "rm",
+            "shn", "snd", "tak", "thd", "truehd", "ts", "tta", "vob", "voc", "vqf", "w64", "wav", "weba", "webm", "wma",
+            "wmv", "wv",
         ],
         mimeTypes: [
             "application/vnd.apple.mpegurl", "audio/aac", "audio/aacp", "audio/ac3", "audio/aiff", "audio/amr",
-            "audio/basic", "audio/eac3", "audio/mp4", "audio/vnd.dts", "audio/wav",
-            "audio/webm", "audio/x-aiff", "audio/x-ape", "audio/x-dff", "audio/x-dsf", "audio/x-m4a",
-            "audio/x-matroska", "audio/x-ms-wma", "audio/x-musepack", "audio/x-tta", "audio/x-wav", "audio/x-wavpack",
+            "audio/basic", "audio/eac3", "audio/mp4", "audio/vnd.dts", "audio/wav", "audio/webm", "audio/x-aiff",
+            "audio/x-ape", "audio/x-dff", "audio/x-dsf", "audio/x-m4a", "audio/x-matroska", "audio/x-ms-wma",
+            "audio/x-musepack", "audio/x-tta", "audio/x-wav", "audio/x-wavpack",
         ])
 
     func recognises(_ signature: Bytes) -> Bool {
@@ -41,10 +40,10 @@ struct FFmpegCodec: Codec {
         let locator = try TagLocator(of: file)
         let demuxer = try Self.demuxer(of: locator)
         guard let format = demuxer.format else { throw MediaError.unsupported("the audio in this file") }
-        let stated = try statedLength(of: file, locator, demuxer)
+        let length = try FFmpegLength(of: file, locator, demuxer) { try Self.demuxer(of: locator) }
         var hash = try locator.audio.map(file.source.sampledHash) ?? packetHash(demuxer)
-        hash.add(stated.seconds.map(format.frames) ?? 0)
-        let frames = try counted(stated, of: file, locator).seconds.map(format.frames)
+        hash.add(length.hashedSeconds.map(format.frames) ?? 0)
+        let frames = length.seconds.map(format.frames)
         return SongMetadata(
             tags: try tags(in: locator) { demuxer },
             duration: frames.map(format.duration), format: format, audioHash: hash.value,
@@ -73,7 +72,7 @@ struct FFmpegCodec: Codec {
     func decoder(of file: AudioFile) throws -> any Decoder {
         let locator = try TagLocator(of: file)
         let demuxer = try Self.demuxer(of: locator)
-        let length = try counted(statedLength(of: file, locator, demuxer), of: file, locator)
+        let length = try FFmpegLength(of: file, locator, demuxer) { try Self.demuxer(of: locator) }
         let decoder = try FFmpegDecoder(demuxer, length: length, delay: locator.delay) { try Self.demuxer(of: locator) }
         decoder.loudness =
             locator.isUnderstood ? try locator.loudness() : Loudness(comments: demuxer.comments(text: file.source.text))
@@ -93,40 +92,6 @@ struct FFmpegCodec: Codec {
         } catch let error as FFmpegError where error.isAboutContent {
             throw MediaError.damaged("FFmpeg finds no audio in it (\(error))")
         }
-    }
-
-    /// The length from our own reading of the container, or else from FFmpeg. Stored audio hashes depend on it.
-    private func statedLength(of file: AudioFile, _ locator: TagLocator, _ demuxer: Demuxer) throws
-        -> FFmpegDecoder.Length
-    {
-        if let seconds = locator.exactSeconds, seconds < Demuxer.durationLimitInSeconds {
-            return FFmpegDecoder.Length(seconds: seconds, isExact: true)
-        }
-        if let seconds = locator.statedSeconds { return FFmpegDecoder.Length(seconds: seconds) }
-        // Bare audio such as AAC and AC-3 states no length, so its packets are counted, unless that would take a download.
-        let needsCounting = demuxer.isDurationEstimated && locator.outerTags != nil && !file.isRemote
-        if needsCounting {
-            return FFmpegDecoder.Length(seconds: try countSeconds(in: locator) ?? demuxer.durationInSeconds)
-        }
-        let isExact = demuxer.isLossless && demuxer.hasExactTimestamps && !demuxer.isDurationEstimated
-        return FFmpegDecoder.Length(
-            seconds: demuxer.durationInSeconds, isExact: isExact, isEstimated: demuxer.isDurationEstimated)
-    }
-
-    /// The length, counted if it is unknown or a guess. An encoder that wrote to a pipe could not state it.
-    private func counted(_ stated: FFmpegDecoder.Length, of file: AudioFile, _ locator: TagLocator) throws
-        -> FFmpegDecoder.Length
-    {
-        guard stated.seconds == nil || stated.isEstimated, !file.isRemote else { return stated }
-        return FFmpegDecoder.Length(seconds: try countSeconds(in: locator) ?? stated.seconds)
-    }
-
-    /// The sum of the packets' lengths, if it is plausible.
-    private func countSeconds(in locator: TagLocator) throws -> Double? {
-        let demuxer = try Self.demuxer(of: locator)
-        let seconds = try PacketDecoder.seconds(in: demuxer)
-        let isPlausible = seconds > 0 && seconds < Demuxer.durationLimitInSeconds
-        return isPlausible ? seconds : nil
     }
 
     private func packetHash(_ demuxer: Demuxer) -> StableHash {

@@ -4,15 +4,6 @@ import Platform
 
 /// Decodes through FFmpeg, which removes the encoder's delay, and adds exact seeks and an exact end.
 final class FFmpegDecoder: Decoder {
-    /// What is known of a song's length.
-    struct Length {
-        let seconds: Double?
-        /// Whether the audio ends just there, so that whatever follows is the encoder's padding.
-        var isExact: Bool = false
-        /// Whether it is a guess from the size and the bitrate.
-        var isEstimated: Bool = false
-    }
-
     /// How many frames before a seek's target decoding starts, since a lossy block leans on those before it.
     private static let runUp: Int = 8192
     /// How many bad packets in a row are stepped over. A stream's have to be waited for.
@@ -29,7 +20,7 @@ final class FFmpegDecoder: Decoder {
     private let reopen: (() throws -> Demuxer)?
     /// The frame at which the encoder's padding starts, if that is known.
     private let end: Int?
-    private let isLengthEstimated: Bool
+    private let seeksByBytes: Bool
     /// The time of the first sample on the container's clock.
     private let originInSeconds: Double
     /// The frames before the first sample that FFmpeg does not remove.
@@ -42,7 +33,7 @@ final class FFmpegDecoder: Decoder {
     private var position: Int = 0
     private var isAtEnd: Bool = false
 
-    init(_ demuxer: Demuxer, length: Length, delay: Int = 0, reopen: (() throws -> Demuxer)? = nil) throws {
+    init(_ demuxer: Demuxer, length: FFmpegLength, delay: Int = 0, reopen: (() throws -> Demuxer)? = nil) throws {
         packets = try PacketDecoder(
             demuxer, toleratedFaults: reopen == nil ? Self.toleratedStreamFaults : Self.toleratedFileFaults)
         let isEmpty = length.isExact && length.seconds == 0
@@ -51,7 +42,7 @@ final class FFmpegDecoder: Decoder {
         self.format = format
         self.reopen = reopen
         self.delay = delay
-        isLengthEstimated = length.isEstimated
+        seeksByBytes = length.seeksByBytes
         blockFormat = first?.format
         position = -delay
         originInSeconds = (first?.startInSeconds ?? 0) + format.seconds(frames: delay)
@@ -99,10 +90,9 @@ final class FFmpegDecoder: Decoder {
         try skip(to: target)
     }
 
-    /// Without a stated length there is no index either, and FFmpeg would read all that lies before the target.
+    /// Returns whether it has jumped, which is exact only at a constant bitrate.
     private func jumpByBytes(to target: Int) throws -> Bool {
-        // Lossless audio may have no marks by which to find the start of a frame.
-        guard isLengthEstimated, !demuxer.isLossless, let frameCount, target > 0,
+        guard seeksByBytes, let frameCount, target > 0,
             packets.seek(toShare: Double(target) / Double(max(1, frameCount)))
         else { return false }
         position = target

@@ -6,6 +6,8 @@ final class InputCursor: ByteInput {
     private let source: ByteSource
     private let range: Range<Int>
     private let padding: Int
+    /// Gets to change the bytes that have been read at an offset of the file.
+    var filter: ((inout Bytes, _ offset: Int) throws -> Void)?
     private var failure: (any Error)?
     private(set) var position: Int = 0
 
@@ -22,10 +24,11 @@ final class InputCursor: ByteInput {
 
     func read(into buffer: UnsafeMutableRawPointer?, count: Int) -> Int? {
         do {
-            let bytes =
+            var bytes =
                 position < range.count
                 ? try source.read(range.dropFirst(position), limit: count)
                 : Bytes([UInt8](repeating: 0, count: max(0, min(count, length - position))))
+            try filter?(&bytes, range.lowerBound + position)
             UnsafeMutableRawBufferPointer(start: buffer, count: bytes.count).copyBytes(from: bytes.array)
             position += bytes.count
             return bytes.count

@@ -36,7 +36,7 @@ struct MPEGCodec: Codec {
         var loudness = try outer.loudness()
         loudness.gain = loudness.gain.or(stream.vbrHeader?.gain ?? ReplayGain())
         func decoder(of part: MPEGStream) throws -> any Decoder {
-            let decoder = try MPEGDecoder(part, input: InputCursor(file.source, range: part.range))
+            let decoder = try MPEGDecoder(part)
             decoder.loudness = loudness
             return decoder
         }

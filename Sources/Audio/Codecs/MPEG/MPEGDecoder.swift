@@ -21,6 +21,7 @@ final class MPEGDecoder: Decoder {
     private let handle: OpaquePointer
     private let input: InputCursor
     private let stream: MPEGStream
+    private let junk: MPEGJunk
     /// How far the audio may fall short of its stated length. Encoders differ by a packet in what they count, and the
     /// decoder's own delay can cost part of another.
     private let frameCountTolerance: Int
@@ -32,7 +33,10 @@ final class MPEGDecoder: Decoder {
     private var position: Int = 0
     private var isAtEnd: Bool = false
 
-    init(_ stream: MPEGStream, input: InputCursor) throws {
+    init(_ stream: MPEGStream) throws {
+        let input = InputCursor(stream.source, range: stream.range)
+        junk = MPEGJunk(in: stream.source, audio: stream.range, startingWith: stream.header)
+        input.filter = junk.blank
         let frames = try stream.frameCount()
         frameCount = frames
         bitrate = stream.header.format.bitrate(bytes: input.length, frames: frames)
@@ -60,6 +64,7 @@ final class MPEGDecoder: Decoder {
             count = decode()
         }
         if count == 0, let fault { throw fault }
+        if damage == nil, junk.hasDamage { damage = "the MPEG audio is garbled at \(format.clockTime(position))" }
         if samples.count != count { samples = [Double](repeating: 0, count: count) }
         samples.withUnsafeMutableBufferPointer { samples in
             buffer.withUnsafeBufferPointer { buffer in
@@ -86,6 +91,7 @@ final class MPEGDecoder: Decoder {
         let count = ((frameCount ?? 0) + (stream.vbrHeader?.delayAndPadding ?? 0)) / packetFrames
         var index = [stream.audioOffset]
         if packet > 0, let offset = try stream.offset(ofPacket: packet, among: count) { index.append(offset) }
+        junk.resume(at: stream.range.lowerBound + index[index.count - 1])
         mpg123_set_index(handle, &index, index.count > 1 ? packet : 1, index.count)
     }
 
@@ -133,8 +139,7 @@ final class MPEGDecoder: Decoder {
             if position >= stated - frameCountTolerance { return }
             let isCutShort = input.length < stream.vbrHeader?.byteCount ?? .max
             if isInputUsedUp, isCutShort { throw MediaError.endsEarly(at: position, of: stated, format: format) }
-            // After a jump, the position is only a guess.
-            if !stream.isFarAway { damage = "\(format.clockTime(stated - position)) of its MPEG audio are missing" }
+
         }
         // Without a stated length, a last packet that is cut short is how a recording of a stream ends.
         guard status == MPG123_DONE.rawValue || isInputUsedUp else { throw currentFault() }

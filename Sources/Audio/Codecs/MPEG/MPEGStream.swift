@@ -23,7 +23,7 @@ struct MPEGStream {
     let vbrHeader: VBRHeader?
     /// Whether reading all of it would take long.
     let isFarAway: Bool
-    private let source: ByteSource
+    let source: ByteSource
     private let firstPacket: Bytes
 
     init(in file: AudioFile, within content: Range<Int>) throws {
@@ -61,7 +61,8 @@ struct MPEGStream {
             return max(vbrHeader.frameCount, try countFrames() - Self.packetsBesideAudio * header.frameCount)
         }
         let samples = try samplePackets()
-        guard isFarAway || samples.allSatisfy(fitsConstantBitrate) else { return try countFrames() }
+        let reachesTheEnd = range.upperBound - (samples.last?.start ?? 0) <= Self.sampledTailSize
+        guard isFarAway || (reachesTheEnd && samples.allSatisfy(fitsConstantBitrate)) else { return try countFrames() }
         let lengths = samples.map { $0.header.isFreeFormat ? Double($0.length) : $0.header.meanLength }
         let meanLength = header.isFreeFormat ? Double(firstPacket.count) : lengths.reduce(0, +) / Double(lengths.count)
         return Int(saturating: Double(range.count) / meanLength + 1e-6) * header.frameCount

@@ -91,7 +91,7 @@ struct OggCodec: Codec {
             return decoder
         case .speex:
             let demuxer = try Demuxer(input())
-            let length = FFmpegDecoder.Length(seconds: demuxer.durationInSeconds)
+            let length = FFmpegLength(seconds: demuxer.durationInSeconds)
             let decoder = try FFmpegDecoder(demuxer, length: length) { try Demuxer(input()) }
             decoder.loudness = try loudness()
             return decoder

@@ -95,7 +95,7 @@ final class StreamDecoder: Decoder {
             return try OggDecoder(stream, isOpus: kind == .opus, text: stream.text)
         }
         let demuxer = try stream.demuxer()
-        let decoder = try FFmpegDecoder(demuxer, length: FFmpegDecoder.Length(seconds: demuxer.durationInSeconds))
+        let decoder = try FFmpegDecoder(demuxer, length: FFmpegLength(seconds: demuxer.durationInSeconds))
         decoder.loudness = Loudness(comments: demuxer.comments(text: stream.text), id3: tag.map { [$0] } ?? [])
         return decoder
     }

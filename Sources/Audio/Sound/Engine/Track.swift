@@ -1,4 +1,5 @@
 import Model
+import Platform
 
 /// Names a track in the engine's events.
 public struct TrackToken: Hashable, ExpressibleByIntegerLiteral, Sendable {
@@ -16,18 +17,22 @@ public struct Track: Sendable {
     let tags: Tags
     /// It counts for more than what the file says.
     let gain: ReplayGain
+    /// The length of its whole file, if that is known.
+    let fileDuration: TimeSpan?
     let isRemote: Bool
     let locate: @Sendable () throws -> AudioLocation
 
     /// `token` names the track in events. `locate` gives its path, and may block.
     public init(
-        token: TrackToken, range: TimeRange, tags: Tags, gain: ReplayGain = ReplayGain(), isRemote: Bool = false,
+        token: TrackToken, range: TimeRange, tags: Tags, gain: ReplayGain = ReplayGain(), fileDuration: TimeSpan? = nil,
+        isRemote: Bool = false,
         locate: @escaping @Sendable () throws -> AudioLocation
     ) {
         self.token = token
         self.range = range
         self.tags = tags
         self.gain = gain
+        self.fileDuration = fileDuration
         self.isRemote = isRemote
         self.locate = locate
     }

@@ -1,6 +1,8 @@
 import Platform
 
 /// An MPD that is running on the files that this server is configured with. Such a run is a trial.
+///
+/// Its state file lags by minutes, so it is asked itself. Each question blocks, and gives nil if MPD does not say.
 public struct RunningMPD: Sendable {
     private static let patience: TimeSpan = .milliseconds(150)
 
@@ -12,24 +14,22 @@ public struct RunningMPD: Sendable {
         password = access.passwords.first { $0.grants.contains(.read) }?.secret
     }
 
-    /// Whether a server of MPD's protocol is listening there. It blocks.
-    public var answers: Bool { ask("") != nil }
-
-    /// What its queue holds now, which its state file tells only minutes later. Nil if it does not say. It blocks.
     public func queue() -> [URI]? {
-        let quoted = password.map {
-            $0.pieces(between: "\\").joined(by: "\\\\").pieces(between: "\"").joined(by: "\\\"")
-        }
-        let login: Bytes = quoted.map { "password \"\($0)\"\n" } ?? ""
-        guard let answer = ask(login + "playlist\n"), answer.hasSuffix("\nOK\n") else { return nil }
-        return answer.pieces(between: "\n").compactMap {
-            $0.cut(at: ":")?.after.removing(prefix: "file: ").map(URI.init)
-        }
+        ask("playlist")?.compactMap { $0.after.removing(prefix: "file: ").map(URI.init) }
     }
 
-    private func ask(_ commands: Bytes) -> Bytes? {
-        endpoints.lazy.compactMap { $0.ask(commands + "close\n", patience: Self.patience) }.first {
-            $0.hasPrefix("OK MPD ")
+    public func status() -> [Bytes: Bytes]? {
+        ask("status").map { lines in Dictionary(lines.map { ($0.before, $0.after.trimmed) }) { $1 } }
+    }
+
+    /// The lines of the reply, each cut at its first colon.
+    private func ask(_ command: Bytes) -> [(before: Bytes, after: Bytes)]? {
+        let escaped = password?.pieces(between: "\\").joined(by: "\\\\").pieces(between: "\"").joined(by: "\\\"")
+        let login: Bytes = escaped.map { "password \"\($0)\"\n" } ?? ""
+        for endpoint in endpoints {
+            guard let answer = endpoint.ask("\(login)\(command)\nclose\n", patience: Self.patience) else { continue }
+            return answer.hasSuffix("\nOK\n") ? answer.pieces(between: "\n").compactMap { $0.cut(at: ":") } : nil
         }
+        return nil
     }
 }

@@ -64,7 +64,7 @@ private struct CueParser {
     private var pending: PendingTrack?
 
     mutating func read(_ line: Bytes) {
-        let (keyword, rest) = Self.split(line)
+        let (keyword, rest) = Self.split(Self.withPlainSpaces(line))
         switch keyword {
         case "file":
             file = Self.fileName(in: rest)
@@ -133,6 +133,13 @@ private struct CueParser {
                 range: TimeRange(start: start, end: nil),
                 tags: track.tags.completed(by: albumTags).completed(by: performers),
                 gain: track.gain.completed(by: albumGain)))
+    }
+
+    /// A sheet that was copied from a web page has no-break spaces between its words. Those in quotes stay.
+    private static func withPlainSpaces(_ line: Bytes) -> Bytes {
+        let words = line.cut(at: "\"")?.before ?? line
+        guard !words.isASCII else { return line }
+        return Bytes(String(words.text.map { $0 == "\u{A0}" ? " " : $0 })) + line.part(from: words.count)
     }
 
     /// The first word in lower case, and what follows it.

@@ -16,6 +16,8 @@ public struct M3UDocument: Sendable {
 
     /// The encoding that the file declares.
     public private(set) var encoding: TextEncoding?
+    /// Whether any of it is not UTF-8.
+    private var hasLegacyText: Bool = false
 
     public init(usesCRLF: Bool = false) { self.usesCRLF = usesCRLF }
 
@@ -25,6 +27,7 @@ public struct M3UDocument: Sendable {
         // UTF-16 is written back as UTF-8, which Windows programs recognise only by its mark.
         hasByteOrderMark = content.hasPrefix(.byteOrderMark) || content.startsAsUTF16
         encoding = PlaylistFile.declaredCharset(of: content).flatMap(TextEncoding.init(named:))
+        hasLegacyText = !hasByteOrderMark && !content.isValidUTF8
         for line in content.textLines {
             if M3UEntry.namesSong(line) {
                 guard entries.count < limit else { throw .playlistTooLong(limit: limit) }
@@ -35,6 +38,12 @@ public struct M3UDocument: Sendable {
                 footer.append(line: line)
             }
         }
+    }
+
+    /// A location in the file's own encoding, if that has its characters and it reads back the same.
+    public func spelling(of location: Bytes) -> Bytes {
+        guard let encoded = (encoding ?? (hasLegacyText ? .legacy : nil))?.encode(location) else { return location }
+        return TextDecoder(declared: encoding).decode(encoded) == location ? encoded : location
     }
 
     /// The file as it is to be written.

@@ -47,6 +47,8 @@ struct XMLPlaylistReader {
             guard items.count <= limit else { throw .playlistTooLong(limit: limit) }
             guard let fault else { return firstFault }
             firstFault = firstFault ?? fault
+            // The fault may be in the root's own tag.
+            if dialect == nil, !fault.isRefusal { dialect = XMLDialect.all.first { text.includes("<" + $0.root) } }
             guard let entry = dialect?.entries.first, !fault.isRefusal,
                 let next = text.offset(of: "<" + entry, from: max(fault.offset, offset + 1))
             else { return firstFault }
@@ -83,8 +85,17 @@ struct XMLPlaylistReader {
     }
 
     private mutating func set(_ field: XMLDialect.Field?, to text: Bytes) {
-        guard let field, fields[field] == nil, !text.trimmed.isEmpty else { return }
+        guard let field, !text.trimmed.isEmpty else { return }
+        // An entry may name one stream by several protocols.
+        let isBetter = field == .location && Self.isWebAddress(text) && fields[field].map(Self.hasOtherProtocol) == true
+        guard fields[field] == nil || isBetter else { return }
         fields[field] = text.trimmed.replacing("\n", with: " ")
+    }
+
+    private static func isWebAddress(_ text: Bytes) -> Bool { text.trimmed.urlScheme?.hasPrefix("http") == true }
+
+    private static func hasOtherProtocol(_ text: Bytes) -> Bool {
+        text.urlScheme.map { $0 != "file" && !$0.hasPrefix("http") } ?? false
     }
 
     private mutating func finishEntry() {

@@ -119,7 +119,8 @@ public struct SongAccess: Sendable {
     private func track(for loaded: LoadedTrack) -> Track {
         let song = loaded.song
         return Track(
-            token: loaded.token, range: song.range, tags: song.tags, gain: song.givenGain, isRemote: song.isRemote
+            token: loaded.token, range: song.range, tags: song.tags, gain: song.givenGain,
+            fileDuration: song.range == .whole ? song.duration : nil, isRemote: song.isRemote
         ) {
             [locate = songs.locate] in try locate(song)
         }

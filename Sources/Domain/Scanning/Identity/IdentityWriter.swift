@@ -58,7 +58,23 @@ struct IdentityWriter: Sendable {
                 uri: file.uri, added: now, signature: file.signature, knownBefore: knownBeforeJob)
             return AssignedIdentity(id: id, added: now)
         }
+        let namesake = known.uri == file.uri && !known.isMissing ? nil : try identities.present(at: file.uri)
         try identities.update(known, uri: file.uri, signature: file.signature)
+        if let namesake, namesake.signature == .unknown { try fold(namesake, into: known.id, at: file, in: database) }
         return AssignedIdentity(id: known.id, added: known.added)
+    }
+
+    /// What was taken over from MPD by its path alone has proved to be a known song that has moved there.
+    /// Its stickers are the newer ones, and the song stands in for it in the queue.
+    private func fold(_ placeholder: Identity, into song: SongID, at file: IdentityMatcher.File, in database: Database)
+        throws
+    {
+        let stickers = StickerRepository(database)
+        for sticker in try stickers.stickers(on: .song(placeholder.id)) {
+            try stickers.set(sticker.name, to: sticker.value, on: .song(song))
+        }
+        try IdentityRepository(database).update(placeholder, uri: file.uri, signature: file.signature)
+        try IdentityRepository(database).markMissing(placeholder.id, from: file.uri)
+        _ = try HeirRepository(database).setHeir(of: placeholder, to: song)
     }
 }

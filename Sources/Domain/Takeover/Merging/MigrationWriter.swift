@@ -63,31 +63,7 @@ struct MigrationWriter {
         if player.position != nil { summary.append("the position") }
     }
 
-    /// Writes the options and the states of the outputs.
-    mutating func writeSettings(from state: MPDState, outputs: [MPDMigration.Output]) throws {
-        if state.hasPlayer {
-            var player = try savedPlayer()
-            // MPD does not save this one.
-            let replayGain = player.options.replayGain
-            player.options = state.options
-            player.options.replayGain = replayGain
-            try PlayerRepository(database).save(player)
-            summary.append("the options")
-        }
-        let former = try PlayerRepository(database).outputs()
-        let saved: [SavedOutput] = outputs.compactMap { output in
-            guard let isEnabled = state.outputs[output.nameInMPD] else { return nil }
-            let own = former.first { $0.name == output.name }
-            let volume = output.takesVolume ? state.volume : own?.volume
-            return SavedOutput(
-                name: output.name, isEnabled: isEnabled, volume: volume, partition: own?.partition ?? .default)
-        }
-        for output in saved { try PlayerRepository(database).save(output) }
-        if saved.contains(where: { $0.volume != nil }) { summary.append("the volume") }
-        note(saved.count, "output state", "output states")
-    }
-
-    private func savedPlayer() throws -> SavedPlayer {
+    func savedPlayer() throws -> SavedPlayer {
         try PlayerRepository(database).players().first { $0.partition == .default } ?? SavedPlayer(partition: .default)
     }
 
@@ -142,6 +118,8 @@ struct MigrationWriter {
         guard let former = try FormerURIRepository(database).song(formerlyAt: uri) else { return nil }
         return try HeirRepository(database).successor(of: former)?.id ?? former
     }
+
+    mutating func note(_ phrase: String) { summary.append(phrase) }
 
     mutating func note(_ count: Int, _ one: String, _ several: String) {
         if count > 0 { summary.append("\(count) \(count == 1 ? one : several)") }

@@ -31,19 +31,19 @@ struct StickerMerge {
             guard new != nil || key.type != "song" || writer.isKnownToMPD(URI(key.uri)) else { continue }
             let target = try writer.target(type: key.type, uri: key.uri)
             let current = try own.value(of: key.name, on: target)
-            guard current != new, precedence == .theirs || current == old else { continue }
+            guard current != new, current == old || (precedence == .theirs && new != nil) else { continue }
             if let new { try own.set(key.name, to: new, on: target) } else { _ = try own.delete(key.name, on: target) }
             count += 1
         }
         writer.note(count, "sticker", "stickers")
     }
 
-    /// Notes as seen those of MPD's changes whose stickers have been changed here too.
-    func overrule(_ stickers: MPDStickers, with writer: inout MigrationWriter) throws {
-        for (key, old, new) in try changes(in: stickers) {
+    /// Takes the new values of songs that are known here. The other changes wait for the next start.
+    func takeNewValues(_ stickers: MPDStickers, with writer: inout MigrationWriter) throws {
+        for case (let key, _, let new?) in try changes(in: stickers) {
             guard try key.type != "song" || writer.knownIdentity(of: URI(key.uri)) != nil else { continue }
-            let current = try own.value(of: key.name, on: writer.target(type: key.type, uri: key.uri))
-            if current != old { try lastSeen.set(key, to: new) }
+            try own.set(key.name, to: new, on: writer.target(type: key.type, uri: key.uri))
+            try lastSeen.set(key, to: new)
         }
     }
 

@@ -37,18 +37,21 @@ public struct StickerEditor: Service {
     }
 
     public func set(_ name: Bytes, to value: Bytes, on subject: StickerSubject) async throws {
+        await backend.willChangeStickers()
         try await backend.stickers.set(name, to: value, on: target(of: subject))
         backend.events.announce(.stickers)
     }
 
     /// `sign` is 1 to add the amount, and -1 to subtract it.
     public func add(_ amount: Bytes, sign: Int, to name: Bytes, on subject: StickerSubject) async throws {
+        await backend.willChangeStickers()
         try await backend.stickers.add(amount, sign: sign, to: name, on: target(of: subject))
         backend.events.announce(.stickers)
     }
 
     /// Deletes one sticker, or without a name all.
     public func delete(_ name: Bytes?, on subject: StickerSubject) async throws {
+        await backend.willChangeStickers()
         try await backend.stickers.delete(name, on: target(of: subject))
         backend.events.announce(.stickers)
     }

@@ -78,8 +78,13 @@ public struct PlaylistEditor: Service {
         // The lines that are there must be pinned before these, which mean the paths' new songs, join them.
         if backend.scans.currentJobID != nil { await backend.playlistUpkeep.pin() }
         return try await backend.catalog.lookUp(count: songs.count) { [sources = backend.sources] lookup in
-            try songs.map { reference in
+            var previous: Song?
+            return try songs.compactMap { reference in
                 let song = try lookup.song(reference)
+                defer { previous = song }
+                // A line can name only a whole file, so parts of one that follow each other make one line.
+                let continuesFile = song.uri == previous?.uri && song.range.start == previous?.range.end
+                guard !continuesFile else { return nil }
                 // A station's title is that of the song on air, so its name comes first.
                 if song.isRemote, let name = song.tags[.name] ?? song.tags[.title] {
                     return M3UEntry(location: song.uri.bytes, name: name, duration: song.duration)

@@ -94,7 +94,9 @@ public enum UserDataSchema {
             CREATE TABLE mpd_stickers (
                 type BLOB NOT NULL, uri BLOB NOT NULL, name BLOB NOT NULL, value BLOB NOT NULL,
                 PRIMARY KEY (type, uri, name)
-            ) WITHOUT ROWID
+            ) WITHOUT ROWID;
+            -- The same for its options, volume and outputs.
+            CREATE TABLE mpd_settings (name BLOB PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID
             """,
         ])
 }

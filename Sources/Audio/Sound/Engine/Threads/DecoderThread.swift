@@ -28,7 +28,7 @@ struct DecoderThread: Sendable {
         do {
             try waitUntilDue()
             let location = try track.locate()
-            let decoder = try AudioReader.openDecoder(at: location) { isAbandoned }
+            let decoder = try AudioReader.openDecoder(at: location, lasting: track.fileDuration) { isAbandoned }
             defer { if let damage = decoder.damage { Log.warning("\(location): played past damage: \(damage)") } }
             let end = try enterRange(of: decoder)
             try decode(decoder, until: end)

@@ -102,9 +102,12 @@ struct TrackBuffer: Sendable {
             isBuffering = hasRunDry && lacksReserve
         }
         if let streamTags {
-            // The name that a playlist gives a station is the one that its listener chose.
-            let replaceable = TagSet.all.subtracting(TagSet(tags: track.tags[.name] == nil ? [] : [.name]))
-            let tags = streamTags.keeping(replaceable).completed(by: track.tags)
+            // The name or title that a playlist gives a station is the one that its listener chose.
+            let isStation = streamTags[.name] != nil
+            let name = track.tags[.name] ?? (isStation ? track.tags[.title] : nil)
+            let chosen = Tags(name.map { [(.name, $0)] } ?? [])
+            let tags = streamTags.keeping(TagSet.all.subtracting(chosen.present)).completed(by: chosen).completed(
+                by: track.tags)
             tagChanges.append(TagChange(time: block.start, tags: tags))
         }
         blocks.append(block)
