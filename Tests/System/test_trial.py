@@ -121,7 +121,8 @@ def test_what_changes_in_mpd_afterwards_carries_over(server, home):
     client = home.switch()
     assert ratings(client) == {FIRST: 3, THIRD: 2}
     assert client.queue() == ["new.mp3", SECOND] and client("lsinfo", "new.mp3").values("duration")
-    assert {"repeat": "1", "random": "1", "volume": "20", "song": "1", "state": "pause"}.items() <= client.status().items()
+    status = {"repeat": "1", "random": "1", "volume": "20", "song": "1", "state": "pause"}
+    assert status.items() <= client.status().items()
     rate(client, first=4)
     client("clear")
     server.stop()
