@@ -116,6 +116,21 @@ struct FormatTests {
         #expect(levels == levels.sorted() && levels[0] > 0)
     }
 
+    @Test(arguments: [
+        ("4.0", "a.m4a", [0, 1, 2, 4]), ("4.0", "a.ac3", [0, 1, 2, 4]), ("2.1", "a.flac", [0, 1, 3]),
+        ("2.1", "a.wav", [0, 1, 3]), ("5.0(side)", "a.ac3", [0, 1, 2, 3, 4]),
+    ])
+    func unusualLayoutsReachTheirSpeakers(layout: String, name: String, sounding: [Int]) throws {
+        let decoder = try Studio("ffmpeg -v error -f lavfi -i 'aevalsrc=sin(400*t)/2:c=\(layout):d=0.5' \(name)")
+            .decoder(name)
+        let channels = decoder.format.channels
+        let samples = try decoder.readAll()
+        let found = (0..<channels).filter {
+            stride(from: $0, to: samples.count, by: channels).contains { samples[$0] > 0.2 }
+        }
+        #expect(found == sounding && decoder.format.channels == channels)
+    }
+
     @Test func aChainedFileTellsItsNextSong() throws {
         let studio = try Studio(
             Self.noise + "oggenc -Q -s1 -t One a.wav -o 1; oggenc -Q -s2 -t Two a.wav -o 2; cat 1 2 >a.ogg")

@@ -106,6 +106,27 @@ def test_hls_plays_to_its_end(server, pulse, station, song, segments):
     assert samples(song) in heard if codec == "alac" else len(heard.strip(b"\0")) >= len(samples(song))
 
 
+def test_an_hls_stations_cookie_goes_to_its_own_host_only(server, station, scratch):
+    segment = encode(make_song(scratch / "show.flac", 0.3), ".ts", "-c:a", "aac")
+    cookies = {}
+
+    def part(request):
+        cookies[request.path] = request.headers.get("Cookie")
+        request.begin(200, {"Content-Length": len(segment)})
+        request.wfile.write(segment)
+
+    with contextlib.closing(Station()) as other:
+        parts = "".join(f"#EXTINF:1,\n{url}\n" for url in (station.route("/a", part), other.route("/b", part)))
+
+        def playlist(request):
+            request.begin(200, {"Set-Cookie": "pass=1; Path=/"})
+            request.wfile.write(f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n{parts}#EXT-X-ENDLIST\n".encode())
+
+        play(server.start(), station.route("/live", playlist))
+        wait_for(lambda: "/b" in cookies)
+    assert cookies == {"/a": "pass=1", "/b": None}
+
+
 def test_live_hls_outlasts_a_missing_playlist(server, station, scratch):
     segment = encode(make_song(scratch / "show.flac", 1), ".ts", "-c:a", "aac")
     turns = itertools.count()

@@ -78,12 +78,5 @@ public final class Download {
         try libav.check(Int32(clamping: libav.call.avio_seek(stream, Int64(offset), SEEK_SET)))
     }
 
-    /// The value that FFmpeg's HTTP protocol keeps under this name, or nothing.
-    private func option(_ name: String) -> Bytes {
-        var value: UnsafeMutablePointer<UInt8>?
-        let status = libav.call.av_opt_get(stream, name, AV_OPT_SEARCH_CHILDREN, &value)
-        guard status >= 0, let value else { return Bytes() }
-        defer { libav.call.av_free(value) }
-        return Bytes(cString: UnsafeRawPointer(value).assumingMemoryBound(to: CChar.self))
-    }
+    private func option(_ name: String) -> Bytes { libav.option(name, of: stream) }
 }

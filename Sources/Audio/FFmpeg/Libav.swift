@@ -48,6 +48,15 @@ final class Libav: @unchecked Sendable {
         return body(&dictionary)
     }
 
+    /// The value that a connection's protocol keeps under this name, or nothing.
+    func option(_ name: String, of connection: UnsafeMutablePointer<AVIOContext>?) -> Bytes {
+        var value: UnsafeMutablePointer<UInt8>?
+        let status = call.av_opt_get(connection, name, AV_OPT_SEARCH_CHILDREN, &value)
+        guard status >= 0, let value else { return Bytes() }
+        defer { call.av_free(value) }
+        return Bytes(cString: UnsafeRawPointer(value).assumingMemoryBound(to: CChar.self))
+    }
+
     /// The content of an `AVDictionary`, in its order.
     func items(of dictionary: OpaquePointer?) -> [(key: Bytes, value: Bytes)] {
         var items: [(key: Bytes, value: Bytes)] = []

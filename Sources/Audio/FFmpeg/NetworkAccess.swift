@@ -18,6 +18,7 @@ public final class NetworkAccess {
     /// The open parts that start with a tag, by the reader that FFmpeg has of each.
     private var taggedParts: [UnsafeMutablePointer<AVIOContext>: TaggedPart] = [:]
     private var tagOfPart: Bytes?
+    private var cookies: CookieJar = CookieJar()
 
     /// Waiting ends within a tenth of a second of `isCancelled` turning true.
     public init(isCancelled: @escaping () -> Bool) { self.isCancelled = isCancelled }
@@ -31,6 +32,7 @@ public final class NetworkAccess {
     convenience init(forPartsOf stream: NetworkAccess, allowance: ReadAllowance) {
         self.init(isCancelled: stream.isCancelled)
         self.allowance = allowance
+        cookies = stream.cookies
     }
 
     /// This object as a C callback's context. Whoever hands it out must keep the object.
@@ -50,14 +52,15 @@ public final class NetworkAccess {
         _ url: UnsafePointer<CChar>?, into stream: UnsafeMutablePointer<UnsafeMutablePointer<AVIOContext>?>?,
         options: UnsafeMutablePointer<OpaquePointer?>?, libav: Libav
     ) -> Int32 {
-        var callback = interruption
-        guard let options else {
-            return libav.withOptions(Self.settings) {
-                libav.call.avio_open2(stream, url, AVIO_FLAG_READ, &callback, &$0)
-            }
-        }
+        guard let options else { return libav.withOptions([:]) { open(url, into: stream, options: &$0, libav: libav) } }
         for (key, value) in Self.settings { _ = libav.call.av_dict_set(options, key, value, 0) }
-        return libav.call.avio_open2(stream, url, AVIO_FLAG_READ, &callback, options)
+        let known = cookies.lines(for: url.map(Bytes.init(cString:)) ?? "")
+        _ = known.withCString { libav.call.av_dict_set(options, "cookies", known.isEmpty ? nil : $0, 0) }
+        var callback = interruption
+        let status = libav.call.avio_open2(stream, url, AVIO_FLAG_READ, &callback, options)
+        guard status >= 0, let connection = stream?.pointee else { return status }
+        cookies.keep(libav.option("cookies", of: connection), from: libav.option("location", of: connection))
+        return status
     }
 
     /// The same for a playlist, key or segment of an HLS stream.

@@ -118,10 +118,16 @@ public final class PacketDecoder {
     private func convert(_ frame: AVFrame, into samples: inout [Double]) throws -> Block {
         let format = demuxer.format(
             rate: frame.sample_rate, sampleFormat: frame.format, channels: frame.ch_layout.nb_channels)
-        guard let format else {
+        guard var format else {
             throw FFmpegError.failed(code: -ENOSYS, reason: "the sample rate or channel count is out of range")
         }
         interleave(frame, channels: format.channels, into: &samples)
+        let mask =
+            frame.ch_layout.order == AV_CHANNEL_ORDER_NATIVE ? Int(truncatingIfNeeded: frame.ch_layout.u.mask) : 0
+        if let placement = SpeakerPlacement(mask: mask, channels: format.channels) {
+            placement.apply(to: &samples)
+            format.channels = placement.channels
+        }
         measureBitrate(adding: format.seconds(frames: Int(frame.nb_samples)))
         let start = frame.pts == FFMPEG_NO_TIME ? nil : Double(frame.pts) * demuxer.secondsPerTick
         return Block(format: format, startInSeconds: start)

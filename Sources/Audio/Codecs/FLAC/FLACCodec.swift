@@ -41,7 +41,7 @@ struct FLACCodec: Codec {
 
     func decoder(of file: AudioFile) throws -> any Decoder {
         let decoder = try decoder(of: FLACStream(in: file.source, at: file.contentStart), in: file)
-        decoder.loudness = Loudness(comments: try comments(of: file), id3: file.leadingTags)
+        decoder.follow(try comments(of: file), id3: file.leadingTags)
         return decoder
     }
 

@@ -21,6 +21,8 @@ final class FLACDecoder: Decoder {
     private var block: [Double] = []
     /// The format of `block`, from its delivery until `read` hands it out.
     private var blockFormat: AudioFormat?
+    /// WAV's channel mask, if the tags have one.
+    private var speakerMask: Int = 0
     /// The frame at which the block that was delivered last ends.
     private var endOfBlock: Int?
     /// What libFLAC has reported since the last block.
@@ -49,6 +51,15 @@ final class FLACDecoder: Decoder {
 
     deinit { FLAC__stream_decoder_delete(handle) }
 
+    /// Takes what the tags say of the level and of the speakers.
+    func follow(_ comments: [Comment], id3: [ID3v2] = []) {
+        loudness = Loudness(comments: comments, id3: id3)
+        let mask = comments.first { $0.key.lowercasedASCII == "waveformatextensible_channel_mask" }?.value
+            .lowercasedASCII
+        speakerMask = mask?.removing(prefix: "0x").flatMap { Int($0.text, radix: 16) } ?? 0
+        format.channels = SpeakerPlacement(mask: speakerMask, channels: format.channels)?.channels ?? format.channels
+    }
+
     func read(into samples: inout [Double]) throws -> Bool {
         if blockFormat == nil, !isAtEnd { try decodeBlock() }
         guard let next = blockFormat.take() else {
@@ -57,6 +68,10 @@ final class FLACDecoder: Decoder {
         }
         swap(&samples, &block)
         format = next
+        if let placement = SpeakerPlacement(mask: speakerMask, channels: next.channels) {
+            placement.apply(to: &samples)
+            format.channels = placement.channels
+        }
         position = endOfBlock ?? position
         return true
     }
@@ -107,8 +122,8 @@ final class FLACDecoder: Decoder {
     private func decodeBlock() throws {
         let start = bytePosition
         while blockFormat == nil, !isAtEnd { try decodeStep() }
-        if !isAtEnd, let start, let end = bytePosition {
-            bitrate = format.bitrate(bytes: end - start, frames: block.count / format.channels)
+        if let blockFormat, let start, let end = bytePosition {
+            bitrate = format.bitrate(bytes: end - start, frames: block.count / blockFormat.channels)
         }
     }
 

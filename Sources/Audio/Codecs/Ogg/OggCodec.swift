@@ -24,7 +24,8 @@ struct OggCodec: Codec {
         let frameCount = decoder.frameCount
         return SongMetadata(
             tags: try file.tags(completing: own?.tags),
-            duration: frameCount.map(decoder.format.duration), format: decoder.format,
+            duration: frameCount.map(decoder.format.duration),
+            format: stream.kind == .flac ? try stream.flac().format : decoder.format,
             audioHash: try stream.audioHash(
                 frameCount: stream.kind == .flac ? stream.flac().frameCount ?? frameCount : frameCount),
             cueSheet: own?.cueSheet)
@@ -78,7 +79,7 @@ struct OggCodec: Codec {
         -> any Decoder
     {
         func input() -> InputCursor { InputCursor(file.source, range: range) }
-        func loudness() throws -> Loudness { Loudness(comments: try stream.comments()?.comments() ?? []) }
+        func comments() throws -> [Comment] { try stream.comments()?.comments() ?? [] }
         switch stream.kind {
         case .vorbis, .opus:
             let padded = InputCursor(file.source, range: range, padding: padding)
@@ -87,13 +88,13 @@ struct OggCodec: Codec {
             let flac = try stream.flac()
             let length = try flac.frameCount ?? stream.lastPosition(in: file.source, range: range)
             let decoder = try FLACDecoder(flac, input: input(), isInOgg: true, frameCount: length)
-            decoder.loudness = try loudness()
+            decoder.follow(try comments())
             return decoder
         case .speex:
             let demuxer = try Demuxer(input())
             let length = FFmpegLength(seconds: demuxer.durationInSeconds)
             let decoder = try FFmpegDecoder(demuxer, length: length) { try Demuxer(input()) }
-            decoder.loudness = try loudness()
+            decoder.loudness = Loudness(comments: try comments())
             return decoder
         }
     }

@@ -131,7 +131,8 @@ final class OutputThread {
                 try send()
                 if isDeviceFull { return try waitForDevice() }
                 busyUntil = .now + backlog
-                return nil
+                // A device that plays on is watched until it is dry, so that the clock stops where its sound does.
+                return backlog > .zero && openDevice?.device.isRunning == true ? openDevice?.device.retryInterval : nil
             case .end(isFollowed: false):
                 try send()
                 return try isDeviceFull ? waitForDevice() : drain()
