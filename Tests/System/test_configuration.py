@@ -163,7 +163,7 @@ def test_every_setting_of_mpds_example(server):
         result = subprocess.run(command, env=server.environment, capture_output=True, text=True)
         if "nfs://" in setting:
             assert "mount the share" in result.stderr
-        elif re.search(r'\stype\s+"(?!alsa|fifo|httpd|null|pipe|pulse)', setting):
+        elif re.search(r'\stype\s+"(?!alsa|fifo|httpd|null|pipe|pulse|recorder)', setting):
             assert "no audible output can work" in result.stderr
         else:
             assert result.returncode == 0, f"{setting}\n{result.stderr}"

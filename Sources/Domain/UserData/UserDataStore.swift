@@ -78,7 +78,10 @@ public actor UserDataStore {
     public func close() async {
         do {
             try await synchronize()
-            if damage == nil { try database.checkpoint() }
+            guard damage == nil else { return }
+            // Only a commit after a checkpoint starts the log afresh. Each start would otherwise read all of it.
+            if database.pagesInLog >= Self.pagesForCheckpointInLull { try checkpoint() }
+            try database.checkpoint()
         } catch {
             Self.logFailedSync(error)
         }
