@@ -161,6 +161,16 @@ def test_a_playlist_that_another_program_has_brought_up_to_date_is_left_alone(se
     assert library("listplaylistinfo", "mix").values("Title") == ["song 1", "song 2", "song 3"]
 
 
+def test_our_own_edit_before_a_restart_is_not_taken_for_another_programs(server, library):
+    (server.music / "a/1.flac").rename(server.music / "moved.flac")
+    make_tiny_song(server.music / "a/1.flac", "new")
+    library("playlistdelete", "mix", 2)
+    server.kill()
+    client = server.start()
+    server.update(client)
+    assert client("listplaylistinfo", "mix").values("Title") == ["song 1", "song 2"]
+
+
 def test_a_song_that_is_added_to_a_playlist_during_the_scan_that_found_it_stays_itself(
     server, faults, library, scratch
 ):

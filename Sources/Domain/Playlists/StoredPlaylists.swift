@@ -14,6 +14,8 @@ public actor StoredPlaylists {
     private static let nameLimit: Int = 251
     /// The least that an entry takes in a file: one character and a line feed.
     private static let shortestEntry: Int = 2
+    /// The extended attribute that keeps the stamp of this server's last write beyond a restart.
+    private static let stampAttribute: String = "user.nightjar.stamp"
 
     public nonisolated let folder: FilePath
     private let thread: WorkerPool = WorkerPool(name: "playlists")
@@ -138,7 +140,8 @@ public actor StoredPlaylists {
     {
         let path = try path(of: name)
         let status = try Files.status(path)
-        let isOwn = lastWrites[path]?.stamp == status.stamp
+        let ownStamp = lastWrites[path]?.stamp ?? Files.number(inAttribute: Self.stampAttribute, of: path)
+        let isOwn = ownStamp == status.stamp
         let foreignEdit = isOwn ? nil : status.modified &* 1_000_000_000 &+ status.modifiedNanoseconds
         var document = try document(name)
         var hasChanged = false
@@ -201,6 +204,7 @@ public actor StoredPlaylists {
 
     private func didWrite(_ path: FilePath, entryCount: Int? = nil) {
         lastWrites[path] = (try? Files.status(path)).map { ($0.stamp, entryCount) }
+        if let stamp = lastWrites[path]?.stamp { Files.setAttribute(Self.stampAttribute, of: path, to: stamp) }
         sync.schedule(path, folder)
     }
 

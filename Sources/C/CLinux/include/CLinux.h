@@ -10,6 +10,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/xattr.h>
 
 /// Accepts a client as a socket that does not block and is closed on exec. Returns -1 and sets errno on failure.
 int linux_accept(int listener, struct sockaddr_storage *peer);
