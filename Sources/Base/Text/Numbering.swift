@@ -4,6 +4,11 @@ import Platform
 extension Bytes {
     private static let paddedDigits: Int = 10
     private static let wordsForDisc: [Bytes] = ["cd", "disc", "disk"]
+    /// The last words of MusicBrainz's names for media, which taggers put before a disc's number.
+    private static let media: Set<Bytes> = [
+        "vinyl", "media", "sacd", "hdcd", "xrcd", "dvd", "audio", "video", "ray", "cassette", "minidisc", "shellac",
+        "lp", "cd", "r", "layer", "dualdisc", "medium", "side",
+    ]
 
     /// The text with zeros before its numbers, so that it collates as people count: 2 before 10.
     public var withPaddedNumbers: Bytes {
@@ -32,6 +37,24 @@ extension Bytes {
         let name = lowercasedASCII
         return name.array.indices.first { name.hasDiscNumbering(at: $0) }
     }
+
+    /// Whether it is the name of a disc's folder, such as `CD1` or `12" Vinyl 02`.
+    public var namesDisc: Bool {
+        let endsInNumber = last?.isDigit == true
+        return offsetOfDiscNumbering == 0 || (endsInNumber && runsOfLetters.last.map(Self.media.contains) == true)
+    }
+
+    /// What comes before the disc in a name such as `Live (Disc 2)`. Nil if it names no disc.
+    public var titleBeforeDisc: Bytes? {
+        guard let offset = offsetOfDiscNumbering else { return nil }
+        let separators: Bytes = " ([{-_,.:"
+        var title = array[..<offset]
+        while let last = title.last, separators.contains(last) { title.removeLast() }
+        return Bytes(title)
+    }
+
+    /// The runs of ASCII letters, in lower case.
+    public var runsOfLetters: [Bytes] { lowercasedASCII.array.split { !$0.isLetter }.map { Bytes($0) } }
 
     /// Whether a word for a disc starts here in a lower-case name, and a number is the next thing after it.
     private func hasDiscNumbering(at start: Int) -> Bool {

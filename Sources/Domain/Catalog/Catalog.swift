@@ -15,8 +15,12 @@ public final class Catalog: Sendable {
     private let readers: DatabaseReaders
     private let workers: WorkerPool = WorkerPool(name: "query", limit: Process.coreCount + 2)
     private let columnCaches: ColumnCaches = ColumnCaches()
+    private let records: RecordColumns
 
-    public init(readers: DatabaseReaders) { self.readers = readers }
+    public init(readers: DatabaseReaders) {
+        self.readers = readers
+        records = RecordColumns(readers: readers)
+    }
 
     // MARK: Lending a transaction
 
@@ -45,7 +49,8 @@ public final class Catalog: Sendable {
     ) throws -> Result {
         try readers.readIndex { database in
             let lookup = CatalogLookup(database: database, readers: readers)
-            let snapshot = CatalogSnapshot(lookup: lookup, columnCaches: columnCaches, cancellation: cancellation)
+            let snapshot = CatalogSnapshot(
+                lookup: lookup, columnCaches: columnCaches, records: records, cancellation: cancellation)
             return try database.stopping(on: cancellation) { try body(snapshot) }
         }
     }
@@ -77,9 +82,12 @@ public final class Catalog: Sendable {
     @Loop public func summarize<Result: Sendable>(
         _ filter: Filter, _ summary: @escaping @Sendable (Selection) throws -> Result
     ) async throws -> Result {
-        if let few = try lookUp({ try $0.fewSongs(matching: filter, isOrdered: false) }) {
-            return try summary(Selection(songs: few))
+        let ofFew = try lookUp { lookup in
+            try lookup.fewSongs(matching: filter, isOrdered: false).map {
+                try summary(Selection(songs: $0, lookup: lookup))
+            }
         }
+        if let ofFew { return ofFew }
         return try await read { try summary($0.select(filter, isOrdered: false)) }
     }
 

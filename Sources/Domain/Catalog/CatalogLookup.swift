@@ -103,7 +103,7 @@ public struct CatalogLookup {
         for (position, entry) in entries.enumerated() {
             try cancellation?.check()
             let song = try song(entry.reference)
-            guard try query.filter.matches(song, priority: Int(entry.priority)) else { continue }
+            guard try self.song(song, passes: query.filter, priority: Int(entry.priority)) else { continue }
             positions.append(position)
             if query.order != nil { songsToSort.append(song) }
         }
@@ -111,7 +111,7 @@ public struct CatalogLookup {
             let sign = order.isDescending ? -1 : 1
             positions.sort { sign * Int(entries[$0].priority) < sign * Int(entries[$1].priority) }
         } else if let order = query.order {
-            positions = try Selection(songs: songsToSort).sorted(by: order).map { positions[Int($0)] }
+            positions = try Selection(songs: songsToSort, lookup: self).sorted(by: order).map { positions[Int($0)] }
         }
         return Array(positions.within(query.window))
     }

@@ -1,3 +1,4 @@
+import DataFiles
 import Model
 import Platform
 import Repositories
@@ -27,6 +28,7 @@ public struct TreeCursor: Sendable {
 public struct CatalogSnapshot {
     public let lookup: CatalogLookup
     let columnCaches: ColumnCaches
+    let records: RecordColumns
     /// Tells that the answer is no longer wanted. SQLite watches it; loops of our own that can take long must too.
     let cancellation: CancellationToken
 
@@ -34,7 +36,7 @@ public struct CatalogSnapshot {
 
     func columnTable() throws -> ColumnTable {
         let generation = try MetadataTable(database).value(.generation) ?? 0
-        return try ColumnTable(database: database, cache: columnCaches.cache(for: generation))
+        return try ColumnTable(database: database, cache: columnCaches.cache(for: generation), records: records)
     }
 
     func find(_ query: SongQuery) throws -> [SongID] {
@@ -43,8 +45,33 @@ public struct CatalogSnapshot {
         return try selection.sorted(by: query.order).within(query.window).map(selection.table.songID)
     }
 
+    /// As `find`, for a query that was kept. A folder that has gone since holds no songs.
+    public func findKept(_ query: SongQuery) throws -> [SongID] {
+        do { return try find(query) } catch let failure as Failure where failure == .noSuchDirectory { return [] }
+    }
+
     public func page(of kind: BrowsePage.Kind, matching query: SongQuery) throws -> BrowsePage {
-        try select(query.filter).page(of: kind, order: query.order, window: query.window)
+        let selection = try select(query.filter)
+        var page =
+            switch kind {
+            case .songs: try selection.pageOfSongs(order: query.order, window: query.window)
+            case .artists: try selection.pageOfArtists(order: query.order, window: query.window)
+            case .albums: try selection.pageOfAlbums(order: query.order, window: query.window, library: columnTable())
+            }
+        guard kind != .songs else { return page }
+        try lookup.readers.readUserData { userData in
+            for (index, item) in page.items.enumerated() {
+                page.items[index].artistID = try ArtistRepository(userData).id(of: item.artist)
+            }
+        }
+        return page
+    }
+
+    /// The album of every song. One that has vanished has that of the song that stands in for it.
+    public func albumMap() throws -> AlbumMap {
+        var map = try columnTable().albumMap()
+        for (missing, present) in try records.successors() { map.put(missing, in: map[present]) }
+        return map
     }
 
     /// Only their URIs and times are filled in.

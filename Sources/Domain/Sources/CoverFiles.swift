@@ -13,12 +13,6 @@ public enum CoverFiles {
     private static let suffixes: [Bytes] = ["png", "jpg", "jpeg", "webp", "jxl", "avif", "gif", "bmp", "tiff", "tif"]
     /// The folders in which people keep an album's pictures.
     private static let pictureFolders: Set<Bytes> = ["art", "artwork", "cover", "covers", "images", "scan", "scans"]
-    /// The last words of MusicBrainz's names for media, which taggers put before a disc's number.
-    private static let media: Set<Bytes> = [
-        "vinyl", "media", "sacd", "hdcd", "xrcd", "dvd", "audio", "video", "ray", "cassette", "minidisc", "shellac",
-        "lp",
-        "cd", "r", "layer", "dualdisc", "medium", "side",
-    ]
 
     /// The name's place among all names of covers, where lower is better; nil for a file that is no cover.
     static func preference(ofName name: Bytes) -> Int? {
@@ -31,28 +25,18 @@ public enum CoverFiles {
     /// The folder's covers, best first, and then those in its folder of scans. May block.
     /// A folder such as `CD1` or `12" Vinyl 02` also has those of the album above it, unless that is outside `root`.
     public static func paths(forFolder path: FilePath, within root: FilePath) -> [FilePath] {
-        let inheritsCovers = namesDisc(path.fileName) && path.parent.isWithin(root)
+        let inheritsCovers = path.fileName.namesDisc && path.parent.isWithin(root)
         return paths(around: path) + (inheritsCovers ? paths(around: path.parent) : [])
     }
 
     private static func rank(ofStem stem: Bytes) -> Int? {
         if let rank = stems.firstIndex(of: stem.lowercasedASCII) { return rank }
-        let words = words(in: stem)
+        let words = stem.runsOfLetters
         // Windows Media Player writes `AlbumArt_{id}_Large`.
         if words.first == "albumart", words.last == "large" { return stems.count }
         guard let rank = words.last.flatMap(frontWords.firstIndex) else { return nil }
         let isOtherPart = words.last != "front" && words.dropLast().last.map(otherWords.contains) == true
         return isOtherPart ? nil : stems.count + rank
-    }
-
-    private static func namesDisc(_ name: Bytes) -> Bool {
-        let endsInNumber = name.last?.isDigit == true
-        return name.offsetOfDiscNumbering == 0 || (endsInNumber && words(in: name).last.map(media.contains) == true)
-    }
-
-    /// The runs of letters, in lower case.
-    private static func words(in name: Bytes) -> [Bytes] {
-        name.lowercasedASCII.array.split { !$0.isLetter }.map { Bytes($0) }
     }
 
     private static func paths(around folder: FilePath) -> [FilePath] {

@@ -36,6 +36,9 @@ public struct StickerQuery: Sendable {
         self.name = name
     }
 
+    /// The folder that a search for songs is limited to.
+    var folder: URI? { if case .song = domain, !base.isEmpty { URI(base) } else { nil } }
+
     func accepts(_ match: StickerMatch) -> Bool { isWithinBase(match.uri) && meetsCondition(match) }
 
     func precedes(_ left: StickerMatch, _ right: StickerMatch) -> Bool {
@@ -43,7 +46,7 @@ public struct StickerQuery: Sendable {
     }
 
     private func isWithinBase(_ target: Bytes) -> Bool {
-        if case .song = domain { return base.isEmpty || target.hasPrefix(base + "/") }
+        if case .song = domain { return true }
         return target.lowercasedASCII.hasPrefix(base.lowercasedASCII)
     }
 

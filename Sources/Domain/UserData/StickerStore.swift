@@ -57,7 +57,10 @@ public struct StickerStore: Sendable {
 
     public func find(_ query: StickerQuery) async throws -> [StickerMatch] {
         try await userData.read { database in
-            let withName = try StickerRepository(database).find(query.name, type: query.domain.name)
+            let stickers = StickerRepository(database)
+            let withName =
+                try query.folder.map { try stickers.find(query.name, onSongsBelow: $0) }
+                ?? stickers.find(query.name, type: query.domain.name)
             return Array(withName.filter(query.accepts).sorted(by: query.precedes).within(query.window))
         }
     }

@@ -29,6 +29,8 @@ public struct MetadataTable {
         case arePlaylistsStale = "playlists_stale"
         /// In the user data: how many batches of identities have been written that the index may not agree with.
         case openBatches = "open_batches"
+        /// In the user data: the highest number that an album has been given.
+        case lastAlbum = "last_album"
         /// In the user data: how often its log has been folded into it.
         case checkpoints
     }

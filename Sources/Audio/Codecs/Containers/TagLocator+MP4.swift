@@ -25,7 +25,7 @@ extension TagLocator {
         "disk": "discnumber", "sonm": "titlesort", "soar": "artistsort", "soaa": "albumartistsort",
         "soal": "albumsort", "soco": "composersort", "@wrk": "work", "@mvn": "movementname", "@mvi": "movement",
         "shwm": "showmovement", "@con": "conductor", "@pub": "publisher", "@lyr": "lyrics", "@too": "encoder",
-        "cprt": "copyright", "cpil": "compilation", "tmpo": "bpm",
+        "cprt": "copyright", "cpil": "compilation", "tmpo": "bpm", "stik": "itunesmediatype", "pcst": "podcast",
     ]
 
     mutating func readMP4() throws {

@@ -8,7 +8,7 @@ extension ID3v2 {
         case text(Tag)
         /// A text that counts only without the frame that replaced it, since taggers write both.
         case older(Tag)
-        case comment, userText, fileID, picture, year, dayAndMonth, time, volume
+        case comment, userText, fileID, picture, year, dayAndMonth, time, volume, compilation, podcast
     }
 
     /// The size of the language code before the texts of a comment.
@@ -31,6 +31,7 @@ extension ID3v2 {
             ("UFID UFI", .fileID), ("APIC PIC", .picture), ("TYER TYE", .year), ("TDAT TDA", .dayAndMonth),
             ("TIME TIM", .time), ("TORY TOR", .older(.originalDate)), ("XSOP", .older(.artistSort)),
             ("XSOA", .older(.albumSort)), ("XSOT", .older(.titleSort)), ("RVA2 XRVA", .volume),
+            ("TCMP TCP", .compilation), ("PCST PCS", .podcast),
         ]
         return frames.reduce(into: [:]) { table, frame in
             for id in frame.ids.pieces(between: " ") { table[id] = frame.meaning }
@@ -75,6 +76,9 @@ extension ID3v2 {
             case .year: date.year = try frame.texts().first
             case .dayAndMonth: date.dayAndMonth = try frame.texts().first
             case .time: date.time = try frame.texts().first
+            case .compilation: try userTags.add(named: "compilation") { try frame.texts() }
+            // Its content means nothing.
+            case .podcast: userTags.add(named: "podcast") { ["1"] }
             case .picture, .volume, nil: break
             }
         }

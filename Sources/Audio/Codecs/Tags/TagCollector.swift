@@ -8,6 +8,8 @@ struct TagCollector {
         case standard(Tag)
         /// Counts only without the standard name. Taggers write both, so counting both would double the value.
         case fallback(Tag)
+        /// A flag, which any of these values sets.
+        case mark(TagMarks, values: [Bytes])
     }
 
     /// The standard names that differ from the protocol's.
@@ -28,6 +30,11 @@ struct TagCollector {
         var meanings = fallbackNames.mapValues(Meaning.fallback)
         for tag in Tag.allCases { meanings[tag.protocolName.lowercasedASCII] = .standard(tag) }
         for (name, tag) in standardNames { meanings[name] = .standard(tag) }
+        let yes: [Bytes] = ["1", "true", "yes"]
+        for name: Bytes in ["compilation", "itunescompilation"] { meanings[name] = .mark(.compilation, values: yes) }
+        meanings["podcast"] = .mark(.spoken, values: yes)
+        // iTunes numbers its kinds of media.
+        meanings["itunesmediatype"] = .mark(.spoken, values: ["2", "21", "audiobook", "podcast"])
         return meanings
     }()
 
@@ -41,6 +48,10 @@ struct TagCollector {
         switch Self.meanings[name.lowercasedASCII] {
         case .standard(let tag): for value in try values() { standard.add(tag, value) }
         case .fallback(let tag): for value in try values() { fallback.add(tag, value) }
+        case .mark(let mark, let setting):
+            if try values().contains(where: { setting.contains($0.trimmed.lowercasedASCII) }) {
+                standard.marks.insert(mark)
+            }
         case nil: break
         }
     }

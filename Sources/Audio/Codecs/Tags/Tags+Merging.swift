@@ -12,6 +12,7 @@ extension Tags {
             self = isEmpty ? layer : withoutQuestionMarks(replacedBy: layer).completed(by: layer)
         }
         if mayBeUntidy { self = tidied }
+        for layer in layers { marks.formUnion(layer.marks) }
     }
 
     /// Taggers write `???` where an encoding lacks the letters, and the true text in another kind of tag.

@@ -11,6 +11,15 @@ public struct Sticker: Sendable {
     }
 }
 
+/// The stickers that count what has been heard. The names are myMPD's, and other clients use them too.
+public enum CountingSticker {
+    public static let playCount: Bytes = "playCount"
+    public static let skipCount: Bytes = "skipCount"
+    /// When the last play began, in seconds since 1970.
+    public static let lastPlayed: Bytes = "lastPlayed"
+    public static let lastSkipped: Bytes = "lastSkipped"
+}
+
 /// What a sticker is stored under.
 public enum StickerTarget: Sendable {
     case song(SongID)

@@ -13,6 +13,21 @@ public enum OneShotMode: String, Sendable {
 /// Which of a song's ReplayGain values applies. The raw values are stored.
 public enum ReplayGainMode: String, Sendable { case off, track, album, auto }
 
+/// What random mode shuffles. The raw values are stored.
+public enum RandomMode: String, Sendable { case song, album }
+
+/// What is added to a queue that is about to end.
+public struct Autoplay: Equatable, Sendable {
+    /// The raw values are stored.
+    public enum Mode: String, Sendable { case off, songs, albums, similar }
+
+    public var mode: Mode = .off
+    /// The songs that it chooses from.
+    public var filter: FilterText = .everything
+
+    public init() {}
+}
+
 /// What clients can switch in a player.
 public struct PlaybackOptions: Equatable, Sendable {
     public var repeats: Bool = false
@@ -26,6 +41,11 @@ public struct PlaybackOptions: Equatable, Sendable {
     /// Nil turns MixRamp off.
     public var mixRampDelay: TimeSpan?
     public var replayGain: ReplayGainMode = .off
+    public var randomMode: RandomMode = .song
+    public var autoplay: Autoplay = Autoplay()
 
     public init() {}
+
+    /// Whether albums are played whole, in random order.
+    public var shufflesAlbums: Bool { isRandom && randomMode == .album }
 }

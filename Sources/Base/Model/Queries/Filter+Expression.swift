@@ -12,6 +12,16 @@ extension Filter {
             "(\(subject) \(pattern.comparison.spelling(isNegated: isNegated)) \(Self.quoted(pattern.text)))"
         }
         func condition(_ text: Bytes) -> Bytes { isNegated ? "(!(\(text)))" : "(\(text))" }
+        func bound(_ subject: Bytes, _ relation: Relation, _ limit: Bytes) -> Bytes {
+            condition("\(subject) \(relation.rawValue) \(Self.quoted(limit))")
+        }
+        func stickerTest(_ test: StickerTest) -> Bytes {
+            let subject: Bytes = "sticker:\(Self.quoted(test.name))"
+            return switch test.condition {
+            case .pattern(let pattern): textTest(subject, pattern)
+            case .bound(let relation, let limit): bound(subject, relation, limit)
+            }
+        }
 
         return switch self {
         case .tag(let tag, let pattern): textTest(tag.protocolName, pattern)
@@ -26,6 +36,14 @@ extension Filter {
         case .format(let mask): condition("AudioFormat \(mask.isComplete ? "==" : "=~") \"\(mask.description)\"")
         case .minimumPriority(let minimum): condition("prio >= \(minimum)")
         case .ranked(let text): condition("any matches \(Self.quoted(text))")
+        case .any(let filters): condition(filters.map(\.expression).joined(by: " OR "))
+        case .tagBound(let limit): bound(limit.tag.protocolName, limit.relation, limit.text)
+        case .duration(let relation, let limit): bound("duration", relation, Bytes(String(limit.seconds)))
+        case .recent(let event, let seconds): condition("\(event.rawValue)-since \"\(seconds)s\"")
+        case .record(.sticker(let test)): stickerTest(test)
+        case .record(.playedSince(let time)): condition("played-since \"\(Bytes(timestamp: time))\"")
+        case .record(.album(let id)): condition("albumid == \"\(id.number)\"")
+        case .record(.artist(let id)): condition("artistid == \"\(id.number)\"")
         }
     }
 

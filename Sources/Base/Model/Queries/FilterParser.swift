@@ -42,6 +42,7 @@ public struct FilterParser {
         try countCondition()
         if subject.lowercasedASCII == "base", !URI(value).isConfined { throw Failure(.argument, "Bad URI") }
         if let makeFilter = Self.conditionWithoutOperator(on: subject) { return try makeFilter(value) }
+        if ["albumid", "artistid"].contains(subject.lowercasedASCII) { return Self.identity(subject, value) }
         let makeFilter = try Self.textCondition(on: subject)
         return makeFilter(try Self.pattern(folding == .exact ? .equals : .contains, value, folding: folding))
     }
@@ -55,7 +56,7 @@ public struct FilterParser {
         return filter
     }
 
-    /// Reads `(CONDITION)`, `(!EXPRESSION)` or `(EXPRESSION AND ...)`.
+    /// Reads `(CONDITION)`, `(!EXPRESSION)` or `(EXPRESSION AND ... OR ...)`.
     private mutating func expression(depth: Int) throws(Failure) -> Filter {
         guard depth < Self.depthLimit else {
             throw Failure(.argument, "Filter is nested more than \(Self.depthLimit) deep")
@@ -74,14 +75,20 @@ public struct FilterParser {
         return filter
     }
 
+    /// `AND` binds more tightly than `OR`.
     private mutating func joinedExpressions(depth: Int) throws(Failure) -> Filter {
+        var alternatives: [Filter] = []
         var parts = [try expression(depth: depth)]
         while !scanner.isAt(")") {
-            let joiner = scanner.word()
-            guard joiner == "AND" else { throw Failure(.argument, "'AND' expected") }
+            switch scanner.word() {
+            case "AND": break
+            case "OR": alternatives.append(Self.conjunction(of: exchange(&parts, with: [])))
+            default: throw Failure(.argument, "'AND' expected")
+            }
             parts.append(try expression(depth: depth))
         }
-        return Self.conjunction(of: parts)
+        let last = Self.conjunction(of: parts)
+        return alternatives.isEmpty ? last : .any(alternatives + [last])
     }
 
     private mutating func condition() throws(Failure) -> Filter {
@@ -97,12 +104,51 @@ public struct FilterParser {
         case "any" where scanner.isAt("matches"):
             scanner.skip("matches")
             return .ranked(try scanner.quoted())
+        case "sticker" where scanner.isAt(":"):
+            scanner.skip(":")
+            return try stickerCondition(on: scanner.stickerName())
+        case "duration":
+            return .duration(try requiredRelation(), try scanner.quoted().asLength())
+        case "added": return try timeCondition(on: .added)
+        case "last-modified": return try timeCondition(on: .modified)
+        case "albumid", "artistid":
+            let isNegated = scanner.skip("!=")
+            if !isNegated { try scanner.expect("==") }
+            let filter = Self.identity(subject, try scanner.quoted())
+            return isNegated ? .not(filter) : filter
         default:
-            let makeFilter = try Self.textCondition(on: subject)
-            let test = try textOperator()
-            let filter = makeFilter(try Self.pattern(test.comparison, scanner.quoted(), folding: test.folding))
-            return test.isNegated ? .not(filter) : filter
+            if let tag = Tag(named: subject), let relation = scanner.relation() {
+                return .tagBound(try TagBound(tag, relation, scanner.quoted()))
+            }
+            return try textTest(Self.textCondition(on: subject))
         }
+    }
+
+    /// Reads an operator and a text.
+    private mutating func textTest(_ makeFilter: (TextPattern) -> Filter) throws(Failure) -> Filter {
+        let test = try textOperator()
+        let filter = makeFilter(try Self.pattern(test.comparison, scanner.quoted(), folding: test.folding))
+        return test.isNegated ? .not(filter) : filter
+    }
+
+    private mutating func stickerCondition(on name: Bytes) throws(Failure) -> Filter {
+        guard let relation = scanner.relation() else {
+            return try textTest { .record(.sticker(StickerTest(name: name, .pattern($0)))) }
+        }
+        return .record(.sticker(StickerTest(name: name, .bound(relation, try scanner.quoted()))))
+    }
+
+    private mutating func timeCondition(on event: Filter.Event) throws(Failure) -> Filter {
+        let relation = try requiredRelation()
+        let time = try scanner.quoted().asTimestamp()
+        let passesTimeItself = relation == .greater || relation == .atMost
+        let later = event.since(passesTimeItself ? min(time, .max - 1) + 1 : time)
+        return relation == .greater || relation == .atLeast ? later : .not(later)
+    }
+
+    private mutating func requiredRelation() throws(Failure) -> Relation {
+        guard let relation = scanner.relation() else { throw Failure(.argument, "'<', '<=', '>' or '>=' expected") }
+        return relation
     }
 
     private mutating func formatCondition() throws(Failure) -> Filter {
@@ -149,12 +195,26 @@ public struct FilterParser {
 
     /// What makes a filter from a value, if the subject is one that takes no operator.
     private static func conditionWithoutOperator(on subject: Bytes) -> ((Bytes) throws(Failure) -> Filter)? {
-        switch subject.lowercasedASCII {
+        func since(_ event: Filter.Event) -> (Bytes) throws(Failure) -> Filter {
+            { (value) throws(Failure) in
+                if let period = value.period { return .recent(event, seconds: period.wholeSeconds) }
+                return event.since(try value.asTimestamp())
+            }
+        }
+        return switch subject.lowercasedASCII {
         case "base": { .base(URI($0)) }
-        case "modified-since": { (value) throws(Failure) in .modifiedSince(try value.asTimestamp()) }
-        case "added-since": { (value) throws(Failure) in .addedSince(try value.asTimestamp()) }
+        case "modified-since": since(.modified)
+        case "added-since": since(.added)
+        case "played-since": since(.played)
         default: nil
         }
+    }
+
+    /// For `albumid` or `artistid`. A text that is no id names nothing.
+    private static func identity(_ subject: Bytes, _ value: Bytes) -> Filter {
+        let number = value.integer.flatMap(Int32.init(exactly:)).map { max(0, $0) } ?? 0
+        let isAlbum = subject.lowercasedASCII == "albumid"
+        return .record(isAlbum ? .album(AlbumID(number)) : .artist(ArtistID(Int(number))))
     }
 
     /// What makes a filter from a pattern, for a subject that is text.

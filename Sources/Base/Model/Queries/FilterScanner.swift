@@ -32,6 +32,19 @@ struct FilterScanner {
         return word
     }
 
+    /// Takes one of `<`, `<=`, `>` and `>=`, if it comes next.
+    mutating func relation() -> Relation? { Relation.allCases.first { skip(Bytes($0.rawValue)) } }
+
+    /// Takes a sticker's name. It ends at a space or an operator, unless it is quoted.
+    mutating func stickerName() throws(Failure) -> Bytes {
+        if isAt("'") || isAt("\"") { return try quoted() }
+        let endings: Bytes = " =!<>()"
+        let name = Bytes(text.array[index...].prefix { !endings.contains($0) })
+        guard !name.isEmpty else { throw Failure(.argument, "Sticker name expected") }
+        skip(name)
+        return name
+    }
+
     /// Takes a text in single or double quotes, in which a backslash protects the next character.
     mutating func quoted() throws(Failure) -> Bytes {
         let quote = text.byte(at: index)

@@ -41,4 +41,5 @@ public enum Tag: UInt8, CaseIterable, Sendable {
     }
 
     public var isNumber: Bool { self == .track || self == .disc }
+    public var isDate: Bool { self == .date || self == .originalDate }
 }

@@ -11,8 +11,12 @@ public struct Tags: Equatable, Sendable, Sequence {
     public static let sizeLimit: Int = 128 << 10
 
     public private(set) var packed: Bytes
+    public var marks: TagMarks = []
 
-    public init(packed: Bytes = Bytes()) { self.packed = packed }
+    public init(packed: Bytes = Bytes(), marks: TagMarks = []) {
+        self.packed = packed
+        self.marks = marks
+    }
 
     public init(_ pairs: some Sequence<(Tag, Bytes)>) {
         packed = Bytes()
@@ -99,13 +103,26 @@ public struct Tags: Equatable, Sendable, Sequence {
 
     public func keeping(_ wanted: TagSet) -> Tags {
         guard !present.isSubset(of: wanted) else { return self }
-        var kept = Tags()
+        var kept = Tags(marks: marks)
+        guard !wanted.isEmpty else { return kept }
         for (tag, value) in self where wanted.contains(tag: tag) { kept.append(tag, value) }
         return kept
     }
 
     /// These tags, and those of `other` that these lack.
     public func completed(by other: Tags) -> Tags {
-        Tags(packed: packed + other.keeping(TagSet.all.subtracting(present)).packed)
+        Tags(packed: packed + other.keeping(TagSet.all.subtracting(present)).packed, marks: marks.union(other.marks))
+    }
+
+    /// These tags, with the corrected ones in place of their own. An empty value takes a tag away.
+    public func corrected(by corrections: [Tag: Bytes]) -> Tags {
+        var tags = Tags(marks: marks)
+        var unused = corrections
+        for (tag, value) in self {
+            if corrections[tag] == nil { tags.append(tag, value) }
+            if let correction = unused.removeValue(forKey: tag) { tags.add(tag, correction) }
+        }
+        for (tag, value) in unused.sorted(by: { $0.key.rawValue < $1.key.rawValue }) { tags.add(tag, value) }
+        return tags
     }
 }

@@ -8,7 +8,7 @@ extension CatalogLookup {
     /// The query's songs; nil unless `fewSongs(matching:)` can find them.
     func fewSongIDs(for query: SongQuery) throws -> [SongID]? {
         guard let songs = try fewSongs(matching: query.filter, isOrdered: true) else { return nil }
-        let selection = Selection(songs: songs)
+        let selection = Selection(songs: songs, lookup: self)
         return try selection.sorted(by: query.order).within(query.window).compactMap { songs[Int($0)].id }
     }
 
@@ -30,17 +30,20 @@ extension CatalogLookup {
         }
     }
 
-    /// Those of the candidates that match, in the library's order if `isOrdered`.
+    /// Those of the candidates that match, in the library's order if `isOrdered`, or in that of the filter's album.
     func songs(matching filter: Filter, among candidates: [SongID], isOrdered: Bool) throws -> [Song] {
         var ids: [SongID] = []
         for id in candidates.sorted() where id != ids.last { ids.append(id) }
         var found = try songs(ids)
-        try found.removeAll { try !filter.matches($0) }
+        try found.removeAll { try !song($0, passes: filter) }
 
         // A hidden song can be a candidate only by its URI, and only its folder's list tells that it is hidden.
         let mayBeHidden = ids.count == 1
         guard isOrdered || mayBeHidden else { return found }
         let indexByID = Dictionary(zip(found.compactMap(\.id), found.indices)) { first, _ in first }
+        if let album = filter.album {
+            return try AlbumRepository(database).songs(of: album).compactMap { indexByID[$0] }.map { found[$0] }
+        }
         let parents = Set(found.map { $0.uri.parent })
         let folders = try parents.compactMap(folderTable.ordering).sorted { $0.sortKey < $1.sortKey }
         return folders.flatMap { folder in folder.songs.compactMap { indexByID[$0] }.map { found[$0] } }
@@ -60,6 +63,9 @@ extension CatalogLookup {
             return try songID(at: URI(pattern.text)).map { [$0] } ?? []
         case .base(let uri):
             return try songIDs(atOrBelow: uri, limit: Catalog.fewRows)
+        case .record(.album(let id)):
+            let songs = try AlbumRepository(database).songs(of: id, limit: Catalog.fewRows + 1)
+            return songs.count <= Catalog.fewRows ? songs : nil
         default:
             return nil
         }
@@ -90,19 +96,19 @@ extension TextPattern {
 
 extension Filter {
     private static let highestQuickCost: Int = 8
+    private static let costOfLookUp: Int = 4
     private static let costOfRegularExpression: Int = 100
 
     /// Whether a few hundred songs can be tested on the loop. A regular expression can take seconds on one value.
     var isQuickToTest: Bool { testingCost <= Self.highestQuickCost }
 
     /// Whether any part is a search by words, which only the word index can answer.
-    var hasRankedPart: Bool {
-        switch self {
-        case .ranked: true
-        case .not(let inner): inner.hasRankedPart
-        case .all(let parts): parts.contains(where: \.hasRankedPart)
-        default: false
-        }
+    var hasRankedPart: Bool { conditions.contains { if case .ranked = $0 { true } else { false } } }
+
+    /// The album that it is limited to.
+    var album: AlbumID? {
+        for case .record(.album(let id)) in conjuncts { return id }
+        return nil
     }
 
     /// The work of testing one song, counted in plain comparisons.
@@ -110,8 +116,10 @@ extension Filter {
         switch self {
         case .tag(_, let pattern), .anyTag(let pattern), .uri(let pattern):
             pattern.comparison == .regularExpression ? Self.costOfRegularExpression : 1
+        case .record(.sticker(let test)) where test.numbers == nil: Self.costOfRegularExpression
+        case .record: Self.costOfLookUp
         case .not(let inner): inner.testingCost
-        case .all(let parts): parts.reduce(0) { $0 + $1.testingCost }
+        case .all(let parts), .any(let parts): parts.reduce(0) { $0 + $1.testingCost }
         default: 1
         }
     }

@@ -24,10 +24,13 @@ extension CatalogSnapshot {
 
     private func selectWithoutRanking(_ filter: Filter, isOrdered: Bool) throws -> Selection {
         if let candidates = try candidates(for: filter) {
-            return Selection(songs: try lookup.songs(matching: filter, among: candidates, isOrdered: isOrdered))
+            return Selection(
+                songs: try lookup.songs(matching: filter, among: candidates, isOrdered: isOrdered), lookup: lookup)
         }
         let table = try columnTable()
-        return Selection(table: table, rows: try narrow(table.order(), by: filter, in: table))
+        let order =
+            try filter.album.map { table.rows(of: try AlbumRepository(database).songs(of: $0)) } ?? table.order()
+        return Selection(table: table, rows: try narrow(order, by: filter, in: table))
     }
 
     /// A few songs among which are all that match; nil if no index can tell.
@@ -97,6 +100,8 @@ extension CatalogSnapshot {
                     for row in try rowsMatching(pattern, in: column, includingEmpty: false) { mask[Int(row)] = true }
                 }
             }
+        case .tagBound(let bound):
+            return try table.column(bound.tag).rows(among: rows, withValueWhere: bound.admits)
         case .uri(let pattern) where pattern.text.isEmpty:
             return pattern.comparison == .equals ? [] : rows
         case .uri(let pattern):
@@ -109,9 +114,19 @@ extension CatalogSnapshot {
         case .ranked(let text): return rowsAmong(try songs(withWordsOf: text))
         case .modifiedSince(let time): return try rowsWhere(.modified) { $0 >= time }
         case .addedSince(let time): return try rowsWhere(.added) { $0 >= time }
+        case .recent(let event, let seconds): return try narrow(rows, by: event.since(Time.now - seconds), in: table)
+        case .duration(let relation, let limit):
+            return try rowsWhere(.duration) { $0 > 0 && relation.holds(TimeSpan.milliseconds($0), limit) }
+        case .record(let record): return try narrow(rows, by: record, in: table)
         case .format(let wanted): return try rowsWhere(.format) { wanted.matches(AudioFormat(packed: $0)) }
         case .minimumPriority(let minimum): return minimum <= 0 ? rows : []
         case .all(let parts): return try parts.reduce(rows) { try narrow($0, by: $1, in: table) }
+        case .any(let parts):
+            return try rowsMarked { mask in
+                for part in parts {
+                    for row in try narrow(rows, by: part, in: table) { mask[Int(row)] = true }
+                }
+            }
         case .not(let inner):
             var excluded = try narrow(rows, by: inner, in: table)[...]
             // Both lists have the same order, so one pass subtracts them.
@@ -120,6 +135,23 @@ extension CatalogSnapshot {
                 excluded.removeFirst()
                 return false
             }
+        }
+    }
+
+    private func narrow(_ rows: [SongRow], by record: Filter.Record, in table: ColumnTable) throws -> [SongRow] {
+        switch record {
+        case .sticker(let test):
+            return try table.stickers(named: test.name).rows(among: rows, passing: test, cancellation: cancellation)
+        case .playedSince(let time):
+            let earliest = max(time, 1)
+            let history = try records.lastPlays()
+            let stickers = try table.stickers(named: CountingSticker.lastPlayed)
+            return rows.filter { history[SongID($0)] >= earliest || stickers.number(of: $0) >= Double(earliest) }
+        case .album(let id):
+            let map = try table.albumMap()
+            return id == .unknown ? [] : rows.filter { map[SongID($0)].album == id }
+        case .artist(let id):
+            return try narrow(rows, by: lookup.filter(forSongsOf: id), in: table)
         }
     }
 }

@@ -12,6 +12,9 @@ public struct BrowsePage: Sendable {
         public let song: SongID
         /// The album artist. It is empty for a song.
         public var artist: Bytes = ""
+        public var artistID: ArtistID?
+        /// Nil for an artist or a song.
+        public var album: (id: AlbumID, name: Bytes?)?
         /// The songs of an artist or an album that match.
         public var count: SongCount = SongCount()
 
@@ -20,5 +23,5 @@ public struct BrowsePage: Sendable {
 
     /// How many items there are without the window.
     public let total: Int
-    public let items: [Item]
+    public internal(set) var items: [Item]
 }

@@ -13,36 +13,55 @@ public struct Selection {
     }
 
     /// All of these songs. They need not be in the library; those of a queue may not be.
-    init(songs: [Song]) {
-        self.init(table: RowTable(songs: songs), rows: Array(0..<SongRow(clamping: songs.count)))
+    init(songs: [Song], lookup: CatalogLookup) {
+        self.init(table: RowTable(songs: songs, lookup: lookup), rows: Array(0..<SongRow(clamping: songs.count)))
     }
+
+    var songIDs: [SongID] { table is ColumnTable ? rows.map { SongID($0) } : rows.map(table.songID) }
 
     // MARK: Sorting. Rows with equal keys keep their order.
 
     func sorted(by order: SortOrder?) throws -> [SongRow] {
         guard let order else { return rows }
+        return sorted(keys: try keys(for: order))
+    }
+
+    /// For each row, a number that is lower for one that comes earlier.
+    func keys(for order: SortOrder) throws -> [UInt32] {
         let mask = order.keyMask
         switch order.key {
         case .priority:
-            return rows
+            return rows.map { _ in 0 }
         case .modified, .added:
             let times = try table.numbers(order.key == .added ? .added : .modified)
-            return sorted { times[Int($0)] ^ mask }
+            return rows.map { times[Int($0)] ^ mask }
+        case .sticker(let name):
+            return try table.stickers(named: name).sortKeys(of: rows).map { $0 ^ mask }
+        case .random(let seed):
+            return songIDs.map { Self.randomKey(for: $0.number, seed: seed) }
         case .tag(let tag) where tag.isNumber:
             let column = try table.column(tag)
             let numberByRank = (0..<column.values.count).map { UInt32(clamping: column.values[$0].leadingInteger ?? 0) }
-            return sorted { numberByRank[Int(column.firstRank(of: $0))] ^ mask }
+            return rows.map { numberByRank[Int(column.firstRank(of: $0))] ^ mask }
         case .tag(let tag):
             let column = try table.column(tag)
-            return sorted { UInt32(column.firstRank(of: $0)) ^ mask }
+            return rows.map { UInt32(column.firstRank(of: $0)) ^ mask }
         }
     }
 
-    func sorted(byKey key: (SongRow) -> UInt32) -> [SongRow] {
-        var keyedRows = rows.map { KeyedRow(key: key($0), row: $0) }
+    /// It depends on nothing else, so under one seed a song keeps its place when others come and go.
+    static func randomKey(for number: Int32, seed: Int) -> UInt32 {
+        UInt32(truncatingIfNeeded: SeededGenerator.number(at: Int(number), seed: seed))
+    }
+
+    /// `keys` has one for each row.
+    func sorted(keys: [UInt32]) -> [SongRow] {
+        var keyedRows = rows.indices.map { KeyedRow(key: keys[$0], row: rows[$0]) }
         keyedRows.sortByKey()
         return keyedRows.map { $0.row }
     }
+
+    func sorted(byKey key: (SongRow) -> UInt32) -> [SongRow] { sorted(keys: rows.map(key)) }
 
     // MARK: Counting
 

@@ -12,6 +12,8 @@ final class ColumnCache: Sendable {
     /// The same with each tag's fallbacks applied.
     let columnsWithFallbacks: [Locked<TagColumn?>] = Tag.allCases.map { _ in Locked(nil) }
     let numbers: Locked<[NumberField: [UInt32]]> = Locked([:])
+    let albumMap: Locked<AlbumMap?> = Locked(nil)
+    let albums: Locked<AlbumTable?> = Locked(nil)
 
     init(generation: Int) { self.generation = generation }
 }

@@ -11,8 +11,10 @@ struct ColumnTable: SongTable {
     let rowCount: Int
     private let database: Database
     private let cache: ColumnCache
+    private let records: RecordColumns
 
-    init(database: Database, cache: ColumnCache) throws {
+    init(database: Database, cache: ColumnCache, records: RecordColumns) throws {
+        self.records = records
         self.database = database
         self.cache = cache
         rowCount = Int(try SongRepository(database).highestID().number) + 1
@@ -35,6 +37,12 @@ struct ColumnTable: SongTable {
             return numbers
         }
     }
+
+    func stickers(named name: Bytes) throws -> StickerColumn { try records.stickers(named: name) }
+
+    func albumMap() throws -> AlbumMap { try cache.albumMap.loading { try AlbumRepository(database).map() } }
+
+    func albums() throws -> AlbumTable { try cache.albums.loading { try AlbumTable(AlbumRepository(database)) } }
 
     func column(_ tag: Tag) throws -> TagColumn {
         try cache.columnsWithFallbacks[Int(tag.rawValue)].loading {

@@ -27,8 +27,18 @@ final class TagColumn: Sendable {
     /// Visits the rank of each of the row's values, or zero if it has none.
     func forEachRank(of row: SongRow, _ visit: (ValueRank) -> Void) { cells.forEachRank(of: row, visit) }
 
+    /// For each row, its first value's alphabetical place, with `mask` as in `SortOrder.keyMask`.
+    /// Rows without a value come last in either direction.
+    func alphabeticalKeys(of rows: [SongRow], mask: UInt32) -> [UInt32] {
+        let places = alphabeticalPlaces
+        return rows.map { row in
+            let rank = Int(firstRank(of: row))
+            return rank == 0 ? .max : places[rank] ^ mask
+        }
+    }
+
     /// By rank, each value's place when case and accents are ignored and numbers count by their size.
-    var alphabeticalPlaces: [UInt32] {
+    private var alphabeticalPlaces: [UInt32] {
         cachedAlphabeticalPlaces.loading {
             let folded = values(folded: .forgiving)
             let sortKeys = (0..<folded.count).map { rank in
@@ -56,6 +66,11 @@ final class TagColumn: Sendable {
         isMatch[0] = includingEmpty
         guard isMatch.contains(true) else { return [] }
         return cells.rows(among: rows, withAnyOf: isMatch)
+    }
+
+    /// Those of the rows that have a value which passes. Each value is tested, so they should be few.
+    func rows(among rows: [SongRow], withValueWhere passes: (Bytes) -> Bool) -> [SongRow] {
+        cells.rows(among: rows, withAnyOf: (0..<values.count).map { $0 > 0 && passes(values[$0]) })
     }
 
     /// Which of these rows' values match, by rank.

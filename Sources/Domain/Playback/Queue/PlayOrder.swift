@@ -1,4 +1,5 @@
 import Model
+import Platform
 
 /// Which position of a queue is current, and the order in which the others play.
 ///

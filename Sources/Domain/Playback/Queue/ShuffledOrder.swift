@@ -1,4 +1,5 @@
 import Model
+import Platform
 
 /// One pass of random mode: every position once, those played so far first, and then the rest by priority.
 struct ShuffledOrder: Sendable {

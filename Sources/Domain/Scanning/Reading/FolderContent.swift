@@ -52,14 +52,20 @@ struct FolderContent: Sendable {
         song.tags = read.tags.keeping(tags)
         song.modified = max(0, file.modified)
         song.added = former?.song.added
-        if let former, former == IndexedSong(id: former.id, song: song, stamp: file.stamp, isHidden: isHidden) {
-            return entries.append(.unchanged(former))
+        let withheld = read.tags.keeping(TagSet.ofAlbum.subtracting(tags))
+        if let former {
+            let same = IndexedSong(
+                id: former.id, song: song, stamp: file.stamp, isHidden: isHidden, withheldTags: withheld)
+            if former.uncorrected == same { return entries.append(.unchanged(former)) }
         }
         let signature = FileSignature(
             audioHash: audioHash, tagsHash: StableHash(of: read.tags.packed).value, stamp: file.stamp,
             inode: Int(bitPattern: file.inode), created: file.created)
         entries.append(
-            .fresh(FreshSong(song: song, isHidden: isHidden, words: SongWords(song.tags), signature: signature)))
+            .fresh(
+                FreshSong(
+                    song: song, isHidden: isHidden, withheldTags: withheld, words: SongWords(song.tags),
+                    signature: signature)))
     }
 }
 
@@ -68,12 +74,14 @@ struct FreshSong: Sendable {
     let song: Song
     /// As `IndexedSong.isHidden`.
     let isHidden: Bool
+    let withheldTags: Tags
     let words: SongWords
     let signature: FileSignature
 
     func indexed(as identity: AssignedIdentity) -> IndexedSong {
         var song = song
         song.added = identity.added
-        return IndexedSong(id: identity.id, song: song, stamp: signature.stamp, isHidden: isHidden)
+        return IndexedSong(
+            id: identity.id, song: song, stamp: signature.stamp, isHidden: isHidden, withheldTags: withheldTags)
     }
 }

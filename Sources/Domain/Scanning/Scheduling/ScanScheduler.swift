@@ -33,6 +33,7 @@ public struct ScanJobID: Hashable, Sendable {
     }
 
     private static let jobLimit: Int = 32
+    private static let longestWaitBehindScan: TimeSpan = .seconds(2)
     private static let timeBetweenLooksAtClock: TimeSpan = .milliseconds(50)
 
     public var onEvent: @Loop (Event) -> Void = { _ in }
@@ -53,6 +54,9 @@ public struct ScanJobID: Hashable, Sendable {
     private var jobs: [Job] = []
     private var lastFinishedJob: Job?
     private var lastJobID: ScanJobID = ScanJobID(number: 0)
+    /// Those who wait for the end of a job.
+    private var waiters: [Int: (job: ScanJobID, continuation: UnsafeContinuation<Void, Never>)] = [:]
+    private var lastWaiterNumber: Int = 0
     private var running: (source: URI, cancellation: CancellationToken, activity: DiskActivity)?
     /// What finished jobs have left out, with the reasons.
     private var earlierSkips: [URI: String] = [:]
@@ -129,6 +133,21 @@ public struct ScanJobID: Hashable, Sendable {
         return lastJobID
     }
 
+    /// Has the index take up the corrections, and waits for that unless other jobs hold it up for long.
+    public func applyCorrections() async {
+        // Each job applies them at its end, so one that has yet to begin will do.
+        let job = jobs.count > 1 ? jobs[1].id : schedule([])
+        let isHeldUp = jobs.first?.id != job && !jobs[0].scopes.isEmpty
+        await withUnsafeContinuation { continuation in
+            lastWaiterNumber += 1
+            waiters[lastWaiterNumber] = (job, continuation)
+            guard isHeldUp else { return }
+            Loop.after(Self.longestWaitBehindScan) { [self, number = lastWaiterNumber] in
+                waiters.removeValue(forKey: number)?.continuation.resume()
+            }
+        }
+    }
+
     /// Returns the ids of the jobs that it stopped.
     public func cancelAll() -> [ScanJobID] {
         let ids = jobs.map(\.id)
@@ -174,6 +193,9 @@ public struct ScanJobID: Hashable, Sendable {
             earlierSkips = skipped.filter { sources.source(of: $0.key) != nil }
             lastFinishedJob = jobs.removeFirst()
             onEvent(.jobEnded(changes, hasChangedIndex: indexer.takeCommitFlag()))
+            for (number, waiter) in waiters where !jobs.contains(where: { $0.id == waiter.job }) {
+                waiters.removeValue(forKey: number)?.continuation.resume()
+            }
         }
         onEvent(.caughtUp(scanned: scanned.subtracting(absent.uris)))
         if let autoUpdater { absent.awaitReturn(autoUpdater.noteChange(ofFolder:)) }
@@ -194,6 +216,7 @@ public struct ScanJobID: Hashable, Sendable {
             if isIndexNew { jobs[0].scopes = [.root] }
             try await indexer.beginJob()
             try await indexer.removeOrphans(context: context())
+            try await indexer.groupAlbums(context: context())
         } catch {
             failFirstJob(error)
         }
@@ -207,7 +230,12 @@ public struct ScanJobID: Hashable, Sendable {
             let isComplete = await scan(scopes, of: source)
             if isComplete { scanned.insert(name) }
         }
-        do { try await indexer.closeBatches(context: context()) } catch { failFirstJob(error) }
+        do {
+            try await indexer.closeBatches(context: context())
+            try await indexer.revise(context: context())
+        } catch {
+            failFirstJob(error)
+        }
         return scanned
     }
 

@@ -15,37 +15,40 @@ import UserData
 /// 2. The user data marks the songs that are gone as missing.
 /// 3. The index commits the batch.
 ///
-/// At the end of a job, `closeBatches` runs the `Reconciler`.
+/// At the end of a job, `closeBatches` runs the `Reconciler`, and `revise` settles corrections and albums.
 actor Indexer {
     /// How many songs get a new date added in one commit.
     private static let songsPerRedating: Int = 10_000
     /// How many vanished folders make one batch.
     private static let foldersPerRemoval: Int = 400
+    /// How often a long scan makes the albums of what it has read so far.
+    private static let timeBetweenGroupings: TimeSpan = .seconds(2)
 
     /// A scan goes no faster than this thread, so its priority is above that of the threads which read ahead for it.
     private let thread: WorkerPool = WorkerPool(name: "indexer", priority: .low)
     private let dataFolder: DataFolder
-    private var database: Database
-    private let userData: UserDataStore
+    private(set) var database: Database
+    let userData: UserDataStore
     private let reading: Int
-    private nonisolated let hasCommitted: Locked<Bool> = Locked(false)
+    nonisolated let hasCommitted: Locked<Bool> = Locked(false)
     nonisolated let commitCount: Locked<Int> = Locked(0)
     /// The songs from before the running job that it has written or removed.
-    private var touched: Set<SongID> = []
+    var touched: Set<SongID> = []
     private var haveHeirsChanged: Bool = false
     /// The highest id that existed when the running job began.
-    private var knownBeforeJob: SongID = .unknown
+    private(set) var knownBeforeJob: SongID = .unknown
     /// The highest id that existed when the latest scan began. Higher ones are that scan's own.
     private var highestKnownID: SongID = .unknown
     /// How many of the user data's open batches have reached the index.
     private var committedBatchCount: Int = 0
+    private var lastGrouping: Instant = .now
 
     private var identityWriter: IdentityWriter { IdentityWriter(userData: userData, knownBeforeJob: knownBeforeJob) }
-    private var songs: SongRepository { SongRepository(database) }
+    var songs: SongRepository { SongRepository(database) }
     private var folders: FolderRepository { FolderRepository(database) }
     private var paths: PathRepository { PathRepository(database) }
     private var scans: ScanRepository { ScanRepository(database) }
-    private var log: IndexLog { IndexLog(database) }
+    var log: IndexLog { IndexLog(database) }
 
     nonisolated var unownedExecutor: UnownedSerialExecutor { thread.asUnownedSerialExecutor() }
 
@@ -104,6 +107,7 @@ actor Indexer {
         var detector = try ChangeDetector(source: source, context: context, index: database)
         let differences = try detector.findDifferences(in: scopes)
         context.progress.beginReading()
+        lastGrouping = .now
         if !differences.changed.isEmpty { Log.info(context.progress.status.logLine) }
 
         try await readChangedFolders(of: differences, in: source, context: context)
@@ -134,6 +138,7 @@ actor Indexer {
         }
         try await reconciler.run(needsRepair: needsRepair)
         try updateDates(of: reconciler.misdated.sorted(), context: context)
+        try await passOnToHeirs(reconciler.misdated)
         try log.synchronize()
         try await userData.write { try IdentityRepository($0).setOpenBatchCount(0) }
     }
@@ -241,10 +246,7 @@ actor Indexer {
             }
             for identity in identities {
                 guard let old = try songs.song(identity.id), old.song.added != identity.added else { continue }
-                var song = old.song
-                song.added = identity.added
-                let new = IndexedSong(id: old.id, song: song, stamp: old.stamp, isHidden: old.isHidden)
-                changes.songs.append(IndexChanges.Entry(new, words: SongWords(song.tags)))
+                changes.songs.append(IndexChanges.Entry(old.added(at: identity.added)))
             }
             try commit(changes)
         }
@@ -271,15 +273,18 @@ actor Indexer {
                 for song in gone { try identities.markMissing(song.id, from: song.uri, likeness: song.likeness) }
             }
         }
-        try commit(plan.changes)
+        try await commitRetagged(corrected(plan.changes, context: context))
         committedBatchCount += 1
         context.progress.logAdditions(of: plan.additions, isFirstScan: highestKnownID == .unknown)
 
         let knownSongsWritten = plan.changes.songs.map(\.indexed.id).filter { $0 <= highestKnownID }
         touched.formUnion(knownSongsWritten + plan.gone.map(\.id))
+        guard .now - lastGrouping >= Self.timeBetweenGroupings else { return }
+        try await groupAlbums(context: context)
+        lastGrouping = .now
     }
 
-    private func commit(_ changes: IndexChanges) throws {
+    func commit(_ changes: IndexChanges) throws {
         guard !changes.isEmpty else { return }
         try IndexWriter(database).apply(changes)
         hasCommitted.value = true

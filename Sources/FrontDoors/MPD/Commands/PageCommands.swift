@@ -23,13 +23,15 @@ enum PageCommands {
             call.lines.line("total", page.total)
             guard kind != .songs else { return try await call.songs.write(page.items.map(\.song)) }
 
-            let shownTags: [Tag] = kind == .albums ? [.album, .date] : []
             try await call.songs.write(page.items, song: \.reference) { item, firstSong, lines in
                 lines.line("file", firstSong.uri)
                 if !item.artist.isEmpty { lines.line("AlbumArtist", item.artist) }
-                for tag in shownTags {
-                    if let value = firstSong.tags[tag] { lines.line(named: tag.protocolName, value) }
+                if let album = item.album {
+                    if let name = album.name { lines.line("Album", name) }
+                    if let date = firstSong.tags[.date] { lines.line("Date", date) }
+                    lines.line("albumid", Int(album.id.number))
                 }
+                if let id = item.artistID { lines.line("artistid", id.number) }
                 lines.count(item.count)
             }
         }

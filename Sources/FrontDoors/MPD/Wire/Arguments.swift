@@ -77,15 +77,7 @@ extension Bytes {
         return tag
     }
 
-    /// A tag or one of a few other names. A leading `-` turns the order round.
-    func asSortOrder() throws(Failure) -> SortOrder {
-        let name = removing(prefix: "-") ?? self
-        let special: [Bytes: SortOrder.Key] = ["last-modified": .modified, "added": .added, "prio": .priority]
-        guard let key = special[name.lowercasedASCII] ?? Tag(named: name).map(SortOrder.Key.tag) else {
-            throw Failure(.argument, "Unknown sort tag")
-        }
-        return SortOrder(key: key, isDescending: hasPrefix("-"))
-    }
+    func asSortOrder() throws(Failure) -> SortOrder { try SortOrder(parsing: self) }
 }
 
 /// Readings of several arguments.

@@ -43,6 +43,22 @@ public struct FolderRepository {
         ) { Folder(uri: $0.uri(0), modified: $0.integer(1)) }
     }
 
+    /// The folders that hold the tracks of the cue sheets in this one.
+    public func cueSheets(in uri: URI) throws -> [Folder] {
+        try database.rows(
+            "SELECT path, modified, digest, songs, playlists FROM folders WHERE parent = ? AND digest = ?", uri,
+            Folder.cueSheetDigest
+        ) { Folder($0) }
+    }
+
+    /// The folders beside this one whose names start with its name. It need not exist itself.
+    public func siblings(startingLike uri: URI) throws -> [URI] {
+        try database.rows(
+            "SELECT path FROM folders WHERE path > ? AND path < ? AND +parent = ?", uri, uri.bytes + Bytes([.max]),
+            uri.parent
+        ) { $0.uri(0) }
+    }
+
     /// Visits the folder and all below it, in order, from the sort key `start` on, until `visit` returns false.
     public func forEachFolder(
         below uri: URI, from start: Bytes?, visit: (Folder, _ sortKey: () -> Bytes) throws -> Bool

@@ -80,5 +80,20 @@ public enum IndexSchema {
             );
             DELETE FROM facts WHERE name = 'folding'
             """,
+            """
+            -- See TagMarks, and IndexedSong for the other two.
+            ALTER TABLE songs ADD COLUMN marks INTEGER NOT NULL DEFAULT 0;
+            ALTER TABLE songs ADD COLUMN withheld_tags BLOB NOT NULL DEFAULT x'';
+            ALTER TABLE songs ADD COLUMN file_tags BLOB;
+
+            -- The kin is a hash of what may join an album with songs in other folders.
+            CREATE TABLE albums (id INTEGER PRIMARY KEY, kin INTEGER, tags BLOB NOT NULL);
+            CREATE INDEX albums_by_kin ON albums (kin) WHERE kin IS NOT NULL;
+            CREATE TABLE album_songs (song INTEGER PRIMARY KEY, album INTEGER NOT NULL, place INTEGER NOT NULL);
+            CREATE INDEX songs_by_album ON album_songs (album);
+            -- The folders whose songs have changed since their albums were made, with the albums that those songs had.
+            CREATE TABLE ungrouped (folder BLOB NOT NULL, album INTEGER NOT NULL, PRIMARY KEY (folder, album)) WITHOUT ROWID;
+            INSERT INTO ungrouped SELECT path, 0 FROM folders WHERE length(songs) > 0
+            """,
         ])
 }

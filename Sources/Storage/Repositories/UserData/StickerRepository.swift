@@ -76,6 +76,25 @@ public struct StickerRepository {
         ) { StickerMatch(uri: $0.bytes(0), value: $0.bytes(1), integer: $0.integer(2)) }
     }
 
+    /// As `find`, for the songs below one folder.
+    public func find(_ name: Bytes, onSongsBelow folder: URI) throws -> [StickerMatch] {
+        let bounds = ByteRange(urisBelow: folder)
+        return try database.rows(
+            """
+            SELECT uri, value, CAST(CAST(value AS TEXT) AS INTEGER)
+            FROM identities CROSS JOIN stickers ON type = 'song' AND target = +id AND name = ?
+            WHERE uri > ? AND uri < ? AND missing_since IS NULL ORDER BY uri
+            """, name, bounds.lower, bounds.upper
+        ) { StickerMatch(uri: $0.bytes(0), value: $0.bytes(1), integer: $0.integer(2)) }
+    }
+
+    /// Visits the value of every song's sticker of one name.
+    public func forEachSong(with name: Bytes, _ visit: (SongID, Bytes) -> Void) throws {
+        try database.forEachRow("SELECT target, value FROM stickers WHERE name = ? AND type = 'song'", name) {
+            visit($0.songID(0), $0.bytes(1))
+        }
+    }
+
     public func namesAndTypes() throws -> [(name: Bytes, type: Bytes)] {
         try database.rows("SELECT DISTINCT name, type FROM stickers ORDER BY name, type") { ($0.bytes(0), $0.bytes(1)) }
     }

@@ -98,5 +98,76 @@ public enum UserDataSchema {
             -- The same for its options, volume and outputs.
             CREATE TABLE mpd_settings (name BLOB PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID
             """,
+            """
+            -- Every album that a song has been on, by which albums keep their ids; see AlbumElection.
+            CREATE TABLE song_albums (
+                song INTEGER NOT NULL, album INTEGER NOT NULL, is_latest INTEGER NOT NULL, PRIMARY KEY (song, album)
+            ) WITHOUT ROWID;
+            -- The origin is the artist whose songs were the first to be retagged with this name.
+            CREATE TABLE artists (id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB NOT NULL UNIQUE, origin INTEGER);
+
+            -- The tag is its name in the protocol. An empty value takes the tag away.
+            CREATE TABLE corrections (
+                song INTEGER NOT NULL, tag BLOB NOT NULL, value BLOB NOT NULL, PRIMARY KEY (song, tag)
+            ) WITHOUT ROWID;
+            -- The songs whose corrections the index may not have yet.
+            CREATE TABLE unapplied_corrections (number INTEGER PRIMARY KEY AUTOINCREMENT, song INTEGER NOT NULL);
+
+            -- The history. The number tells apart the plays that began in one second.
+            CREATE TABLE plays (
+                time INTEGER NOT NULL, number INTEGER NOT NULL, song INTEGER NOT NULL, PRIMARY KEY (time, number)
+            ) WITHOUT ROWID;
+            CREATE INDEX plays_by_song ON plays (song);
+            -- The plays whose playback has not been settled. The server still owes the count if no client has raised it.
+            CREATE TABLE open_plays (
+                id INTEGER PRIMARY KEY AUTOINCREMENT, song INTEGER NOT NULL, time INTEGER NOT NULL,
+                is_count_owed INTEGER NOT NULL
+            );
+            -- The plays that wait for the scrobbler, with the packed tags that their songs had.
+            CREATE TABLE scrobbles (
+                id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, tags BLOB NOT NULL, duration_ms INTEGER,
+                failures INTEGER NOT NULL DEFAULT 0
+            );
+            CREATE INDEX scrobbles_in_turn ON scrobbles (failures);
+            CREATE TABLE bookmarks (song INTEGER PRIMARY KEY, position_ms INTEGER NOT NULL, changed INTEGER NOT NULL);
+
+            CREATE TABLE smart_playlists (
+                name BLOB PRIMARY KEY, filter BLOB NOT NULL, sort BLOB, window_start INTEGER, window_end INTEGER,
+                seed INTEGER NOT NULL, modified INTEGER NOT NULL, songs_hash INTEGER NOT NULL
+            ) WITHOUT ROWID;
+
+            -- What a client has chosen, and what the configuration said at the time.
+            ALTER TABLE players ADD COLUMN random_mode TEXT NOT NULL DEFAULT 'song';
+            ALTER TABLE players ADD COLUMN autoplay TEXT NOT NULL DEFAULT 'off';
+            ALTER TABLE players ADD COLUMN autoplay_filter BLOB NOT NULL DEFAULT x'';
+            ALTER TABLE players ADD COLUMN configured_random_mode TEXT NOT NULL DEFAULT 'song';
+            ALTER TABLE players ADD COLUMN configured_autoplay TEXT NOT NULL DEFAULT 'off';
+            ALTER TABLE players ADD COLUMN configured_autoplay_filter BLOB NOT NULL DEFAULT x'';
+
+            -- Each song's latest change of stickers or plays, so that what is in memory can catch up.
+            -- Song zero stands for a change in which songs stand in for others.
+            CREATE TABLE revisions (number INTEGER PRIMARY KEY AUTOINCREMENT, song INTEGER NOT NULL UNIQUE);
+            CREATE TRIGGER sticker_added AFTER INSERT ON stickers WHEN new.type = 'song' BEGIN
+                DELETE FROM revisions WHERE song = new.target;
+                INSERT INTO revisions (song) VALUES (new.target);
+            END;
+            CREATE TRIGGER sticker_changed AFTER UPDATE ON stickers WHEN new.type = 'song' BEGIN
+                DELETE FROM revisions WHERE song = new.target;
+                INSERT INTO revisions (song) VALUES (new.target);
+            END;
+            CREATE TRIGGER sticker_deleted AFTER DELETE ON stickers WHEN old.type = 'song' BEGIN
+                DELETE FROM revisions WHERE song = old.target;
+                INSERT INTO revisions (song) VALUES (old.target);
+            END;
+            CREATE TRIGGER play_added AFTER INSERT ON plays BEGIN
+                DELETE FROM revisions WHERE song = new.song;
+                INSERT INTO revisions (song) VALUES (new.song);
+            END;
+            CREATE TRIGGER succession_changed AFTER UPDATE OF heir, missing_since ON identities
+            WHEN new.heir IS NOT old.heir OR new.missing_since IS NOT old.missing_since BEGIN
+                DELETE FROM revisions WHERE song = 0;
+                INSERT INTO revisions (song) VALUES (0);
+            END
+            """,
         ])
 }

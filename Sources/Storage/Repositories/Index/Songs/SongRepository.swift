@@ -23,6 +23,20 @@ public struct SongRepository {
         try database.firstRow("SELECT * FROM songs WHERE uri = ?", uri) { IndexedSong($0) }
     }
 
+    /// Those of the songs that exist, in the order of their ids. One scan of a run of ids beats a look-up for each.
+    public func songs(_ ids: [SongID]) throws -> [IndexedSong] {
+        var songs: [IndexedSong] = []
+        var rest = ids.sorted()[...]
+        while let first = rest.first {
+            let run = zip(rest, Int(first.number)...).prefix { Int($0.number) == $1 }.map(\.0)
+            songs += try database.rows("SELECT * FROM songs WHERE id BETWEEN ? AND ?", first, run.last) {
+                IndexedSong($0)
+            }
+            rest = rest.dropFirst(run.count)
+        }
+        return songs
+    }
+
     public func id(at uri: URI) throws -> SongID? {
         try database.firstRow("SELECT id FROM songs WHERE uri = ?", uri) { $0.songID(0) }
     }
@@ -89,9 +103,10 @@ public struct SongRepository {
     func insert(_ indexed: IndexedSong) throws {
         let song = indexed.song
         try database.run(
-            "INSERT INTO songs VALUES (?,?,?,?,?,?,?,?)",
+            "INSERT INTO songs VALUES (?,?,?,?,?,?,?,?,?,?,?)",
             indexed.id, song.uri, song.tags.packed, song.attributes.packed, song.container, indexed.stamp,
-            indexed.isHidden, song.gain.packed)
+            indexed.isHidden, song.gain.packed, Int(song.tags.marks.rawValue), indexed.withheldTags.packed,
+            indexed.fileTags?.packed)
     }
 
     func delete(_ id: SongID) throws { try database.run("DELETE FROM songs WHERE id = ?", id) }

@@ -11,6 +11,8 @@ public struct IndexChanges: Sendable {
             self.indexed = indexed
             self.words = words
         }
+
+        public init(_ indexed: IndexedSong) { self.init(indexed, words: SongWords(indexed.song.tags)) }
     }
 
     /// Each replaces what the index has at its URI. Their ancestors must exist or be among `ancestors`.

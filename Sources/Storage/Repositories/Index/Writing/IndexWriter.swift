@@ -21,7 +21,15 @@ public struct IndexWriter {
             try TagWriter(database).update(removed: removed, added: added)
             for field in NumberField.allCases { try ColumnRepository(database).update(field, of: added) }
             try updateFolders(changes, removed: removed)
+            try AlbumRepository(database).noteUngrouped(removed: removed, added: added)
             try recordCommit()
+        }
+    }
+
+    public func apply(_ changes: AlbumChanges) throws {
+        try database.writing {
+            try AlbumRepository(database).apply(changes)
+            try advanceGeneration()
         }
     }
 
@@ -48,9 +56,13 @@ public struct IndexWriter {
     }
 
     private func recordCommit() throws {
+        try advanceGeneration()
+        try metadata.set(.updated, to: Time.now)
+    }
+
+    private func advanceGeneration() throws {
         let lastGeneration = try metadata.value(.generation) ?? 0
         try metadata.set(.generation, to: lastGeneration + 1)
-        try metadata.set(.updated, to: Time.now)
     }
 
     // MARK: Songs

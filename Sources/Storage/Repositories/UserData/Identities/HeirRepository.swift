@@ -39,6 +39,21 @@ public struct HeirRepository {
         return found
     }
 
+    /// Whether any song stands in for another.
+    public func hasAny() throws -> Bool {
+        try database.integer("SELECT 1 FROM identities WHERE heir IS NOT NULL LIMIT 1") != nil
+    }
+
+    /// The present song that stands in for each missing one that has such a song.
+    public func successors() throws -> [SongID: SongID] {
+        let withHeirs = try database.rows("SELECT id FROM identities WHERE heir IS NOT NULL") { $0.songID(0) }
+        var successors: [SongID: SongID] = [:]
+        for id in withHeirs {
+            if let present = try successor(of: id)?.id, present != id { successors[id] = present }
+        }
+        return successors
+    }
+
     /// The missing songs that no present one stands in for.
     public func withoutSuccessor() throws -> Set<SongID> {
         let heirless = try database.rows("SELECT id FROM identities WHERE missing_since IS NOT NULL AND heir IS NULL") {

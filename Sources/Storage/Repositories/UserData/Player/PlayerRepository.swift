@@ -25,6 +25,10 @@ public struct PlayerRepository {
             player.options.replayGain = ReplayGainMode(rawValue: row.bytes(11).text) ?? .off
             player.lastPlaylist = row.uri(12)
             player.queueVersion = row.integer(13)
+            player.options.randomMode = RandomMode(rawValue: row.bytes(14).text) ?? .song
+            player.options.autoplay = Autoplay(mode: row.bytes(15), filter: row.bytes(16))
+            player.configuredRandomMode = RandomMode(rawValue: row.bytes(17).text) ?? .song
+            player.configuredAutoplay = Autoplay(mode: row.bytes(18), filter: row.bytes(19))
             return player
         }
     }
@@ -33,15 +37,19 @@ public struct PlayerRepository {
         let options = player.options
         try database.run(
             """
-            INSERT INTO players VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
+            INSERT INTO players VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14,
+                ?15, ?16, ?17, ?18, ?19, ?20)
             ON CONFLICT DO UPDATE SET (state, position, elapsed_ms, repeat, random, single, consume, crossfade,
-                mixramp_db, mixramp_delay, replay_gain, last_playlist, queue_version)
-                = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
+                mixramp_db, mixramp_delay, replay_gain, last_playlist, queue_version, random_mode, autoplay,
+                autoplay_filter, configured_random_mode, configured_autoplay, configured_autoplay_filter)
+                = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20)
             """,
             player.partition, player.state.rawValue, player.position, player.elapsed.roundedMilliseconds,
             options.repeats, options.isRandom, options.single.rawValue, options.consume.rawValue,
             options.crossfade.wholeSeconds, options.mixRampDecibels, options.mixRampDelay?.seconds,
-            options.replayGain.rawValue, player.lastPlaylist, player.queueVersion)
+            options.replayGain.rawValue, player.lastPlaylist, player.queueVersion, options.randomMode.rawValue,
+            options.autoplay.mode.rawValue, options.autoplay.filter.text, player.configuredRandomMode.rawValue,
+            player.configuredAutoplay.mode.rawValue, player.configuredAutoplay.filter.text)
     }
 
     public func delete(partition: PartitionName) throws {
@@ -78,5 +86,15 @@ public struct PlayerRepository {
     public func save(_ output: SavedOutput) throws {
         try database.run(
             "REPLACE INTO outputs VALUES (?, ?, ?, ?)", output.name, output.isEnabled, output.volume, output.partition)
+    }
+}
+
+extension Autoplay {
+    /// From its stored form. It is off if that cannot be read.
+    fileprivate init(mode: Bytes, filter: Bytes) {
+        self.init()
+        guard let mode = Mode(rawValue: mode.text), let filter = try? FilterText(parsing: [filter]) else { return }
+        self.mode = mode
+        self.filter = filter
     }
 }

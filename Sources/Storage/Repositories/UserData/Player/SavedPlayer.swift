@@ -12,6 +12,9 @@ public struct SavedPlayer: Equatable, Sendable {
     /// The playlist that was last loaded into the queue.
     public var lastPlaylist: URI = ""
     public var queueVersion: Int = 0
+    /// What the configuration said when this was saved. A setting that has changed since counts for more than `options`.
+    public var configuredRandomMode: RandomMode = .song
+    public var configuredAutoplay: Autoplay = Autoplay()
 
     public init(partition: PartitionName) { self.partition = partition }
 }
