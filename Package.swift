@@ -69,6 +69,8 @@ let package = Package(
         library("CZlib"),
         library("CMicroHTTP"),
         library("CSystemd"),
+        library("CCurl"),
+        library("CJansson"),
 
         module("Base/Platform", uses: ["CLinux"]),
         module("Base/SQLite", uses: ["CSQLite", "Platform"]),
@@ -77,6 +79,8 @@ let package = Package(
         module("Base/Model", uses: ["Platform", "Text"]),
         module("Base/PlaylistFormats", uses: ["CExpat", "CURIParser", "Model", "Platform", "Text"]),
         module("Base/HTTP", uses: ["CMicroHTTP", "Platform"]),
+        module("Base/HTTPClient", uses: ["CCurl", "Platform"]),
+        module("Base/JSON", uses: ["CJansson", "Platform"]),
         module("Base/DBus", uses: ["CSystemd", "Platform"]),
         module("Base/Systemd", uses: ["CSystemd", "Platform"]),
 
@@ -101,6 +105,7 @@ let package = Package(
         module("Domain/Artwork", uses: ["Catalog", "Codecs", "FFmpeg", "Model", "Platform", "Sources"]),
         module("Domain/Offline", uses: ["DataFiles", "Model", "Platform", "Repositories", "Sources"]),
         module("Domain/Playback", uses: ["Model", "Platform", "Repositories", "Sound", "UserData"]),
+        module("Domain/Scrobbling", uses: ["HTTPClient", "JSON", "Model", "Platform", "Text", "UserData"]),
         module("Domain/Takeover", uses: ["Compression", "Model", "Platform", "Repositories", "SQLite", "UserData"]),
 
         module(
@@ -108,7 +113,7 @@ let package = Package(
             uses: [
                 "Artwork", "Catalog", "Codecs", "DataFiles", "Model", "Offline", "Platform", "Playback",
                 "PlaylistFormats", "Playlists",
-                "Scanning", "Sound", "Sources", "Text", "UserData",
+                "Scanning", "Scrobbling", "Sound", "Sources", "Text", "UserData",
             ]),
 
         module(

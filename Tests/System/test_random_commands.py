@@ -24,6 +24,8 @@ TEXTS = ["", " ", ":", ".", "..", "a//b", "-", "+", "%", "\\", '"', "(", "\udcff
 FILTERS = [
     "(artist == {})", "(any contains {})", "(any matches {})", "(title =~ {})", "(!(file starts_with {}))", "(base {})",
     "(modified-since {})", "(added-since {})", "(AudioFormat =~ {})", "((track != {}) AND (prio >= 0))",
+    "(sticker:a >= {})", "(date < {})", "(duration > {})", "(played-since {})", "(albumid == {})", "(artistid == {})",
+    "((sticker:b != {}) OR (added-since '1d'))",
 ]  # fmt: skip
 
 # Well-formed requests, so that an odd argument gets past the checks of its neighbours. Capitals name a kind of value.
@@ -52,6 +54,9 @@ SHAPES = """
     listalbums FILTER sort TAG window RANGE|listsongs FILTER sort TAG window RANGE
     addnext uri URI|movenext N|playnow playlist LIST|replacequeue filter FILTER song SONG position N undo N
     replacequeue uri URI shuffle FLAG|restorequeue N
+    randommode album|randommode song|autoplay songs FILTER|autoplay albums FILTER|autoplay similar FILTER|autoplay off
+    sleeptimer N|sleeptimer album|history FILTER window RANGE|lyrics URI|chapters URI|tagset URI TAG TEXT
+    tagreset URI TAG|smartsave NAME FILTER sort TAG window RANGE|smartinfo NAME|find FILTER sort sticker:a window RANGE
 """
 
 

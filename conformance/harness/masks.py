@@ -33,6 +33,8 @@ ADDED_COMMANDS = {
     "import", "importcancel", "importstatus", "listalbums", "listartists", "listroots", "listsongs",
     "searchpaths", "sources", "sourceset", "unimport",
     "addnext", "movenext", "playnow", "replacequeue", "restorequeue",
+    "autoplay", "chapters", "history", "lyrics", "playoptions", "randommode", "sleeptimer", "smartinfo", "smartsave",
+    "tagreset", "tagset",
     "mount", "unmount", "stringnormalization",
 }  # fmt: skip
 # M.A.L.P. takes a server that says "not able to parse args" for Mopidy, so that wording never passes.

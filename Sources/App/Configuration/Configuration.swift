@@ -39,6 +39,7 @@ public struct Configuration: Sendable {
     public var zeroconfName: Bytes?
     public var outputs: [OutputSettings] = []
     public var sound: SoundSettings = SoundSettings()
+    public var listening: ListeningSettings = ListeningSettings()
     public var access: AccessRules = AccessRules()
     public var limits: Limits = Limits()
 

@@ -73,7 +73,7 @@ import Web
         let root = configuration.musicDirectory.map { [Source(name: .root, path: $0)] } ?? []
         return ServerSettings(
             access: configuration.access, limits: configuration.limits, library: configuration.library,
-            sound: configuration.sound, sources: root + configuration.sources,
+            sound: configuration.sound, listening: configuration.listening, sources: root + configuration.sources,
             playlistFolder: configuration.playlistDirectory, savesAbsolutePaths: configuration.savesAbsolutePaths,
             searchFolding: configuration.searchFolding, sharesPlaylistsWithMPD: configuration.runningMPD != nil)
     }

@@ -1,17 +1,16 @@
 import Configuration
+import Model
 import Platform
 import Text
 
 /// The program's entry: it does what the command line asks for.
 @main
 enum Main {
-    static let version: String = "1.0.0"
-
     static func main() {
         do {
             switch try Invocation.parse(Process.arguments) {
             case .help(let text): Process.print(text)
-            case .version: Process.print("Nightjar \(version) (MPD protocol 0.24.0)\n")
+            case .version: Process.print("\(Product.name) \(Product.version) (MPD protocol 0.24.0)\n")
             case .check(let configuration):
                 try StartupChecks.everything(in: configuration)
                 Process.print("\(configuration.file ?? "The configuration") is valid\n")

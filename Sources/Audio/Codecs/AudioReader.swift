@@ -59,6 +59,25 @@ public enum AudioReader {
         return comments.map { ($0.key, $0.value) }
     }
 
+    /// The lyrics in a file's tags. Timed ones are preferred.
+    public static func lyrics(inFileAt path: FilePath) throws -> Lyrics {
+        let file = try AudioFile(path: path)
+        let codec = try codec(for: file)
+        let texts = try codec.comments(of: file).filter(\.holdsLyrics).prefix(TagLimits.tagsPerEnd)
+        let found = try (codec.framedLyrics(of: file) + texts.map { try Lyrics(text: $0.value) }).filter { !$0.isEmpty }
+        return found.first(where: \.isTimed) ?? found.first ?? Lyrics()
+    }
+
+    /// In the order of their starts. FFmpeg reads them for every format.
+    public static func chapters(inFileAt path: FilePath) throws -> [Chapter] {
+        let source = try ByteSource(path: path)
+        return try Demuxer(InputCursor(source, range: 0..<source.size)).chapters.sorted { $0.start < $1.start }.map {
+            chapter in
+            let title = chapter.title.map { source.text.decode($0).printable(limit: Tags.valueLimit).trimmed }
+            return Chapter(start: chapter.start, end: chapter.end, title: title?.isEmpty == true ? nil : title)
+        }
+    }
+
     /// The front cover, or else the first picture.
     public static func picture(at location: AudioLocation) throws -> Picture? {
         try open(location) { opened in

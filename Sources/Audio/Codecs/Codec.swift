@@ -12,8 +12,14 @@ protocol Codec: Sendable {
     /// The tags alone, which take less reading.
     func tags(of file: AudioFile) throws -> Tags
     func comments(of file: AudioFile) throws -> [Comment]
+    /// What its ID3 tags have in their frames for lyrics.
+    func framedLyrics(of file: AudioFile) throws -> [Lyrics]
     func picture(of file: AudioFile) throws -> Picture?
     func decoder(of file: AudioFile) throws -> any Decoder
+}
+
+extension Codec {
+    func framedLyrics(of file: AudioFile) throws -> [Lyrics] { try file.leadingTags.flatMap { try $0.lyrics { nil } } }
 }
 
 /// What a codec is called and which files it takes, as clients are told.

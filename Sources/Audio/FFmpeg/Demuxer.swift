@@ -103,6 +103,19 @@ public final class Demuxer {
         }
     }
 
+    /// Their titles are as the file has them.
+    public var chapters: [Chapter] {
+        guard let context = context?.pointee else { return [] }
+        return UnsafeBufferPointer(start: context.chapters, count: Int(context.nb_chapters)).compactMap { pointer in
+            guard let chapter = pointer?.pointee else { return nil }
+            let tick = Double(chapter.time_base.num) / Double(max(1, chapter.time_base.den))
+            let start = (Double(chapter.start) * tick).clamped(to: 0...Self.durationLimitInSeconds)
+            let end = (Double(chapter.end) * tick).clamped(to: start...Self.durationLimitInSeconds)
+            let title = libav.items(of: chapter.metadata).first { $0.key.lowercasedASCII == "title" }?.value
+            return Chapter(start: .seconds(start), end: .seconds(end), title: title)
+        }
+    }
+
     /// Our form of the format that FFmpeg states with these numbers. Nil if it cannot be played.
     func format(rate: Int32, sampleFormat: Int32, channels: Int32) -> AudioFormat? {
         let bits = stream?.pointee.codecpar.pointee.bits_per_raw_sample ?? 0

@@ -31,6 +31,11 @@ public struct CatalogLookup {
         return try successor.flatMap { try songTable.song($0.id) }?.song
     }
 
+    /// Where the song was left.
+    public func bookmark(in song: SongID) throws -> TimeSpan? {
+        try readers.lookUpInUserData { try BookmarkRepository($0).position(in: song) }
+    }
+
     /// The present form of the song that was at this URI before it moved or vanished.
     public func songID(formerlyAt uri: URI) throws -> SongID? {
         try readers.lookUpInUserData { try FormerURIRepository($0).song(formerlyAt: uri) }.flatMap(presentSong)?.id

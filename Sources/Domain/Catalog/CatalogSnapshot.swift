@@ -58,7 +58,7 @@ public struct CatalogSnapshot {
             case .artists: try selection.pageOfArtists(order: query.order, window: query.window)
             case .albums: try selection.pageOfAlbums(order: query.order, window: query.window, library: columnTable())
             }
-        guard kind != .songs else { return page }
+        guard kind == .artists else { return page }
         try lookup.readers.readUserData { userData in
             for (index, item) in page.items.enumerated() {
                 page.items[index].artistID = try ArtistRepository(userData).id(of: item.artist)

@@ -25,7 +25,12 @@ import UserData
     /// For each partition, the outputs that it has ever held. Their places here are their ids in that partition.
     var outputsEverHeld: [PartitionName: [OutputSlot]] = [:]
 
+    let bookmarks: Bookmarks
+    let listening: ListeningSettings
+
     private let songs: SongAccess
+    /// Nil until a player needs it.
+    private var albums: AlbumMap?
     private let lengthLimit: Int
     private let sound: SoundSettings
     private let saver: PlayerSaver
@@ -35,11 +40,17 @@ import UserData
     private var changeCount: Int = 0
     private var hasListChanged: Bool = false
 
-    public init(outputs: [Output], songs: SongAccess, userData: UserDataStore, lengthLimit: Int, sound: SoundSettings) {
+    public init(
+        outputs: [Output], songs: SongAccess, userData: UserDataStore, lengthLimit: Int, sound: SoundSettings,
+        listening: ListeningSettings
+    ) {
         self.outputs = outputs.map(OutputSlot.init)
         self.songs = songs
         self.lengthLimit = lengthLimit
         self.sound = sound
+        self.listening = listening
+        bookmarks = Bookmarks(resuming: listening.resuming) { song in Loop.assumeIsolated { try? songs.bookmark(song) }
+        }
         saver = PlayerSaver(userData: userData)
         saver.partitions = self
         addPlayer(named: .default)
@@ -75,6 +86,21 @@ import UserData
 
     public func apply(_ scanned: LibraryChanges) {
         batch { for player in players { player.change { $0.apply(scanned) } } }
+    }
+
+    /// Must come before a player shuffles albums, or waits for the end of one.
+    public func loadAlbums() async throws {
+        if albums == nil { follow(try await songs.albums()) }
+    }
+
+    /// For when the library has changed.
+    public func refreshAlbums() async throws {
+        if albums != nil { follow(try await songs.albums()) }
+    }
+
+    private func follow(_ map: AlbumMap) {
+        albums = map
+        batch { for player in players { player.change { $0.follow(map) } } }
     }
 
     func announce(_ changes: ChangeKinds, in partition: PartitionName) {
@@ -133,12 +159,16 @@ import UserData
 
     @discardableResult
     private func addPlayer(named name: PartitionName) -> Player {
-        let player = Player(name: name, songs: songs, lengthLimit: lengthLimit, sound: sound) { [weak self] event in
+        let player = Player(name: name, songs: songs, bookmarks: bookmarks, lengthLimit: lengthLimit, sound: sound) {
+            [weak self] edit in
             guard let self, let player = self.player(named: name) else { return }
-            change(player) { $0.handle(event) }
+            change(player, edit)
         }
         var options = PlaybackOptions()
         options.replayGain = sound.replayGain ?? .off
+        options.randomMode = listening.randomMode
+        options.autoplay = listening.autoplay
+        player.state.albums = albums ?? AlbumMap()
         player.change { $0.setOptions(options) }
         // Nobody has known it with other options.
         player.state.changes = []
@@ -158,16 +188,31 @@ import UserData
     /// Brings back what was saved, and goes on playing if it was, unless `paused`.
     public func restore(paused: Bool) async throws {
         let saved = try await saver.load()
+        if listening.randomMode == .album || saved.players.contains(where: { $0.state.options.randomMode == .album }) {
+            do { try await loadAlbums() } catch {
+                Log.warning("albums cannot be shuffled until the next scan: \(error)")
+                albums = AlbumMap()
+            }
+        }
         batch {
             let restored = saved.players.map {
                 player(named: $0.state.partition) ?? addPlayer(named: $0.state.partition)
             }
             restoreOutputs(saved.outputs)
             for (player, (state, queue)) in zip(restored, saved.players) {
-                player.change { $0.restore(state, queue: queue, paused: paused, replayGain: sound.replayGain) }
+                player.change { $0.restore(followingSettings(state), queue: queue, paused: paused) }
                 player.change { $0.hide(songs: saved.vanished) }
             }
         }
+    }
+
+    /// A configured `replaygain` takes the place of the saved mode. The others do so once, when they have changed.
+    private func followingSettings(_ saved: SavedPlayer) -> SavedPlayer {
+        var saved = saved
+        if let mode = sound.replayGain { saved.options.replayGain = mode }
+        if saved.configuredRandomMode != listening.randomMode { saved.options.randomMode = listening.randomMode }
+        if saved.configuredAutoplay != listening.autoplay { saved.options.autoplay = listening.autoplay }
+        return saved
     }
 
     public func shutDown() async {

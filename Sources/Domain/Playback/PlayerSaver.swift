@@ -89,7 +89,11 @@ import UserData
 
     private func save() async {
         guard let partitions else { return }
-        let players = partitions.players.map { (state: savedState(of: $0), edits: $0.state.queue.takeEdits()) }
+        let players = partitions.players.map {
+            (state: savedState(of: $0, under: partitions.listening), edits: $0.state.queue.takeEdits())
+        }
+        for player in partitions.players { player.change { $0.noteBookmark() } }
+        let bookmarks = partitions.bookmarks.unsaved
         let names = Set(partitions.players.map(\.name))
         let deleted = savedPartitions.subtracting(names)
         let outputs = partitions.outputs.map(\.saved)
@@ -103,7 +107,9 @@ import UserData
                     for edit in edits { try repository.record(edit, partition: state.partition) }
                 }
                 for output in changedOutputs { try repository.save(output) }
+                for (song, position) in bookmarks { try BookmarkRepository(database).setPosition(position, in: song) }
             }
+            partitions.bookmarks.didSave(bookmarks)
             savedPartitions = names
             savedOutputs = outputs
             if hasFailed { Log.info("The queue and options have been saved again") }
@@ -115,7 +121,7 @@ import UserData
         }
     }
 
-    private func savedState(of player: Player) -> SavedPlayer {
+    private func savedState(of player: Player, under settings: ListeningSettings) -> SavedPlayer {
         var saved = SavedPlayer(partition: player.name)
         saved.state = player.state.playback
         saved.position = player.state.queue.savedPosition
@@ -123,20 +129,19 @@ import UserData
         saved.options = player.state.options
         saved.lastPlaylist = player.state.lastPlaylist
         saved.queueVersion = Int(player.state.queue.version)
+        saved.configuredRandomMode = settings.randomMode
+        saved.configuredAutoplay = settings.autoplay
         return saved
     }
 }
 
 extension PlayerState {
-    /// Goes on from where the last run left off. A configured `replayGain` takes the place of the saved one.
-    mutating func restore(_ saved: SavedPlayer, queue savedQueue: SavedQueue, paused: Bool, replayGain: ReplayGainMode?)
-    {
+    /// Goes on from where the last run left off.
+    mutating func restore(_ saved: SavedPlayer, queue savedQueue: SavedQueue, paused: Bool) {
         let entries = savedQueue.entries
         // The version goes on growing, so that a client which reconnects fetches the entries' new ids.
         queue = Queue(version: UInt32(saved.queueVersion.clamped(to: 1...Int(Int32.max))))
-        var options = saved.options
-        options.replayGain = replayGain ?? options.replayGain
-        setOptions(options)
+        setOptions(saved.options)
         let snapshot = QueueSnapshot(
             entries: entries, current: saved.position.flatMap { entries.indices.contains($0) ? $0 : nil },
             playback: paused && saved.state == .play ? .pause : saved.state, elapsed: max(.zero, saved.elapsed),

@@ -67,6 +67,12 @@ public actor StoredPlaylists {
 
     public nonisolated func exists(_ name: Bytes) async throws -> Bool { try await readers.run { self.hasFile(name) } }
 
+    /// Throws unless a new playlist may have this name.
+    public nonisolated func checkIsFree(_ name: Bytes) async throws {
+        _ = try path(of: name)
+        guard try await !exists(name) else { throw Failure(.exists, "A stored playlist has that name") }
+    }
+
     private nonisolated func hasFile(_ name: Bytes) -> Bool { (try? path(of: name)).flatMap(Files.kind) == .file }
 
     nonisolated func items(of name: Bytes, window: Range<Int>) async throws -> [PlaylistItem] {

@@ -18,6 +18,11 @@ public struct StickerStore: Sendable {
         return value
     }
 
+    /// Zero for a sticker that is missing, or is no number.
+    public func number(_ name: Bytes, on target: StickerTarget) async throws -> Double {
+        try await userData.read { try StickerRepository($0).value(of: name, on: target) }?.number ?? 0
+    }
+
     public func set(_ name: Bytes, to value: Bytes, on target: StickerTarget) async throws {
         try check(name: name, value: value)
         try await change { try $0.set(name, to: value, on: target) }

@@ -7,6 +7,7 @@ import Platform
 import Playback
 import Playlists
 import Scanning
+import Scrobbling
 import Sound
 import Sources
 import UserData
@@ -18,7 +19,7 @@ import UserData
     public let authenticator: Authenticator
     /// Called when a client has asked the server to end.
     public var onShutDownRequest: @Loop () -> Void = {}
-    /// Awaited before a client changes a sticker.
+    /// Awaited before a sticker is changed.
     public var willChangeStickers: @Loop () async -> Void = {}
 
     let startTime: Instant = .now
@@ -30,13 +31,18 @@ import UserData
     let scans: ScanScheduler
     let offlineCopier: OfflineCopier
     let storedPlaylists: StoredPlaylists
+    let smartPlaylists: SmartPlaylists
     let playlistResolver: PlaylistResolver
     let covers: Covers
     let thumbnails: Thumbnails
     let stickers: StickerStore
+    let corrections: CorrectionStore
     let playlistUpkeep: PlaylistUpkeep
     let partitions: Partitions
     let replacedQueues: ReplacedQueues
+    let autoplayer: Autoplayer
+    let playCounter: PlayCounter
+    private let scrobbler: Scrobbler?
 
     public init(settings: ServerSettings, folder: DataFolder, userData: UserDataStore, outputs: [Output]) async throws {
         self.settings = settings
@@ -55,10 +61,13 @@ import UserData
             events: events)
 
         storedPlaylists = StoredPlaylists(folder: settings.playlistFolder, lengthLimit: settings.limits.queueLength)
+        smartPlaylists = try await SmartPlaylists(
+            store: SmartPlaylistStore(userData: userData), stored: storedPlaylists, catalog: catalog, events: events)
         playlistResolver = PlaylistResolver(catalog: catalog, sources: sources, stored: storedPlaylists)
         covers = Covers(catalog: catalog, sources: sources)
         thumbnails = Thumbnails(dataFolder: folder.path, catalog: catalog, covers: covers)
         stickers = StickerStore(userData: userData)
+        corrections = CorrectionStore(userData: userData)
         playlistUpkeep = PlaylistUpkeep(
             isWaiting: settings.sharesPlaylistsWithMPD,
             pinner: PlaylistPinner(sources: sources, stored: storedPlaylists),
@@ -67,15 +76,28 @@ import UserData
 
         let songs = SongAccess(
             lookUp: { [catalog] reference in try catalog.lookUp { try $0.song(reference) } },
-            locate: sources.audioLocation)
+            locate: sources.audioLocation,
+            bookmark: { [catalog] song in try catalog.lookUp { try $0.bookmark(in: song) } },
+            albums: { [catalog] in try await catalog.read { try $0.albumMap() } })
         partitions = Partitions(
             outputs: outputs, songs: songs, userData: userData, lengthLimit: settings.limits.queueLength,
-            sound: settings.sound)
+            sound: settings.sound, listening: settings.listening)
         replacedQueues = ReplacedQueues(entryLimit: settings.limits.queueLength)
+        autoplayer = Autoplayer(catalog: catalog, partitions: partitions)
+        scrobbler = settings.listening.scrobbler.map {
+            Scrobbler(settings: $0, store: ListeningStore(userData: userData))
+        }
+        playCounter = PlayCounter(
+            raisesStickers: settings.listening.countsPlays, userData: userData, catalog: catalog,
+            partitions: partitions, scrobbler: scrobbler)
 
         scans.onEvent = handle
-        scans.finishJob = playlistUpkeep.followMoves
+        scans.finishJob = finishScanJob
         partitions.onEvent = handle
+        events.onChange = follow
+        playCounter.willChangeStickers = { [self] in await willChangeStickers() }
+        playCounter.didRecordPlay = followRecords
+        playCounter.didRaiseStickers = { [events] in events.announce(.stickers) }
     }
 
     // MARK: Starting and ending, in the order of their use
@@ -91,7 +113,9 @@ import UserData
         }
     }
 
-    public func restorePlayers(paused: Bool) async throws { try await partitions.restore(paused: paused) }
+    public func restorePlayers(paused: Bool) async throws {
+        try await playCounter.takeUpOpenPlays { try await partitions.restore(paused: paused) }
+    }
 
     public func addPartitionIfMissing(_ name: PartitionName) throws {
         if partitions.player(named: name) == nil { try partitions.create(name) }
@@ -99,17 +123,37 @@ import UserData
 
     public var enabledOutputs: [Output] { partitions.enabledOutputs }
 
-    /// Begins the work that no client has asked for: scans that are due, offline copies, and tidying up.
+    /// Begins the work that no client has asked for: scans that are due, offline copies, scrobbles, and tidying up.
     public func startBackgroundWork(scanningAll: Bool) throws {
         Loop.spawn { [storedPlaylists] in await storedPlaylists.removeDrafts() }
         let isScanning = try scans.start(
             interrupted: scanningAll ? sources.all.map(\.name) : sourceManager.awaitingScan)
         if !isScanning { refreshOfflineCopies() }
+        smartPlaylists.reviewSoon()
+        scrobbler?.submitWaiting()
     }
 
-    public func shutDown() async { await partitions.shutDown() }
+    public func shutDown() async { await playCounter.shutDown { await partitions.shutDown() } }
 
     // MARK: What follows from the domain's events
+
+    private func follow(_ changes: ChangeKinds) {
+        if !changes.isDisjoint(with: [.library, .stickers]) { followRecords() }
+        if !changes.isDisjoint(with: [.queue, .player, .options]) { autoplayer.refillQueues() }
+    }
+
+    /// For when the filters that are kept may match other songs.
+    private func followRecords() {
+        smartPlaylists.reviewSoon()
+        autoplayer.refillQueues()
+    }
+
+    private func finishScanJob() async {
+        await playlistUpkeep.followMoves()
+        do { try await partitions.refreshAlbums() } catch {
+            Log.warning("album shuffle cannot follow the library: \(error)")
+        }
+    }
 
     private func handle(_ event: ScanScheduler.Event) {
         switch event {
@@ -134,15 +178,24 @@ import UserData
         switch event {
         case .changed(let changes, let partition):
             events.announce(changes, in: partition)
+            if changes.contains(.player) { notePlayerChange(in: partition) }
         case .playback(let event, let partition):
             Log.debug("player \(partition): \(event)")
             if case .ended(let heard, let reason) = event.kind, heard > .zero || reason == .finished {
                 Log.info("player: played \"\(event.song.uri)\"")
             }
+            playCounter.handle(event, in: partition)
+            autoplayer.handle(event, in: partition)
             events.announce(event, in: partition)
         case .listChanged:
+            autoplayer.forgetDeletedPartitions()
             events.announce(.partitions)
         }
+    }
+
+    private func notePlayerChange(in partition: PartitionName) {
+        playCounter.watch(partition)
+        if let song = partitions.player(named: partition)?.state.soundingSong { scrobbler?.announce(playing: song) }
     }
 
     private func refreshOfflineCopies() {

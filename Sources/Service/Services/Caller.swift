@@ -64,7 +64,9 @@ import Sources
     /// Makes one change of all that `body` does to players and outputs, and returns once that has been saved.
     /// A door calls this before it acknowledges a request, so that no crash loses what it has acknowledged.
     public func commit<Result>(_ body: () throws -> Result) async rethrows -> Result {
-        try await backend.partitions.commit(body)
+        let result = try await backend.partitions.commit(body)
+        await backend.autoplayer.waitIfEmpty(player)
+        return result
     }
 
     @discardableResult

@@ -14,6 +14,9 @@ import Playback
         let hear: @Loop (Event) -> Void
     }
 
+    /// Lets the server's own parts follow what has changed.
+    var onChange: @Loop (ChangeKinds) -> Void = { _ in }
+
     private var listeners: [ObjectIdentifier: Listener] = [:]
 
     func add(_ caller: Caller, onEvent: @escaping @Loop (Event) -> Void) {
@@ -28,7 +31,9 @@ import Playback
 
     /// Without a partition, the news concerns all of them.
     func announce(_ changes: ChangeKinds, in partition: PartitionName? = nil) {
-        if !changes.isEmpty { send(.changed(changes), to: partition) }
+        guard !changes.isEmpty else { return }
+        send(.changed(changes), to: partition)
+        onChange(changes)
     }
 
     func announce(_ event: PlaybackEvent, in partition: PartitionName) { send(.playback(event), to: partition) }

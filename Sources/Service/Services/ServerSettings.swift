@@ -8,6 +8,7 @@ public struct ServerSettings: Sendable {
     public let limits: Limits
     public let library: LibrarySettings
     public let sound: SoundSettings
+    let listening: ListeningSettings
     /// The sources of the configuration. Clients may mount more.
     let sources: [Source]
     let playlistFolder: FilePath
@@ -18,13 +19,15 @@ public struct ServerSettings: Sendable {
     public let searchFolding: Folding
 
     public init(
-        access: AccessRules, limits: Limits, library: LibrarySettings, sound: SoundSettings, sources: [Source],
+        access: AccessRules, limits: Limits, library: LibrarySettings, sound: SoundSettings,
+        listening: ListeningSettings, sources: [Source],
         playlistFolder: FilePath, savesAbsolutePaths: Bool, searchFolding: Folding, sharesPlaylistsWithMPD: Bool
     ) {
         self.access = access
         self.limits = limits
         self.library = library
         self.sound = sound
+        self.listening = listening
         self.sources = sources
         self.playlistFolder = playlistFolder
         self.savesAbsolutePaths = savesAbsolutePaths

@@ -1,7 +1,7 @@
 import Model
 import Platform
 
-/// The blocks that each add a source, a partition or an output.
+/// The blocks that each add a source, a partition, an output or the scrobbler.
 extension ConfigBuilder {
     mutating func addSource(_ block: ConfigEntry) throws {
         guard let name = block["name"]?.value, let path = block["path"] else {
@@ -25,6 +25,30 @@ extension ConfigBuilder {
             throw ConfigurationError("the block needs a name, as in name \"kitchen\"")
         }
         configuration.partitions.append((name, block.origin))
+    }
+
+    /// No error quotes a value, since the token may be in the wrong line.
+    mutating func useScrobbler(_ block: ConfigEntry) throws {
+        guard configuration.listening.scrobbler == nil else { throw ConfigurationError("there can be only one") }
+        guard block.block?.allSatisfy({ $0.name == "url" || $0.name == "token" }) == true else {
+            throw ConfigurationError("the block takes only a url and a token")
+        }
+        func isWord(_ text: Bytes) -> Bool {
+            !text.isEmpty && text.isASCII && !text.contains(where: \.isSpaceOrControl)
+        }
+        guard let token = block["token"]?.value.trimmed, isWord(token) else {
+            throw ConfigurationError("the block needs a token, which has no spaces")
+        }
+        var url = block["url"]?.value.trimmed ?? "https://api.listenbrainz.org"
+        guard url.urlScheme == "http" || url.urlScheme == "https", isWord(url) else {
+            throw ConfigurationError("the url must start with https:// or http://, and have no spaces")
+        }
+        // Other programs ask for the address with more of its path.
+        for ending: Bytes in ["/", "/submit-listens", "/1"]
+        where url.hasSuffix(ending) && url.droppingLast(ending.count).urlScheme != nil {
+            url = url.droppingLast(ending.count)
+        }
+        configuration.listening.scrobbler = ScrobblerSettings(url: URI(url), token: token)
     }
 
     mutating func addOutput(_ block: ConfigEntry) throws {

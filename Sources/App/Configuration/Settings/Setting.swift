@@ -11,7 +11,7 @@ struct Setting: Sendable {
     let isBlock: Bool
     let apply: Effect
 
-    static let all: [Setting] = folders + network + access + limits + behaviour + sound + withoutEffect
+    static let all: [Setting] = folders + network + access + limits + behaviour + sound + listening + withoutEffect
 
     private static let kibibyte: Int = 1 << 10
     private static let mebibyte: Int = 1 << 20
@@ -93,6 +93,17 @@ struct Setting: Sendable {
         block("resampler") { try $0.useResampler($1) },
     ]
 
+    private static let listening: [Setting] = [
+        value("play_counts") { $0.configuration.listening.countsPlays = try $1.flag() },
+        value("random_mode") {
+            $0.configuration.listening.randomMode = try $1.choice(["song": .song, "album": .album])
+        },
+        value("autoplay") { $0.configuration.listening.autoplay.mode = try $1.choice(autoplayModes, advertised: 4) },
+        value("autoplay_filter") { $0.configuration.listening.autoplay.filter = try FilterText(parsing: [$1.value]) },
+        value("resume_playback") { $0.configuration.listening.resuming = try $1.choice(resumingModes, advertised: 3) },
+        block("scrobbler") { try $0.useScrobbler($1) },
+    ]
+
     /// MPD's other settings, current and obsolete.
     static let withoutEffect: [Setting] =
         ignoredValues.map { value($0, ignore) } + ignoredBlocks.map { block($0, ignore) }
@@ -111,6 +122,14 @@ struct Setting: Sendable {
 
     private static var replayGainModes: KeyValuePairs<Bytes, ReplayGainMode> {
         ["off": .off, "track": .track, "album": .album, "auto": .auto]
+    }
+
+    private static var autoplayModes: KeyValuePairs<Bytes, Autoplay.Mode> {
+        ["off": .off, "songs": .songs, "albums": .albums, "similar": .similar, "no": .off]
+    }
+
+    private static var resumingModes: KeyValuePairs<Bytes, ListeningSettings.Resuming> {
+        ["spoken": .spoken, "all": .all, "off": .none, "no": .none]
     }
 
     private static var mixerTypes: KeyValuePairs<Bytes, Bytes> {

@@ -61,6 +61,11 @@ struct FFmpegCodec: Codec {
             ? locator.comments() : Self.demuxer(of: locator).comments(text: file.source.text)
     }
 
+    func framedLyrics(of file: AudioFile) throws -> [Lyrics] {
+        let locator = try TagLocator(of: file)
+        return try (locator.id3 + (locator.outerTags?.id3v2 ?? [])).flatMap { try $0.lyrics { nil } }
+    }
+
     func picture(of file: AudioFile) throws -> Picture? {
         let locator = try TagLocator(of: file)
         var choice = PictureChoice()

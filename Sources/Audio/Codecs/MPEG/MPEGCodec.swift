@@ -24,6 +24,16 @@ struct MPEGCodec: Codec {
 
     func comments(of file: AudioFile) throws -> [Comment] { try OuterTags(of: file).comments() }
 
+    func framedLyrics(of file: AudioFile) throws -> [Lyrics] {
+        let outer = try OuterTags(of: file)
+        return try outer.id3v2.flatMap { tag in
+            try tag.lyrics {
+                let header = try MPEGStream(in: file, within: outer.content).header
+                return header.format.seconds(frames: header.frameCount)
+            }
+        }
+    }
+
     func picture(of file: AudioFile) throws -> Picture? {
         var choice = PictureChoice()
         try OuterTags(of: file).offerPictures(to: &choice)

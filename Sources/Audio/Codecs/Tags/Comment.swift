@@ -8,4 +8,8 @@ struct Comment: Equatable {
 
     /// The key, in lower case, of a cue sheet that is kept inside its audio file.
     static let cueSheetKey: Bytes = "cuesheet"
+    private static let lyricsKeys: Set<Bytes> = ["lyrics", "syncedlyrics", "unsyncedlyrics", "unsynced lyrics", "uslt"]
+
+    /// A key may end in a language, as `lyrics-eng` does.
+    var holdsLyrics: Bool { Self.lyricsKeys.contains((key.cut(at: "-")?.before ?? key).lowercasedASCII) }
 }

@@ -5,10 +5,17 @@ import Text
 /// One item of an ID3v2 tag. Its content is read only when asked for.
 struct ID3Frame {
     /// The encodings that a frame's first byte can name.
-    private enum Encoding: UInt8 {
+    enum Encoding: UInt8 {
         case latin1, utf16, utf16BigEndian, utf8
 
         var unitSize: Int { self == .utf16 || self == .utf16BigEndian ? 2 : 1 }
+
+        /// Where the zero is that ends a text.
+        func end(ofTextIn content: Bytes, from start: Int) -> Int? {
+            stride(from: start, to: content.count, by: unitSize).first {
+                content.bigEndian(at: $0, width: unitSize) == 0
+            }
+        }
     }
 
     /// Three characters in version 2.2, and four since.
@@ -62,16 +69,13 @@ struct ID3Frame {
         let content = try content(limit: Picture.sizeLimit)
         let typeStart = 1
         let hasShortType = id.count == 3
-        guard let unitSize = Encoding(rawValue: content.byte(at: 0))?.unitSize,
+        guard let encoding = Encoding(rawValue: content.byte(at: 0)),
             let typeEnd = hasShortType ? typeStart + 3 : content.offset(of: "\0", from: typeStart)
         else { return nil }
         let kindOffset = hasShortType ? typeEnd : typeEnd + 1
-        let descriptionEnd = stride(from: kindOffset + 1, to: content.count, by: unitSize).first { offset in
-            content.bigEndian(at: offset, width: unitSize) == 0
-        }
-        guard let descriptionEnd else { return nil }
+        guard let descriptionEnd = encoding.end(ofTextIn: content, from: kindOffset + 1) else { return nil }
         return EmbeddedPicture(
-            data: content.part(from: descriptionEnd + unitSize),
+            data: content.part(from: descriptionEnd + encoding.unitSize),
             declaredType: content.part(from: typeStart, count: typeEnd - typeStart),
             isFrontCover: content.byte(at: kindOffset) == EmbeddedPicture.frontCoverKind)
     }

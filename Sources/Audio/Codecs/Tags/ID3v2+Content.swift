@@ -11,8 +11,8 @@ extension ID3v2 {
         case comment, userText, fileID, picture, year, dayAndMonth, time, volume, compilation, podcast
     }
 
-    /// The size of the language code before the texts of a comment.
-    private static let languageSize: Int = 3
+    /// The size of the language code before the texts of a comment or of lyrics.
+    static let languageSize: Int = 3
     /// What the file id of a MusicBrainz recording starts with.
     private static let musicBrainzOwner: Bytes = "http://musicbrainz.org\0"
 

@@ -16,7 +16,7 @@ struct OuterTags {
 
     /// The part of the file that is no tag.
     private(set) var content: Range<Int>
-    private var id3v2: [ID3v2]
+    private(set) var id3v2: [ID3v2]
     private var ape: [APETag] = []
     private var id3v1: ID3v1?
 

@@ -61,6 +61,9 @@ public final class Engine: Sendable {
     /// Takes the options for ReplayGain, crossfade and MixRamp.
     public func setOptions(_ options: PlaybackOptions) { timeline.change { $0.setOptions(options) } }
 
+    /// Turns down all outputs, from one to zero, and leaves their volumes alone.
+    public func setFadeLevel(_ level: Double) { timeline.change { $0.gainPolicy.fadeLevel = level } }
+
     /// Cuts what is sounding, forgets the next track, and starts at the sample nearest to `start`.
     /// This is also the way to seek.
     public func play(_ track: Track, from start: TimeSpan, paused: Bool) {

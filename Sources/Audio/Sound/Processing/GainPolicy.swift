@@ -23,8 +23,12 @@ struct GainPolicy: Sendable {
 
     let settings: SoundSettings
     var options: PlaybackOptions = PlaybackOptions()
+    /// Below one while all sound fades out.
+    var fadeLevel: Double = 1
 
     /// The factor for a song's samples.
+    func factor(for loudness: Loudness) -> Double { replayGain(for: loudness) * fadeLevel }
+
     func replayGain(for loudness: Loudness) -> Double {
         guard options.replayGain != .off else { return 1 }
         guard let gain = taggedGain(in: loudness.gain) else { return amplitude(decibels: settings.missingPreamp) }
@@ -51,7 +55,8 @@ struct GainPolicy: Sendable {
     private func taggedGain(in tags: ReplayGain) -> Gain? {
         let track = tags.trackGain.map { Gain(decibels: $0, peak: tags.trackPeak ?? tags.albumPeak) }
         let album = tags.albumGain.map { Gain(decibels: $0, peak: tags.albumPeak ?? tags.trackPeak) }
-        let prefersTrack = options.replayGain == .track || (options.replayGain == .auto && options.isRandom)
+        let shufflesSongs = options.isRandom && !options.shufflesAlbums
+        let prefersTrack = options.replayGain == .track || (options.replayGain == .auto && shufflesSongs)
         return prefersTrack ? track ?? album : album ?? track
     }
 

@@ -18,6 +18,10 @@ public enum CountingSticker {
     /// When the last play began, in seconds since 1970.
     public static let lastPlayed: Bytes = "lastPlayed"
     public static let lastSkipped: Bytes = "lastSkipped"
+
+    public static let ofPlay: Set<Bytes> = [playCount, lastPlayed]
+    public static let ofSkip: Set<Bytes> = [skipCount, lastSkipped]
+    public static let all: Set<Bytes> = ofPlay.union(ofSkip)
 }
 
 /// What a sticker is stored under.

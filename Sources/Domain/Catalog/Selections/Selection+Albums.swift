@@ -32,7 +32,8 @@ extension Selection {
         let items = sorted.within(window).map { albums[Int($0.row)] }.map { album in
             let tags = table.tags[Int(album.id.number)]
             return BrowsePage.Item(
-                song: album.song, artist: tags[.albumArtist] ?? "", album: (album.id, tags[.album]), count: album.count)
+                song: album.song, artist: tags[.albumArtist] ?? "", album: (album.id, tags[.album] ?? tags[.name]),
+                count: album.count)
         }
         return BrowsePage(total: albums.count, items: items)
     }

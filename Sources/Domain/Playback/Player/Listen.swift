@@ -7,16 +7,22 @@ struct Listen {
     let song: Song
     /// Where in the song playback was last seen to be.
     var position: TimeSpan
+    /// Whether its song is to go on from where it is left.
+    let keepsBookmark: Bool
+    /// The position that needs no new bookmark. A player that stands still must not undo what another has heard.
+    var bookmarked: TimeSpan?
 
     /// Where playback began or last landed after a seek.
     private var stretchStart: TimeSpan
     /// The time heard before that.
     private var heardEarlier: TimeSpan = .zero
 
-    init(of track: LoadedTrack, from position: TimeSpan) {
+    init(of track: LoadedTrack, from position: TimeSpan, keepsBookmark: Bool) {
         entry = track.entry.id
         song = track.song
         self.position = position
+        self.keepsBookmark = keepsBookmark
+        bookmarked = position
         stretchStart = position
     }
 

@@ -8,13 +8,19 @@ public struct SongAccess: Sendable {
     let lookUp: @Loop (SongReference) throws -> Song
     /// Called on a decoder's thread. May block.
     let locate: @Sendable (Song) throws -> AudioLocation
+    let bookmark: @Loop (SongID) throws -> TimeSpan?
+    let albums: @Loop () async throws -> AlbumMap
 
     public init(
         lookUp: @escaping @Loop (SongReference) throws -> Song,
-        locate: @escaping @Sendable (Song) throws -> AudioLocation
+        locate: @escaping @Sendable (Song) throws -> AudioLocation,
+        bookmark: @escaping @Loop (SongID) throws -> TimeSpan?,
+        albums: @escaping @Loop () async throws -> AlbumMap
     ) {
         self.lookUp = lookUp
         self.locate = locate
+        self.bookmark = bookmark
+        self.albums = albums
     }
 }
 
@@ -29,24 +35,35 @@ public struct SongAccess: Sendable {
 
     let engine: Engine
     private let songs: SongAccess
+    /// Makes a change that no client has asked for.
+    private let act: @Loop ((inout PlayerState) -> Void) -> Void
     private var outageTimer: Loop.Timer?
+    private var fadeTimer: Loop.Timer?
+    private var fadeLevel: Double = 1
     private var timePlayedEarlier: TimeSpan = .zero
     private var playingSince: Instant?
 
     init(
-        name: PartitionName, songs: SongAccess, lengthLimit: Int, sound: SoundSettings,
-        report: @escaping @Loop (Engine.Event) -> Void
+        name: PartitionName, songs: SongAccess, bookmarks: Bookmarks, lengthLimit: Int, sound: SoundSettings,
+        act: @escaping @Loop ((inout PlayerState) -> Void) -> Void
     ) {
         self.name = name
         self.songs = songs
-        engine = Engine(settings: sound) { event in Loop.spawn { report(event) } }
+        self.act = act
+        engine = Engine(settings: sound) { event in Loop.spawn { act { $0.handle(event) } } }
         state = PlayerState(
-            lengthLimit: lengthLimit,
+            lengthLimit: lengthLimit, bookmarks: bookmarks,
             lookUpSong: { reference in try Loop.assumeIsolated { try songs.lookUp(reference) } })
     }
 
     /// How long it has been playing since the server started.
     public var timePlayed: TimeSpan { timePlayedEarlier + (playingSince.map { .now - $0 } ?? .zero) }
+
+    /// How much has been heard since the song that plays has started.
+    public var timeHeard: TimeSpan {
+        observeEngine()
+        return state.listen?.heard ?? .zero
+    }
 
     public var status: PlayerStatus {
         func place(_ position: Int) -> PlayerStatus.Place {
@@ -55,7 +72,7 @@ public struct SongAccess: Sendable {
         return PlayerStatus(
             partition: name, playback: state.playback, options: state.options, queueVersion: state.queue.version,
             queueLength: state.queue.count, lastPlaylist: state.lastPlaylist, current: state.queue.current.map(place),
-            next: state.nextPosition.map(place), progress: progress, error: state.error)
+            next: state.nextPosition.map(place), progress: progress, error: state.error, sleepTimer: state.sleepTimer)
     }
 
     /// The library knows a song's length and format before the decoder has opened it.
@@ -97,12 +114,32 @@ public struct SongAccess: Sendable {
             playingSince = isPlaying ? .now : nil
         }
 
+        followSleepTimer()
+
         if !state.isAwaitingOutputs {
             outageTimer.take()?.cancel()
         } else if outageTimer == nil {
             outageTimer = Loop.after(Self.timeToAwaitOutputs) { [weak self] in self?.change { $0.stopAwaitingOutputs() }
             }
         }
+    }
+
+    /// Sets the level of the fade, and waits for its next step.
+    private func followSleepTimer() {
+        fadeTimer.take()?.cancel()
+        let timeLeft = timeUntilSleep
+        let level = timeLeft.map(SleepTimer.level) ?? 1
+        if exchange(&fadeLevel, with: level) != level { engine.setFadeLevel(level) }
+        guard let timeLeft else { return }
+        fadeTimer = Loop.after(max(timeLeft - SleepTimer.fadeTime, SleepTimer.fadeStep)) { [weak self] in
+            self?.act { if case .at(let time) = $0.sleepTimer, time <= .now { $0.fallAsleep() } }
+        }
+    }
+
+    private var timeUntilSleep: TimeSpan? {
+        if case .at(let time) = state.sleepTimer { return time - .now }
+        guard state.sleepsAfterThisSong, state.playback == .play, let progress else { return nil }
+        return progress.duration.map { $0 - progress.elapsed }
     }
 
     private func run(_ command: EngineCommand) {

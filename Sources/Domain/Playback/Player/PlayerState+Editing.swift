@@ -62,6 +62,7 @@ extension PlayerState {
     public mutating func remove(_ range: Range<Int>) throws {
         let range = try queue.existing(range)
         if playback != .stop, let current = queue.current, range.contains(current) {
+            queue.arrange()
             let survivor = queue.order.afterRemoving(range, with: options)
             if let survivor, playback == .play {
                 try start(survivor, by: .onward, because: .removed)

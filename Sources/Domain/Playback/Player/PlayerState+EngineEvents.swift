@@ -51,7 +51,8 @@ extension PlayerState {
     /// The engine has gone on into the cued track by itself.
     private mutating func didAdvance(to token: TrackToken) throws {
         // The queue may have changed while this news was on its way.
-        guard let track = cued, track.token == token, let position = queue.order.afterFinishing(with: options),
+        guard let track = cued, track.token == token, !sleepsAfterThisSong,
+            let position = queue.order.afterFinishing(with: options),
             queue.entries[position].id == track.entry.id
         else { return try didEnd() }
         let finished = queue.current
@@ -68,6 +69,7 @@ extension PlayerState {
         let finished = queue.current
         let successor = queue.order.afterFinishing(with: options)
         let isPaused = pausesAfterThisSong
+        if sleepsAfterThisSong { setSleepTimer(nil) }
         noteFinishedSong()
         try moveOn(to: successor, isPaused: isPaused, because: .finished)
         consume(finished)

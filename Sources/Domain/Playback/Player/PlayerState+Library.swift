@@ -15,6 +15,12 @@ extension PlayerState {
         cueSuccessor()
     }
 
+    mutating func follow(_ map: AlbumMap) {
+        albums = map
+        queue.follow(map)
+        cueSuccessor()
+    }
+
     /// The cued song may have moved. It keeps its token, since the engine may have joined it on already.
     private mutating func reopen(_ track: LoadedTrack) {
         guard let song = try? lookUpSong(track.entry.reference).limited(to: track.entry.range) else { return }

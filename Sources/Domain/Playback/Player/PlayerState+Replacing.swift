@@ -66,7 +66,7 @@ extension PlayerState {
         replaceEntries(with: snapshot.entries, from: snapshot.lastPlaylist)
         queue.select(snapshot.current, by: .jump)
         // A new shuffle puts the entries that have a priority first.
-        queue.setRandom(options.isRandom)
+        beginPass()
         guard snapshot.playback != .stop, let position = snapshot.current else { return stop() }
         try startInNewQueue(position, at: snapshot.elapsed, isPaused: snapshot.playback == .pause)
     }

@@ -20,15 +20,19 @@ public struct PlayerState {
     public internal(set) var error: String?
     /// The playlist that was last loaded into the queue; empty if there is none.
     public internal(set) var lastPlaylist: URI = .root
+    public internal(set) var sleepTimer: SleepTimer?
 
     let lengthLimit: Int
     let lookUpSong: (SongReference) throws -> Song
+    let bookmarks: Bookmarks
+    /// Empty until something needs it.
+    var albums: AlbumMap = AlbumMap()
 
     /// Nil while stopped.
     private(set) var playing: LoadedTrack?
     /// What the engine has been told comes after `playing`.
     var cued: LoadedTrack?
-    private(set) var listen: Listen?
+    var listen: Listen?
     /// Whether what plays is a stream without an end.
     private(set) var isEndless: Bool = false
     /// Whether it is paused only because no output works, and goes on when one does.
@@ -41,6 +45,8 @@ public struct PlayerState {
     var resumePoint: TimeSpan?
     /// The entry that stays in sight although its song has vanished, because it is the one playing.
     var sparedEntry: EntryID?
+    /// Whether it has stopped only for lack of songs, and goes on when autoplay brings some.
+    var hasRunOut: Bool = false
 
     var commands: [EngineCommand] = []
     var changes: ChangeKinds = []
@@ -48,7 +54,11 @@ public struct PlayerState {
     private var announcedQueueVersion: UInt32
     private var lastToken: TrackToken = 0
 
-    init(queue: Queue = Queue(), lengthLimit: Int, lookUpSong: @escaping (SongReference) throws -> Song) {
+    init(
+        queue: Queue = Queue(), lengthLimit: Int, bookmarks: Bookmarks = Bookmarks(),
+        lookUpSong: @escaping (SongReference) throws -> Song
+    ) {
+        self.bookmarks = bookmarks
         self.queue = queue
         self.lengthLimit = lengthLimit
         self.lookUpSong = lookUpSong
@@ -58,8 +68,11 @@ public struct PlayerState {
     /// The position that clients are told is next.
     public var nextPosition: Int? { queue.order.announcedNext(with: options) }
 
-    /// Whether single mode has playback pause when this song is over.
-    var pausesAfterThisSong: Bool { options.single != .off && !options.repeats }
+    /// Nil while paused or stopped.
+    public var soundingSong: Song? { playback == .play ? playing?.song : nil }
+
+    /// Whether single mode or the sleep timer has playback pause when this song is over.
+    var pausesAfterThisSong: Bool { (options.single != .off && !options.repeats) || sleepsAfterThisSong }
 
     // MARK: Transport
 
@@ -71,7 +84,9 @@ public struct PlayerState {
             try start(position, by: .jump)
         } else if playback != .stop {
             setPaused(false)
-        } else if let position = queue.current ?? queue.order.first {
+        } else {
+            if queue.current == nil { queue.arrange() }
+            guard let position = queue.current ?? queue.order.first else { return runOut() }
             try start(position, by: .jump)
         }
     }
@@ -90,12 +105,14 @@ public struct PlayerState {
     public mutating func next() throws {
         guard playback != .stop else { throw Failure.notPlaying }
         clearError()
+        queue.arrange()
         let skipped = queue.current
         try moveOn(to: queue.order.afterSkipping(with: options), isPaused: false, because: .skipped)
         consume(skipped)
     }
 
     public mutating func previous() throws {
+        queue.arrange()
         guard playback != .stop, let position = queue.order.afterGoingBack(with: options) else {
             throw Failure.notPlaying
         }
@@ -109,6 +126,7 @@ public struct PlayerState {
         guard position != queue.current || !isEndless else { throw Failure(.notPossible, "Not seekable") }
         clearError()
         try start(position, by: .jump, at: time, isPaused: playback == .pause)
+        listen?.bookmarked = nil
     }
 
     public mutating func seekCurrent(to time: TimeSpan) throws {
@@ -127,8 +145,10 @@ public struct PlayerState {
 
     public mutating func setOptions(_ new: PlaybackOptions) {
         guard new != options else { return }
-        if new.isRandom != options.isRandom { queue.setRandom(new.isRandom) }
-        options = new
+        let old = exchange(&options, with: new)
+        if new.isRandom != old.isRandom || new.shufflesAlbums != old.shufflesAlbums { beginPass() }
+        if new.autoplay != old.autoplay { fruitlessSongs = 0 }
+        if new.autoplay.mode == .off { hasRunOut = false }
         commands.append(.setOptions(new))
         changes.insert(.options)
     }
@@ -152,6 +172,7 @@ public struct PlayerState {
     }
 
     mutating func cueSuccessor() {
+        queue.arrange()
         guard playback != .stop, resumePoint == nil else { return }
         let position = pausesAfterThisSong ? nil : queue.order.afterFinishing(with: options)
         let entry = position.map { queue.entries[$0] }
@@ -159,28 +180,33 @@ public struct PlayerState {
         guard !isCuedAlready else { return }
         // A song that cannot be looked up now is tried again when its turn comes.
         cued = try? position.map { try loadTrack(at: $0) }
+        // The engine can join on only a song's very start.
+        if cued.flatMap(bookmark) != nil { cued = nil }
         commands.append(.setNext(cued))
     }
 
     // MARK: Steps that requests and events share
 
-    /// Plays the entry at a position. Without a time it starts afresh, which uses up its priority.
+    mutating func beginPass() { queue.setRandom(options.isRandom, albums: options.shufflesAlbums ? albums : nil) }
+
+    /// Plays the entry at a position. Without a time it starts afresh or at its bookmark, which uses up its priority.
     /// `reason` is why the song before it ends, where the caller knows better than "skipped" or "restarted".
     mutating func start(
         _ position: Int, by step: PlayOrder.Step, at time: TimeSpan? = nil, isPaused: Bool = false,
         because reason: PlaybackEvent.EndReason? = nil
     ) throws {
         let track = try loadTrack(at: position)
-        let from = time.map { Self.clamp($0, toSongLasting: track.song.duration) } ?? .zero
+        let isSameEntry = listen?.entry == track.entry.id
+        let isSeek = isSameEntry && time != nil
+        if !isSeek { endListen(because: reason ?? (isSameEntry ? .restarted : .skipped)) }
+
+        let from = Self.clamp(time ?? bookmark(in: track) ?? .zero, toSongLasting: track.song.duration)
         commands.append(.play(track, from: from, isPaused: isPaused))
         if time == nil { queue.setPriority(0, ofPlayed: position) }
-
-        let isSameEntry = listen?.entry == track.entry.id
-        if isSameEntry, time != nil {
+        if isSeek {
             listen?.seek(to: from)
             emit(.seeked(to: from))
         } else {
-            endListen(because: reason ?? (isSameEntry ? .restarted : .skipped))
             beginListen(to: track, from: from)
         }
         makeCurrent(track, at: position, by: step)
@@ -192,9 +218,11 @@ public struct PlayerState {
         if let position { return try start(position, by: .onward, isPaused: isPaused, because: reason) }
         stop(because: reason)
         queue.select(nil, by: .onward)
+        if !isPaused { runOut() }
     }
 
     mutating func stop(because reason: PlaybackEvent.EndReason) {
+        hasRunOut = false
         guard playback != .stop else { return }
         commands.append(.stop)
         endListen(because: reason)
@@ -232,16 +260,18 @@ public struct PlayerState {
     mutating func enter(_ newState: PlaybackState) {
         playback = newState
         isAwaitingOutputs = false
+        hasRunOut = false
         changes.insert(.player)
     }
 
     mutating func beginListen(to track: LoadedTrack, from position: TimeSpan) {
-        listen = Listen(of: track, from: position)
+        listen = Listen(of: track, from: position, keepsBookmark: keepsBookmark(track))
         emit(.started(at: position))
     }
 
     mutating func endListen(because reason: PlaybackEvent.EndReason) {
         guard let heard = listen?.heard else { return }
+        if reason == .finished { removeBookmark() } else { noteBookmark() }
         emit(.ended(heard: heard, reason: reason))
         listen = nil
     }

@@ -30,4 +30,5 @@ public struct PlayerStatus: Sendable {
     /// Nil while stopped.
     public let progress: Progress?
     public let error: String?
+    public let sleepTimer: SleepTimer?
 }

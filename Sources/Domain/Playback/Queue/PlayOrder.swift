@@ -37,6 +37,11 @@ struct PlayOrder: Sendable {
         return AnySequence(shuffled.upcoming.lazy.map(Int.init))
     }
 
+    /// The positions that have had their turn before the current one, the earliest first.
+    var past: AnySequence<Int> {
+        shuffled.map { AnySequence($0.past.lazy.map(Int.init)) } ?? AnySequence(0..<(current ?? count))
+    }
+
     /// The position after the current one.
     var following: Int? {
         guard let current else { return nil }
@@ -95,9 +100,18 @@ struct PlayOrder: Sendable {
         shuffled?.select(position, by: step, entries: entries, using: &generator)
     }
 
-    mutating func setRandom(_ isRandom: Bool, entries: [QueueEntry]) {
-        shuffled = isRandom ? ShuffledOrder(entries: entries, current: current, using: &generator) : nil
+    /// With `albums`, random mode plays them whole.
+    mutating func setRandom(_ isRandom: Bool, albums: AlbumMap? = nil, entries: [QueueEntry]) {
+        shuffled = isRandom ? ShuffledOrder(entries: entries, current: current, albums: albums, using: &generator) : nil
     }
+
+    /// In random mode, has all other entries count as played.
+    mutating func passOver(allBut positions: Range<Int>) { shuffled?.passOver(allBut: positions) }
+
+    mutating func follow(_ albums: AlbumMap) { shuffled?.follow(albums) }
+
+    /// While albums are played whole, this must come between a change and a question about what is to come.
+    mutating func arrange(entries: [QueueEntry]) { shuffled?.arrange(entries: entries, using: &generator) }
 
     mutating func didInsert(_ added: Range<Int>, entries: [QueueEntry]) {
         let isAppended = added.upperBound == entries.count

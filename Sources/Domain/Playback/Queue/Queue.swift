@@ -210,7 +210,15 @@ public struct Queue: Sendable {
 
     // MARK: The order of play
 
-    mutating func setRandom(_ isRandom: Bool) { order.setRandom(isRandom, entries: entries) }
+    mutating func setRandom(_ isRandom: Bool, albums: AlbumMap? = nil) {
+        order.setRandom(isRandom, albums: albums, entries: entries)
+    }
+
+    mutating func passOver(allBut positions: Range<Int>) { order.passOver(allBut: positions) }
+
+    mutating func follow(_ albums: AlbumMap) { order.follow(albums) }
+
+    mutating func arrange() { order.arrange(entries: entries) }
 
     mutating func select(_ position: Int?, by step: PlayOrder.Step) {
         absentCurrent = nil

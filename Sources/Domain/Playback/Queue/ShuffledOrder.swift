@@ -8,8 +8,13 @@ struct ShuffledOrder: Sendable {
     private var played: Int = 0
     /// What the next pass starts with. It is drawn when the last turn begins, so that it can follow without a gap.
     private var opener: Int?
+    /// Nil unless albums are played whole.
+    private var albums: AlbumOrder?
+    /// Whether `albums` has yet to sort what is to come. That waits, so that a run of changes costs one sort.
+    private var isUnarranged: Bool = true
 
-    init(entries: [QueueEntry], current: Int?, using generator: inout SeededGenerator) {
+    init(entries: [QueueEntry], current: Int?, albums map: AlbumMap?, using generator: inout SeededGenerator) {
+        albums = map.map { AlbumOrder(map: $0, using: &generator) }
         positions = Array(0..<Int32(entries.count)).shuffled(using: &generator)
         if let current, let place = positions.firstIndex(of: Int32(current)) {
             positions.swapAt(0, place)
@@ -21,10 +26,13 @@ struct ShuffledOrder: Sendable {
     var first: Int? { opener ?? positions.first.map(Int.init) }
     var last: Int? { positions.last.map(Int.init) }
     var upcoming: ArraySlice<Int32> { positions[played...] }
+    var past: ArraySlice<Int32> { positions[..<max(0, played - 1)] }
     var preceding: Int? { played > 1 ? Int(positions[played - 2]) : nil }
 
     /// New entries get random places among those without a priority that are still to come.
     mutating func add(_ added: some Sequence<Int>, entries: [QueueEntry], using generator: inout SeededGenerator) {
+        isUnarranged = true
+        guard albums == nil else { return positions += added.map(Int32.init) }
         let start = upcoming.firstIndex { entries[Int($0)].priority == 0 } ?? positions.count
         for position in added {
             positions.append(Int32(position))
@@ -32,19 +40,36 @@ struct ShuffledOrder: Sendable {
         }
     }
 
+    mutating func passOver(allBut kept: Range<Int>) { played = positions.partition { kept.contains(Int($0)) } }
+
+    mutating func follow(_ map: AlbumMap) {
+        albums?.map = map
+        isUnarranged = true
+    }
+
+    /// Sorts what is to come by albums, if they are played whole.
+    mutating func arrange(entries: [QueueEntry], using generator: inout SeededGenerator) {
+        guard let albums, exchange(&isUnarranged, with: false) else { return }
+        let current = played > 0 ? Int(positions[played - 1]) : nil
+        positions.replaceSubrange(played..., with: albums.sorted(upcoming, after: current, entries: entries))
+        lookAhead(entries: entries, using: &generator)
+    }
+
     mutating func reposition(_ newPosition: (Int) -> Int?) {
         played -= positions[..<played].count { newPosition(Int($0)) == nil }
         positions = positions.compactMap { newPosition(Int($0)).map(Int32.init) }
         opener = opener.flatMap(newPosition)
+        if upcoming.isEmpty { isUnarranged = true }
     }
 
     /// An entry that has been played gets another turn when its priority is raised.
     mutating func applyPriorities(raised: Set<Int>, entries: [QueueEntry]) {
-        let history = positions[..<max(0, played - 1)]
+        let history = past
         let again = history.filter { raised.contains(Int($0)) }
         let done = history.filter { !raised.contains(Int($0)) }
         positions = done + positions[history.endIndex...] + again
         played -= again.count
+        isUnarranged = true
         sortUpcoming(entries)
     }
 
@@ -54,7 +79,7 @@ struct ShuffledOrder: Sendable {
         // The usual step, to the first of those still to come, must not cost a search.
         let place = position.flatMap { upcoming.firstIndex(of: Int32($0)) ?? positions.firstIndex(of: Int32($0)) }
         guard let position, let place else {
-            self = ShuffledOrder(entries: entries, current: nil, using: &generator)
+            self = ShuffledOrder(entries: entries, current: nil, albums: albums?.map, using: &generator)
             return
         }
         let startsNewPass = step == .onward && place < played
@@ -62,13 +87,30 @@ struct ShuffledOrder: Sendable {
             played = place + 1
             sortUpcoming(entries)
         } else if startsNewPass {
-            self = ShuffledOrder(entries: entries, current: position, using: &generator)
+            self = ShuffledOrder(entries: entries, current: position, albums: albums?.map, using: &generator)
         } else {
             // The entry becomes the latest to have had its turn.
             if place >= played { played += 1 }
-            if place != played - 1 { positions.insert(positions.remove(at: place), at: played - 1) }
+            if place != played - 1 {
+                positions.insert(positions.remove(at: place), at: played - 1)
+                isUnarranged = true
+            }
         }
-        opener = upcoming.isEmpty ? positions.dropLast().randomElement(using: &generator).map(Int.init) : nil
+        if albums == nil || !isUnarranged { lookAhead(entries: entries, using: &generator) }
+    }
+
+    /// Notes what follows the current entry, in this pass or the next.
+    private mutating func lookAhead(entries: [QueueEntry], using generator: inout SeededGenerator) {
+        opener = nil
+        guard played > 0 else { return }
+        guard let map = albums?.map else {
+            if upcoming.isEmpty { opener = positions.dropLast().randomElement(using: &generator).map(Int.init) }
+            return
+        }
+        let leader = upcoming.lazy.map { entries[Int($0)] }.first { $0.priority == 0 }
+        albums?.leader = leader?.id
+        guard upcoming.isEmpty else { return }
+        opener = AlbumOrder(map: map, using: &generator).opener(after: Int(positions[played - 1]), entries: entries)
     }
 
     /// Brings those with a priority to the front, the highest first. The others keep their order.

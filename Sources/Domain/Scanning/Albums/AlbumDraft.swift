@@ -33,7 +33,7 @@ struct AlbumDraft {
         return songs.sorted { $0.position ?? last < $1.position ?? last }.map(\.id)
     }
 
-    /// The album's name and artists, with their sort forms.
+    /// The album's name and artists, with their sort forms. Without an album tag, `Name` is that of its folder.
     var tags: Tags {
         var tags = Tags()
         addName(to: &tags)
@@ -44,7 +44,7 @@ struct AlbumDraft {
     private func addName(to tags: inout Tags) {
         guard let typical = Self.largest(of: songs.filter { !$0.name.isEmpty }, by: \.name).first,
             let name = typical.tags[.album]
-        else { return tags.add(.album, home.uri.fileName) }
+        else { return tags.add(.name, home.uri.fileName) }
         let isSameOnAllDiscs = songs.allSatisfy { $0.tags[.album] == name }
         tags.add(.album, isSameOnAllDiscs ? name : AlbumSong.withoutDisc(name))
         tags.add(.albumSort, typical.tags[.albumSort] ?? "")

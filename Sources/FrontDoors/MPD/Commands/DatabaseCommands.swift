@@ -5,7 +5,7 @@ import Scanning
 import Services
 import Text
 
-/// Searching, browsing and updating the library.
+/// Searching, browsing, updating and correcting the library.
 enum DatabaseCommands {
     static let all: [Command] = [
         .alone("find", 1...Command.many, using: LibraryReader.self) { _, call in
@@ -33,6 +33,12 @@ enum DatabaseCommands {
         },
         .immediate("rescan", 0...1, using: LibraryUpdater.self) { updater, call in
             call.lines.line("updating_db", try updater.update(call.folderOrRoot, rereadingAll: true).number)
+        },
+        .alone("tagset", 3...3, using: TagCorrector.self) { corrector, call in
+            try await corrector.set(call[1].asTag(), to: call[2], at: call[0].asFolder)
+        },
+        .alone("tagreset", 1...2, using: TagCorrector.self) { corrector, call in
+            try await corrector.reset(call[optional: 1]?.asTag(), at: call[0].asFolder)
         },
     ]
 

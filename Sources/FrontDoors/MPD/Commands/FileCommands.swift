@@ -16,6 +16,20 @@ enum FileCommands {
         .alone("getfingerprint", 1...1, using: FileReader.self) { files, call in
             call.lines.line("chromaprint", try await files.fingerprint(of: URI(call[0])))
         },
+        .alone("lyrics", 1...1, using: FileReader.self) { files, call in
+            try await call.reply.stream(files.lyrics(of: URI(call[0])).lines) { line in
+                call.lines.line("line", line.text)
+                if let start = line.start { call.lines.line("start", start) }
+            }
+        },
+        .alone("chapters", 1...1, using: FileReader.self) { files, call in
+            try await call.reply.stream(files.chapters(of: URI(call[0])).enumerated()) { number, chapter in
+                call.lines.line("chapter", number)
+                call.lines.line("start", chapter.start)
+                call.lines.line("end", chapter.end)
+                if let title = chapter.title { call.lines.line("Title", title) }
+            }
+        },
         .alone("albumart", 2...2, using: FileReader.self) { files, call in
             guard let piece = try await piece(files, call, find: files.cover) else {
                 throw Failure(.missing, "No file exists")

@@ -3,7 +3,7 @@ import Platform
 import Playlists
 import Services
 
-/// Stored playlists, and playlist files.
+/// Stored and smart playlists, and playlist files.
 enum PlaylistCommands {
     static let all: [Command] = [
         .alone("listplaylists", 0...0, using: PlaylistReader.self, listStored),
@@ -44,7 +44,33 @@ enum PlaylistCommands {
             try await playlists.rename(call[0], to: call[1])
         },
         .alone("rm", 1...1, using: PlaylistEditor.self) { playlists, call in try await playlists.delete(call[0]) },
+
+        .alone("smartsave", 2...Command.many, using: PlaylistEditor.self, saveSmart),
+        .alone("smartinfo", 0...1, using: PlaylistReader.self, describeSmart),
     ]
+
+    /// `NAME FILTER [sort TYPE] [window START:END]`
+    @Loop private static func saveSmart(_ playlists: PlaylistEditor, _ call: CommandCall) async throws {
+        var rest = Array(call.arguments.dropFirst())
+        let window = try rest.takeOption("window")?.asRange()
+        let sort = rest.takeOption("sort")
+        try await playlists.save(
+            SmartPlaylist(name: call[0], filter: FilterText(parsing: rest), sort: sort, window: window))
+    }
+
+    /// `[NAME]`
+    @Loop private static func describeSmart(_ playlists: PlaylistReader, _ call: CommandCall) async throws {
+        let shown =
+            try await call.arguments.isEmpty ? playlists.smartPlaylists() : [playlists.smartPlaylist(named: call[0])]
+        try await call.reply.stream(shown) { playlist in
+            call.lines.line("playlist", playlist.name)
+            call.lines.line("filter", playlist.filter.text)
+            if let sort = playlist.sort { call.lines.line("sort", sort) }
+            guard let window = playlist.window else { return }
+            let end = window.upperBound == Bytes.openEnd ? "" : "\(window.upperBound)"
+            call.lines.line("window", text: "\(window.lowerBound):\(end)")
+        }
+    }
 
     @Loop static func listStored(_ playlists: PlaylistReader, _ call: CommandCall) async throws {
         try await call.reply.stream(playlists.storedPlaylists()) { playlist in

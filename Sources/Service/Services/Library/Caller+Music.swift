@@ -11,7 +11,7 @@ public enum MusicSource: Sendable {
     /// As `song`, or else all songs below a folder.
     case songOrFolder(URI)
     case query(SongQuery)
-    /// A stored playlist, or a playlist file by its URI; of its entries, those in the window.
+    /// A stored or smart playlist, or a playlist file by its URI; of its entries, those in the window.
     case playlist(URI, window: Range<Int>)
 }
 
@@ -78,6 +78,9 @@ extension Caller {
     }
 
     func items(ofPlaylist name: URI, window: Range<Int>) async throws -> [ResolvedItem] {
-        try await backend.playlistResolver.open(name, window: window, mayNameFiles: mayNameFiles)
+        if let smart = try await backend.smartPlaylists.playlist(named: name.bytes) {
+            return try await backend.smartPlaylists.songs(in: smart).within(window).map { .found(.library($0)) }
+        }
+        return try await backend.playlistResolver.open(name, window: window, mayNameFiles: mayNameFiles)
     }
 }

@@ -53,6 +53,25 @@ public struct FileReader: Service {
         try await withAudio(of: uri) { location, song in try AudioReader.fingerprint(at: location, range: song.range) }
     }
 
+    /// A file beside the song counts for more than its tags. A stream has none.
+    public func lyrics(of uri: URI) async throws -> Lyrics {
+        let song = try await song(at: uri)
+        guard !song.isRemote else { return Lyrics() }
+        if let beside = try await sources.lyrics(beside: song) { return beside.limited(to: song.range) }
+        return try await withAudio(of: uri) { location, _ in
+            guard case .file(let path) = location else { return Lyrics() }
+            return try AudioReader.lyrics(inFileAt: path).limited(to: song.range)
+        }
+    }
+
+    /// A stream has none.
+    public func chapters(of uri: URI) async throws -> [Chapter] {
+        try await withAudio(of: uri) { location, song in
+            guard case .file(let path) = location else { return [] }
+            return try AudioReader.chapters(inFileAt: path).compactMap { $0.limited(to: song.range) }
+        }
+    }
+
     public func embeddedCover(of uri: URI) async throws -> Cover { Cover(embeddedIn: try await song(at: uri)) }
 
     /// The cover of a song, or of a folder whose URI ends in a slash.

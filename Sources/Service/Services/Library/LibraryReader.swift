@@ -46,6 +46,11 @@ public struct LibraryReader: Service {
         try await catalog.read { try $0.page(of: kind, matching: query) }
     }
 
+    /// The plays of the matching songs, newest first.
+    public func history(matching filter: Filter, window: Range<Int>) async throws -> [Play] {
+        try await catalog.read { try $0.history(matching: filter, window: window) }
+    }
+
     /// Searches the paths of all sources, whether or not they are imported.
     public func searchPaths(_ words: Bytes, window: Range<Int>) async throws -> [PathMatch] {
         try await catalog.read { try $0.searchPaths(words, window: window) }

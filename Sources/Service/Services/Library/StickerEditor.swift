@@ -37,22 +37,27 @@ public struct StickerEditor: Service {
     }
 
     public func set(_ name: Bytes, to value: Bytes, on subject: StickerSubject) async throws {
-        await backend.willChangeStickers()
-        try await backend.stickers.set(name, to: value, on: target(of: subject))
-        backend.events.announce(.stickers)
+        try await change(name, on: subject) { try await backend.stickers.set(name, to: value, on: $0) }
     }
 
     /// `sign` is 1 to add the amount, and -1 to subtract it.
     public func add(_ amount: Bytes, sign: Int, to name: Bytes, on subject: StickerSubject) async throws {
-        await backend.willChangeStickers()
-        try await backend.stickers.add(amount, sign: sign, to: name, on: target(of: subject))
-        backend.events.announce(.stickers)
+        try await change(name, on: subject) { try await backend.stickers.add(amount, sign: sign, to: name, on: $0) }
     }
 
     /// Deletes one sticker, or without a name all.
     public func delete(_ name: Bytes?, on subject: StickerSubject) async throws {
         await backend.willChangeStickers()
         try await backend.stickers.delete(name, on: target(of: subject))
+        backend.events.announce(.stickers)
+    }
+
+    private func change(_ name: Bytes, on subject: StickerSubject, _ write: (StickerTarget) async throws -> Void)
+        async throws
+    {
+        await backend.willChangeStickers()
+        let target = try await target(of: subject)
+        try await backend.playCounter.allowChange(of: name, on: target) { try await write(target) }
         backend.events.announce(.stickers)
     }
 
@@ -63,7 +68,9 @@ public struct StickerEditor: Service {
             guard let id = try backend.catalog.lookUp({ try $0.songID(at: uri) }) else { throw Failure.noSuchSong }
             return .song(id)
         case .playlist(let name):
-            guard try await backend.storedPlaylists.exists(name) else { throw Self.missing(.playlist, name) }
+            let isSmart = try await backend.smartPlaylists.playlist(named: name) != nil
+            let isStored = try await backend.storedPlaylists.exists(name)
+            guard isSmart || isStored else { throw Self.missing(.playlist, name) }
             return .named(type: StickerDomain.playlist.name, name: name)
         case .tagValue(let tag, let value):
             return try await target(.tag(tag), value, ifAnySongMatches: .tag(tag, TextPattern(equalTo: value)))

@@ -45,6 +45,11 @@ public struct PlayerControl: Service {
         caller.changePlayer { $0.setOptions(options) }
     }
 
+    /// Must come before albums are shuffled, or the sleep timer waits for the end of one.
+    public func prepareAlbums() async throws { try await caller.backend.partitions.loadAlbums() }
+
+    public func setSleepTimer(_ timer: SleepTimer?) { caller.changePlayer { $0.setSleepTimer(timer) } }
+
     public func setVolume(_ percent: Int) throws { try caller.backend.partitions.setVolume(percent, of: caller.player) }
 
     public func changeVolume(by percent: Int) throws {

@@ -13,7 +13,7 @@ public struct FoundMusic: Sendable {
 
 /// Adding to the queue of the caller's partition.
 ///
-/// Looking up can wait for a disk or the network, and has no effect. The change that follows is one synchronous step.
+/// Looking up can wait for a disk or the network, and leaves the queue alone. The change that follows is one synchronous step.
 public struct QueueAdder: Service {
     public nonisolated static let permission: Permissions = .add
 
@@ -23,7 +23,11 @@ public struct QueueAdder: Service {
 
     public func lookUp(_ source: MusicSource) async throws -> FoundMusic {
         let songs = try await caller.songs(in: source)
-        guard case .playlist(let name, _) = source else { return FoundMusic(songs: songs, playlist: nil) }
+        guard case .playlist(let name, let window) = source else { return FoundMusic(songs: songs, playlist: nil) }
+        // A client that loads a part may come back for the next.
+        if window.lowerBound == 0, window.upperBound > songs.count {
+            caller.backend.smartPlaylists.reshuffle(name.bytes)
+        }
         return FoundMusic(songs: songs, playlist: name)
     }
 

@@ -8,23 +8,27 @@ import Scanning
 import Sources
 import UserData
 
-/// Changing stored playlists.
+/// Changing stored and smart playlists.
 public struct PlaylistEditor: Service {
     public nonisolated static let permission: Permissions = .control
 
     private let caller: Caller
     private var backend: Backend { caller.backend }
+    private var smart: SmartPlaylists { backend.smartPlaylists }
 
     public init(_ grant: Grant) { caller = grant.caller }
 
     /// Saves the queue of the caller's partition.
     public func saveQueue(as name: Bytes, mode: StoredPlaylists.SaveMode) async throws {
-        let entries = try await entries(for: caller.player.state.queue.entries.map(\.reference))
+        let songs = caller.player.state.queue.entries.map(\.reference)
+        try await refuseIfSmart(name, as: mode == .create ? .exists : .argument)
+        let entries = try await entries(for: songs)
         try await edit { try await $0.save(entries, as: name, mode: mode) }
     }
 
     /// Creates the playlist if need be. Without a position, the songs go at its end.
     public func add(_ music: MusicSource, to name: Bytes, at position: Int?) async throws {
+        try await refuseIfSmart(name)
         if case .songOrFolder(let uri) = music {
             // As in MPD, a bad position is reported first, and a forbidden path counts as a missing folder.
             if position != nil { try await backend.storedPlaylists.insert([], into: name, at: position) }
@@ -34,22 +38,34 @@ public struct PlaylistEditor: Service {
         try await edit { try await $0.insert(entries, into: name, at: position) }
     }
 
-    public func clear(_ name: Bytes) async throws { try await edit { try await $0.save([], as: name, mode: .replace) } }
+    public func clear(_ name: Bytes) async throws {
+        try await refuseIfSmart(name)
+        try await edit { try await $0.save([], as: name, mode: .replace) }
+    }
 
     public func remove(_ positions: Range<Int>, from name: Bytes) async throws {
+        try await refuseIfSmart(name)
         try await edit { try await $0.remove(positions, from: name) }
     }
 
     /// As in MPD, a move that would change nothing succeeds whether or not the playlist exists.
     public func move(_ positions: Range<Int>, to position: Int, in name: Bytes) async throws {
+        try await refuseIfSmart(name)
         let changesNothing = positions.isEmpty || positions.lowerBound == position
         try await edit { if !changesNothing { try await $0.move(positions, to: position, in: name) } }
     }
 
+    public func save(_ playlist: SmartPlaylist) async throws { try await edit { _ in try await smart.save(playlist) } }
+
     /// Its stickers go with it.
     public func rename(_ name: Bytes, to newName: Bytes) async throws {
         try await edit { playlists in
-            try await playlists.rename(name, to: newName)
+            if try await isSmart(name) {
+                try await smart.rename(name, to: newName)
+            } else {
+                try smart.checkIsFree(newName)
+                try await playlists.rename(name, to: newName)
+            }
             try await moveStickers(of: name, to: newName)
         }
     }
@@ -57,9 +73,16 @@ public struct PlaylistEditor: Service {
     /// Its stickers are deleted too.
     public func delete(_ name: Bytes) async throws {
         try await edit { playlists in
-            try await playlists.delete(name)
+            if try await isSmart(name) { try await smart.delete(name) } else { try await playlists.delete(name) }
             try await moveStickers(of: name, to: nil)
         }
+    }
+
+    private func isSmart(_ name: Bytes) async throws -> Bool { try await smart.playlist(named: name) != nil }
+
+    private func refuseIfSmart(_ name: Bytes, as kind: Failure.Kind = .argument) async throws {
+        guard try await isSmart(name) else { return }
+        throw Failure(kind, "\"\(name)\" is a smart playlist: its filter chooses its songs, and smartsave changes that")
     }
 
     private func edit(_ change: @Loop (StoredPlaylists) async throws -> Void) async throws {

@@ -3,7 +3,7 @@ import Model
 import Platform
 import Playlists
 
-/// Reading stored playlists, and playlist files by their URIs.
+/// Reading stored and smart playlists, and playlist files by their URIs.
 public struct PlaylistReader: Service {
     public nonisolated static let permission: Permissions = .read
 
@@ -11,9 +11,23 @@ public struct PlaylistReader: Service {
 
     public init(_ grant: Grant) { caller = grant.caller }
 
-    /// By name. `modified` is in seconds since 1970.
+    /// By name, with the smart ones among them. `modified` is in seconds since 1970.
     public func storedPlaylists() async throws -> [(name: Bytes, modified: Int)] {
-        try await caller.backend.storedPlaylists.all()
+        let stored = try await caller.backend.storedPlaylists.all()
+        let smart = caller.backend.smartPlaylists.all(beside: stored.map(\.name))
+        return (stored + smart.map { ($0.name, $0.modified) }).sorted(by: <)
+    }
+
+    /// By name.
+    public func smartPlaylists() async throws -> [SmartPlaylist] {
+        caller.backend.smartPlaylists.all(beside: try await caller.backend.storedPlaylists.all().map(\.name))
+    }
+
+    public func smartPlaylist(named name: Bytes) async throws -> SmartPlaylist {
+        guard let playlist = try await caller.backend.smartPlaylists.playlist(named: name) else {
+            throw Failure(.missing, "No such smart playlist")
+        }
+        return playlist
     }
 
     /// An entry that cannot be found is a song with nothing but its URI.

@@ -48,7 +48,7 @@ struct Crossfade: Sendable {
 
         chunk.outgoing = ScaledSamples(
             samples: outgoingBlock.samples(from: plan.start + chunk.start, to: plan.start + chunk.end),
-            format: outgoingBlock.format, replayGain: gainPolicy.replayGain(for: outgoing.loudness),
+            format: outgoingBlock.format, replayGain: gainPolicy.factor(for: outgoing.loudness),
             fade: plan.fades ? chunk.fade.complement : .full)
         return chunk
     }

@@ -37,7 +37,7 @@ extension Timeline {
         guard end - position > DecodedBlock.tolerance else { return .nothingYet }
         let chunk = Chunk(
             block: block, start: position, end: end, buffer: current.id, tags: current.tags,
-            replayGain: gainPolicy.replayGain(for: current.loudness), isFadedIn: current.isFadedIn)
+            replayGain: gainPolicy.factor(for: current.loudness), isFadedIn: current.isFadedIn)
         guard let crossfade else { return .sound(chunk) }
         return crossfade.applied(to: chunk, gainPolicy: gainPolicy).map(ChunkResult.sound) ?? .nothingYet
     }

@@ -3,13 +3,6 @@ import SQLite
 
 /// The tables `plays` and `open_plays`. A play names the song that was heard, for which another may now stand in.
 public struct PlayRepository {
-    /// A play whose playback has not been settled.
-    public struct Open: Sendable {
-        public let id: Int
-        public let play: Play
-        public let isCountOwed: Bool
-    }
-
     /// Thrown to stop a statement before its last row.
     private struct Enough: Error {}
 
@@ -77,9 +70,9 @@ public struct PlayRepository {
 
     public func close(_ id: Int) throws { try database.run("DELETE FROM open_plays WHERE id = ?", id) }
 
-    public func allOpen() throws -> [Open] {
+    public func allOpen() throws -> [OpenPlay] {
         try database.rows("SELECT id, song, time, is_count_owed FROM open_plays") {
-            Open(id: $0.integer(0), play: Play(song: $0.songID(1), time: $0.integer(2)), isCountOwed: $0.flag(3))
+            OpenPlay(id: $0.integer(0), play: Play(song: $0.songID(1), time: $0.integer(2)), isCountOwed: $0.flag(3))
         }
     }
 }

@@ -4,15 +4,6 @@ import SQLite
 
 /// The table `scrobbles`: the plays that the scrobbler has not taken yet.
 public struct ScrobbleRepository {
-    /// One play that waits.
-    public struct Scrobble: Sendable {
-        public let id: Int
-        /// When it began, in seconds since 1970.
-        public let time: Int
-        public let tags: Tags
-        public let duration: TimeSpan?
-    }
-
     private let database: Database
 
     public init(_ database: Database) { self.database = database }
