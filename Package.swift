@@ -143,7 +143,7 @@ let package = Package(
         tests("StorageTests", uses: ["Model", "Platform", "Repositories", "SQLite"]),
         tests(
             "CatalogTests",
-            uses: ["Catalog", "DataFiles", "Model", "Platform", "Playback", "Repositories", "SQLite", "Text"]),
+            uses: ["Catalog", "DataFiles", "Model", "Platform", "Repositories", "SQLite", "Text"]),
         tests("ScanningTests", uses: ["Model", "Platform", "Repositories", "Scanning", "Sources"]),
         tests("PlaybackTests", uses: ["Model", "Platform", "Playback", "Repositories", "Sound"]),
         tests("TakeoverTests", uses: ["Model", "Platform", "SQLite", "Takeover"]),

@@ -25,6 +25,12 @@ import Text
         ("(AudioFormat == '44100:f:2')", #"(AudioFormat == "44100:f:2")"#),
         ("(AudioFormat == '352800:dsd:2')", #"(AudioFormat == "dsd64:2")"#),
         ("(AudioFormat =~ '*:dsd:*')", #"(AudioFormat =~ "*:dsd:*")"#),
+        (
+            "((base 'a') OR (date < '1970') AND (duration >= '2m'))",
+            #"((base "a") OR ((Date < "1970") AND (duration >= "120.0")))"#
+        ),
+        ("(sticker:rating>='8')", #"(sticker:"rating" >= "8")"#), ("(sticker:'a b' != '')", #"(sticker:"a b" != "")"#),
+        ("(played-since '1d')", #"(played-since "86400s")"#), ("(albumid != '7')", #"(!(albumid == "7"))"#),
     ]
 
     @Test(arguments: spellings) func eachFilterHasOneSpelling(written: Bytes, canonical: Bytes) throws {
@@ -54,7 +60,7 @@ import Text
     @Test(
         arguments: [
             "(colour == 'red')", "(artist is 'x')", "(artist == x)", "(artist == 'x') y", "(artist =~ '(')",
-            "((artist == 'x') OR (artist == 'y'))", "(prio >= 256)", Bytes(String(repeating: "(", count: 10000)),
+            "((artist == 'x') XOR (artist == 'y'))", "(prio >= 256)", Bytes(String(repeating: "(", count: 10000)),
         ] as [Bytes])
     func malformedFiltersAreRefused(text: Bytes) {
         #expect(throws: Failure.self) { try FilterParser.parse([text], folding: .exact) }

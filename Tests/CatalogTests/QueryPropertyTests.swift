@@ -16,7 +16,7 @@ import Text
         var boundedAnswers = 0
         for _ in 0..<rounds {
             for filter in try [.everything] + (0..<filters).map({ _ in try model.someFilter() }) {
-                let expected = try model.songs.filter { try filter.matches($0) }
+                let expected = try model.songs.filter { try model.song($0, passes: filter) }
                 try model.catalog.withSnapshot { snapshot in
                     let selection = try snapshot.select(filter)
                     let note: Comment = "\(filter.expression) \(filter)"
@@ -30,6 +30,7 @@ import Text
                     boundedAnswers += try checkBoundedLookup(of: query, in: snapshot, expected)
                     try checkTotals(selection, expected, by: model.pick(RandomLibrary.tags))
                     try checkList(selection, expected, model)
+                    try checkHistory(of: query, in: snapshot, expected, model)
                 }
             }
             try model.churn()
@@ -93,6 +94,16 @@ import Text
             if !few.isEmpty { answers += 1 }
         }
         return answers
+    }
+
+    private func checkHistory(
+        of query: SongQuery, in snapshot: CatalogSnapshot, _ songs: [Song], _ model: RandomLibrary
+    ) throws {
+        let ids = Set(songs.compactMap(\.id))
+        let expected = model.plays.filter { ids.contains($0.song) }.reversed().sorted { $0.time > $1.time }
+        let isSame =
+            try snapshot.history(matching: query.filter, window: query.window) == Array(expected.within(query.window))
+        try #require(isSame, "history of \(query.filter.expression)")
     }
 
     private func checkTotals(_ selection: Selection, _ songs: [Song], by tag: Model.Tag) throws {

@@ -2,7 +2,6 @@ import DataFiles
 import Glibc
 import Model
 import Platform
-import Playback
 import Repositories
 import SQLite
 import Testing
@@ -17,6 +16,7 @@ final class RandomLibrary {
         "Łódź", "Ænima", "Ёлка", "елка", "Майя", "Ελλάδα", "ΟΔΟΣ", "東京事変", "ガンダム", "カンタム", "ｶﾞﾝﾀﾞﾑ", "서울",
         "Don’t", "Don't", "\"Heroes\"", "AC/DC", "100%", "a_b", "ﬁre", "İstanbul", "🎸", "x", "\u{301}", "\u{AD}",
     ]
+    static let ratings: [Bytes] = ["0", "2", "9", "10", "009", "2.5", "-1", "good", ""]
     static let tags: [Model.Tag] = [
         .artist, .artistSort, .albumArtist, .albumArtistSort, .album, .albumSort, .title, .genre, .track, .mood,
     ]
@@ -27,6 +27,11 @@ final class RandomLibrary {
     private(set) var songs: [Song] = []
     private let root: FilePath
     private let database: Database
+    private let userData: Database
+    private var ratings: [SongID: Bytes] = [:]
+    private var lastPlays: [SongID: Int] = [:]
+    /// In the order in which they were recorded.
+    private(set) var plays: [Play] = []
     private var folders: [URI: [Song]] = [:]
     private var lastID: Int32 = 0
 
@@ -37,9 +42,11 @@ final class RandomLibrary {
         }
         let folder = try DataFolder(locking: root)
         database = try IndexSchema.open(folder.indexPath)
+        userData = try UserDataSchema.open(folder.userDataPath)
         catalog = Catalog(readers: DatabaseReaders(folder: folder))
         random = SeededGenerator(seed: seed)
         try commit(changed: addAlbums(songs: count), removed: [])
+        try rateAndPlay()
     }
 
     deinit { Files.removeTree(root) }
@@ -66,6 +73,35 @@ final class RandomLibrary {
             changed.append(song)
         }
         try commit(changed: changed + addAlbums(songs: songs.count / 30), removed: removed)
+        try rateAndPlay()
+    }
+
+    /// Whether a song passes, by the definition of filters and the plain record of ratings and plays.
+    func song(_ song: Song, passes filter: Filter) throws -> Bool {
+        try filter.matches(song) { song, record in
+            switch record {
+            case .sticker(let test): try test.passes(song.id.flatMap { ratings[$0] })
+            case .playedSince(let time): song.id.flatMap { lastPlays[$0] } ?? 0 >= time
+            case .album, .artist: false
+            }
+        }
+    }
+
+    private func rateAndPlay() throws {
+        try userData.writing {
+            for id in songs.compactMap(\.id) where chance(oneIn: 3) {
+                ratings[id] = chance(oneIn: 4) ? nil : pick(Self.ratings)
+                if let rating = ratings[id] {
+                    try StickerRepository(userData).set("rating", to: rating, on: .song(id))
+                } else {
+                    try userData.run("DELETE FROM stickers WHERE target = ?", Int(id.number))
+                }
+                let time = number(1..<100)
+                try PlayRepository(userData).add(Play(song: id, time: time))
+                plays.append(Play(song: id, time: time))
+                lastPlays[id] = max(time, lastPlays[id] ?? 0)
+            }
+        }
     }
 
     private func addAlbums(songs count: Int) -> [Song] {
@@ -125,7 +161,7 @@ final class RandomLibrary {
 extension RandomLibrary {
     func someFilter(depth: Int = 0) throws -> Filter {
         let song = pick(songs)
-        switch number(0..<(depth < 2 ? 16 : 12)) {
+        switch number(0..<(depth < 2 ? 22 : 17)) {
         case 0..<6:
             let tag = pick(Self.tags)
             return .tag(tag, try pattern(near: song.tags.valuesWithFallback(tag).last))
@@ -134,7 +170,14 @@ extension RandomLibrary {
         case 9: return .base(pick([song.uri, song.uri.parent, URI(song.uri.bytes.pieces(between: "/")[0]), ""]))
         case 10: return pick([.modifiedSince(song.modified ?? 0), .addedSince(song.added ?? 0)])
         case 11: return .format(try AudioFormatMask(parsing: pick(["44100:16:2", "*:24:*", "48000:*:2"])))
-        case 12, 13: return .not(try someFilter(depth: depth + 1))
+        case 12:
+            return .record(.sticker(StickerTest(name: "rating", .bound(pick(Relation.allCases), pick(Self.ratings)))))
+        case 13: return .record(.sticker(StickerTest(name: "rating", .pattern(try pattern(near: pick(Self.ratings))))))
+        case 14: return .record(.playedSince(number(1..<100)))
+        case 15: return .duration(pick(Relation.allCases), song.duration ?? .seconds(60))
+        case 16: return .tagBound(try TagBound(.track, pick(Relation.allCases), "\(number(1..<25))"))
+        case 17: return .any([try someFilter(depth: depth + 1), try someFilter(depth: depth + 1)])
+        case 18, 19: return .not(try someFilter(depth: depth + 1))
         default: return .all([try someFilter(depth: depth + 1), try someFilter(depth: depth + 1)])
         }
     }

@@ -30,6 +30,8 @@ TEXTS = {
         "((artist == 'Björk') AND (!(title =~ \"^a.*\\\\d\")) AND (any !contains_ci 'ß') AND (prio >= 3))",
         "((AudioFormat =~ '44100:*:2') AND (base 'a/b') AND (modified-since '2020-01-31T12:00Z'))",
         "(AudioFormat == 'dsd64:2')\n(any matches 'ガンダム')\n(file starts_with 'a')",
+        "((sticker:rating >= '8.5') OR (date < '1970-01') AND (duration > '3m') OR (played-since '30d'))",
+        "((albumid == '1') AND (artistid != '2') AND (sticker:'a b' contains 'c') AND (added <= '2020'))",
         "album\nPost\nbase\na\nadded-since\n5",
     ],
     "config": [
@@ -41,7 +43,9 @@ TEXTS = {
         'replaygain "auto"\nreplaygain_preamp "-1.5"\naudio_output_format "48000:f:*"\noffline_size_limit "5"\n'
         'max_command_list_size "2048"\nmax_playlist_length "9"\nconnection_timeout "60"\nauto_update_depth "3"\n'
         'zeroconf_name "a %h"\nlog_level "verbose"\nsource_roots "/a:/b"\ndb_file "../db"\nweb_port "0"\n',
+        'autoplay "similar"\nautoplay_filter "(date < \'1970\')"\nscrobbler {\nurl "http://a/1/"\ntoken "b"\n}\n',
     ],
+    "lyrics": ["[ar:a]\n[offset:+500]\n[00:01.50][1:00:20.00]É <00:02.00>té\r\nx\n[00:09:25]", "a\n\nb".encode("utf-16")],
     "m3u": [M3U, M3U.encode("utf-16"), M3U.encode("cp1252")],
     "pls": ['[playlist]\nFile1="a.flac"\nTitle1=One\nLength1=-1\nFile2=\\\\host\\a.mp3\nNumberOfEntries=2\n'],
     "xml": [
@@ -86,6 +90,8 @@ def add_id3(tags):
     tags.add(id3.TXXX(desc="replaygain_track_gain", text="-3.5 dB"))
     tags.add(id3.RVA2(desc="album", channel=1, gain=-2, peak=0.5))
     tags.add(id3.UFID(owner="http://musicbrainz.org", data=b"e"))
+    tags.add(id3.USLT(encoding=3, lang="eng", text="[00:01]a"))
+    tags.add(id3.SYLT(encoding=1, lang="eng", format=1, type=1, text=[("a", 1), ("\nb", 2)]))
     tags.add(id3.APIC(mime="image/jpeg", type=3, data=JPEG))
 
 

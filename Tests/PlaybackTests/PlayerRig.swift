@@ -8,8 +8,8 @@ import Sound
 struct PlayerRig {
     var state: PlayerState
 
-    init(songs count: Int32 = 3, options: (inout PlaybackOptions) -> Void = { _ in }) throws {
-        state = PlayerState(queue: Queue(generator: SeededGenerator(seed: 1)), lengthLimit: 20) { reference in
+    init(songs count: Int32 = 3, seed: UInt64 = 1, options: (inout PlaybackOptions) -> Void = { _ in }) throws {
+        state = PlayerState(queue: Queue(generator: SeededGenerator(seed: seed)), lengthLimit: 20) { reference in
             switch reference {
             case .library(let id): Song(id: id, uri: "\(id.number)", duration: .seconds(100))
             case .other(let song): song

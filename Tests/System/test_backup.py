@@ -1,12 +1,14 @@
 """nightjar backup and nightjar restore."""
 
+import contextlib
 import itertools
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from rig import make_song, run
+from rig import encode, free_port, make_song, output, run, wait_for
+from rig.listenbrainz import TOKEN, ListenBrainz
 from rig.storage import contents, copy_of, damage_table, execute
 
 pytestmark = pytest.mark.quick
@@ -145,3 +147,34 @@ def test_a_song_that_has_vanished_since_the_backup_is_missing_until_it_returns(s
     client("update")
     server.wait_for_scan(client)
     assert client("sticker", "get", "song", "back.flac", "rating").values("sticker") == ["rating=7"]
+
+
+def test_a_backup_holds_all_that_listening_has_made(server, scratch):
+    encode(server.music / "song.flac", 11, "-ar", 8000, artist="Vela", title="Tide", album="Sea")
+    encode(server.music / "book.flac", 100, source="anullsrc=r=8000", genre="Audiobook")
+    port = free_port()
+    scrobbler = {"url": f"http://127.0.0.1:{port}", "token": TOKEN}
+    client = server.start(audio_output=output("null", sync="no"), scrobbler=scrobbler)
+    client("playnow", "uri", "song.flac")
+    wait_for(lambda: client("sticker", "list", "song", "song.flac"), "the play to be counted")
+    client = server.restart(audio_output=output("null"))
+    changes = [
+        "add book.flac", "seek 1 50", "clear", "tagset song.flac Title Ebb", "smartsave Heard \"(played-since '1d')\"",
+        "randommode album", "autoplay albums \"(genre == 'Jazz')\"",
+    ]  # fmt: skip
+    for request in changes:
+        client(request)
+    questions = "history", "listalbums", "listartists", "smartinfo", "listplaylist Heard", "playoptions"
+    questions += ("sticker list song song.flac",)
+    before = [client(question) for question in questions]
+    upkeep(server, "backup", scratch / "backup")
+    server.stop()
+    shutil.rmtree(server.data)
+    upkeep(server, "restore", scratch / "backup")
+
+    with contextlib.closing(ListenBrainz(port)) as service:
+        client = server.start()
+        assert all(before) and [client(question) for question in questions] == before
+        client("playnow", "uri", "book.flac")
+        assert float(client.status()["elapsed"]) >= 50
+        wait_for(lambda: service.titles == ["Tide"], "the listen that was waiting")

@@ -5,12 +5,14 @@ import sqlite3
 from pathlib import Path
 
 import pytest
-from rig import output
+from rig import free_port, output, wait_for
+from rig.listenbrainz import TOKEN, ListenBrainz
 from rig.storage import execute
 
 pytestmark = pytest.mark.quick
 
 FORMATS = Path(__file__).parent / "formats"
+SAMPLES = sorted(FORMATS.glob("user-data-*.sql"), key=lambda path: int(path.stem.rpartition("-")[2]))
 
 
 def test_the_present_format_has_a_sample(server):
@@ -19,11 +21,15 @@ def test_the_present_format_has_a_sample(server):
     assert (FORMATS / f"user-data-{version}.sql").exists()
 
 
-@pytest.mark.parametrize("sample", sorted(FORMATS.glob("user-data-*.sql")), ids=lambda path: path.stem)
-def test_user_data_opens_whole(server, songs, sample):
+def install(sample, server):
     server.data.mkdir()
     with contextlib.closing(sqlite3.connect(server.data / "user-data.sqlite")) as database:
         database.executescript(sample.read_text())
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.stem)
+def test_user_data_opens_whole(server, songs, sample):
+    install(sample, server)
     (server.playlists / "moved.m3u").write_text("Low/old.mp3\n")
     client = server.start(audio_output=[output("null", name, mixer_type="software") for name in ("one", "two")])
 
@@ -49,3 +55,23 @@ def test_user_data_opens_whole(server, songs, sample):
     assert (outputs.values("outputname"), outputs.values("outputenabled")) == (["two"], ["0"])
     client("load", "moved")
     assert client.queue() == songs[2:] * 2
+
+
+@pytest.mark.parametrize("sample", SAMPLES[3:], ids=lambda path: path.stem)
+def test_what_listening_has_made_opens_whole(server, songs, sample):
+    install(sample, server)
+    port = free_port()
+    with contextlib.closing(ListenBrainz(port)) as service:
+        client = server.start(scrobbler={"url": f"http://127.0.0.1:{port}", "token": TOKEN}, resume_playback="all")
+        wait_for(lambda: service.titles == ["Tide"], "the listen that was waiting")
+    assert client("listalbums").values("albumid") == ["71", "72"]
+    assert client("listartists").values("artistid") == ["81", "82"]
+    assert client("lsinfo", songs[1]).values("Genre") == ["Électro"]
+    history = client("history")
+    assert history.values("file") == [songs[1], songs[2], songs[0]]
+    assert history.values("Played")[0] == "2023-11-14T22:15:00Z"
+    assert [value for _, value in client("smartinfo")] == ["Best", "(sticker:rating > '5')", "-sticker:rating", "0:9"]
+    assert [value for _, value in client("playoptions")] == ["album", "similar", "(genre == 'Jazz')", "off"]
+    client("playnow", "uri", songs[2])
+    assert float(client.status()["elapsed"]) >= 25
+    wait_for(lambda: ("sticker", "playCount=1") in client("sticker", "list", "song", songs[1]), "the open play")

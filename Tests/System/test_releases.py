@@ -132,3 +132,10 @@ def test_the_offline_copy_stands_in_for_its_source(server, sample, host):
 def test_the_backup_restores_whole(server, sample, host):
     restore(server, sample)
     assert_whole(server.start(host=host), sample)
+
+
+def test_a_releases_songs_get_albums(server, host):
+    client = server.start(host=host)
+    ids = client("listalbums").values("albumid")
+    in_albums = [file for id in ids for file in client("find", f"(albumid == '{id}')").values("file")]
+    assert sorted(in_albums) == sorted(client("listall").values("file")) != []

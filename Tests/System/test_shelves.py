@@ -24,22 +24,23 @@ def library(server):
 
 def test_names_are_in_the_order_that_people_expect(library):
     assert library("listartists").values("AlbumArtist") == ["The Band", "elbow", "Various"]
-    assert library("listalbums").values("Album") == ["Éclair", "Far", "hits", "hits"]
+    assert library("listalbums").values("Album") == ["Éclair", "Far", "hits", "hits", "e"]
     songs = library("listsongs", "sort", "title")
     assert songs.values("Title") == ["9 lives", "10 ways", "Ängel", "apple", "Zoo"]
     assert songs.values("file")[-1] == "e/1.flac"
 
 
 def test_what_lacks_the_tag_comes_last_in_both_directions(library):
-    assert library("listalbums", "sort", "date").values("file") == ["b/1.flac", "a/1.flac", "d/1.flac", "c/1.flac"]
-    assert library("listalbums", "sort", "-date").values("file") == ["d/1.flac", "a/1.flac", "b/1.flac", "c/1.flac"]
+    undated = ["c/1.flac", "e/1.flac"]
+    assert library("listalbums", "sort", "date").values("file") == ["b/1.flac", "a/1.flac", "d/1.flac", *undated]
+    assert library("listalbums", "sort", "-date").values("file") == ["d/1.flac", "a/1.flac", "b/1.flac", *undated]
     assert library("listartists", "sort", "-date").values("AlbumArtist") == ["elbow", "Various", "The Band"]
 
 
 def test_the_total_counts_beyond_the_window(library):
     assert library("listalbums", "window", "0:1") == [
-        ("total", "4"), ("file", "a/1.flac"), ("AlbumArtist", "Various"), ("Album", "Éclair"), ("Date", "2001"),
-        ("songs", "2"), ("playtime", "2"),
+        ("total", "5"), ("file", "a/1.flac"), ("AlbumArtist", "Various"), ("Album", "Éclair"), ("Date", "2001"),
+        ("albumid", "1"), ("songs", "2"), ("playtime", "2"),
     ]  # fmt: skip
     assert library("listsongs", "(artist == 'elbow')", "window", "9:10") == [("total", "2")]
     assert library("listalbums", "(albumartist == 'elbow')").values("Album") == ["Far", "hits"]

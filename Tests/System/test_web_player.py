@@ -288,3 +288,26 @@ def test_covers_on_a_hung_disk_leave_the_page_working_and_come_later(server, fau
     faults.clear("hang")
     shown = "return [...document.images].filter((image) => image.naturalWidth).length"
     wait_for(lambda: desktop.script(shown) >= 6, "the covers")
+
+
+def test_albums_of_one_name_are_two_and_a_compilation_is_one(server, desktop):
+    for colour in "Blue", "Green":
+        make_song(server.music / colour / "1.flac", album="Weezer", artist="Weezer", title=colour)
+    for number, artist in enumerate(["Cy", "Bo", "Ann"], 1):
+        tags = {"album": "Now", "artist": artist, "title": f"Hit {number}", "tracknumber": str(number)}
+        make_song(server.music / artist / "1.flac", seconds=30, compilation="1", **tags)
+    client = server.start()
+    desktop.open("albums")
+    desktop.see_titles("Now", "Weezer", "Weezer")
+    desktop.press("Now")
+    desktop.see_titles("Hit 1", "Hit 2", "Hit 3")
+    desktop.press("Hit 2")
+    reaches(client, state="play", song="1")
+    assert client.queue() == ["Cy/1.flac", "Bo/1.flac", "Ann/1.flac"]
+
+    desktop.open("songs")
+    desktop.press("More for Green", "Go to album")
+    desktop.see_titles("Green")
+    desktop.open("album?name=Weezer&artist=Weezer")
+    desktop.see_titles("Blue", "Green")
+    assert desktop.complaints() == []

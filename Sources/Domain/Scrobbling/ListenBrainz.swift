@@ -30,7 +30,7 @@ actor ListenBrainz {
     init(settings: ScrobblerSettings) { self.settings = settings }
 
     /// `wait` is how long the server wants to be left alone.
-    func submit(_ listens: [Listen]) -> (outcome: Outcome, wait: TimeSpan) {
+    func submit(_ listens: [Submission]) -> (outcome: Outcome, wait: TimeSpan) {
         let type: Bytes = listens.count > 1 ? "import" : listens.first?.time == nil ? "playing_now" : "single"
         let request: JSON = .object([("listen_type", .text(type)), ("payload", .array(listens.map(\.json)))])
         let headers: [Bytes] = [

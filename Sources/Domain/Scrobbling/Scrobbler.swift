@@ -14,7 +14,7 @@ import UserData
     private var isRunning: Bool = false
     private var mayHaveWaiting: Bool = false
     private var lastAnnounced: Song?
-    private var unannounced: Listen?
+    private var unannounced: Submission?
     /// How many plays go one by one, to find which of a batch is at fault.
     private var suspectCount: Int = 0
     private var outage: (since: Instant, reason: String)?
@@ -25,7 +25,7 @@ import UserData
     }
 
     /// Whether the song has the tags that a listen needs.
-    public func takes(_ song: Song) -> Bool { Listen(tags: song.tags, duration: nil, time: nil).isComplete }
+    public func takes(_ song: Song) -> Bool { Submission(tags: song.tags, duration: nil, time: nil).isComplete }
 
     /// For when plays have been added to those that wait.
     public func submitWaiting() {
@@ -36,7 +36,7 @@ import UserData
     /// This is tried once, and not during an outage.
     public func announce(playing song: Song) {
         guard exchange(&lastAnnounced, with: song) != song, takes(song), outage == nil else { return }
-        unannounced = Listen(tags: song.tags, duration: song.duration, time: nil)
+        unannounced = Submission(tags: song.tags, duration: song.duration, time: nil)
         start()
     }
 
@@ -58,7 +58,7 @@ import UserData
         let batch = try await store.nextScrobbles(limit: suspectCount > 0 ? 1 : Self.batchLength)
         guard let first = batch.first else { return }
         mayHaveWaiting = true
-        let listens = batch.map { Listen(tags: $0.tags, duration: $0.duration, time: $0.time) }
+        let listens = batch.map { Submission(tags: $0.tags, duration: $0.duration, time: $0.time) }
         let (outcome, wait) = await server.submit(listens)
         switch outcome {
         case .unavailable(let reason):

@@ -1,11 +1,13 @@
 import Model
 import Platform
+import Text
 
 @testable import Codecs
 
 extension FuzzTarget {
     static let audioTargets = [
         FuzzTarget("mp3") { try read($0, with: MPEGCodec()) },
+        FuzzTarget("lyrics") { check(try Lyrics(file: $0)) },
         FuzzTarget("flac") { try read($0, with: FLACCodec()) },
         FuzzTarget("ogg") { input in
             // `metadata` would spend its time in the decoding libraries.
@@ -39,9 +41,18 @@ private func read(_ content: Bytes, with codec: any Codec) throws -> Bool {
     let file = try audioFile(content)
     _ = try? codec.picture(of: file)
     _ = try? Loudness(comments: codec.comments(of: file), id3: file.leadingTags)
+    for lyrics in (try? codec.framedLyrics(of: file)) ?? [] { _ = check(lyrics) }
     let metadata = try codec.metadata(of: file)
     precondition(metadata.duration ?? .zero >= .zero)
     return isTagged(metadata.tags)
+}
+
+/// Each line must fit into a reply. Tells whether there are any words.
+private func check(_ lyrics: Lyrics) -> Bool {
+    precondition(lyrics.lines.allSatisfy { $0.text.isPrintable(limit: Tags.valueLimit) })
+    let starts = lyrics.lines.compactMap(\.start)
+    precondition(starts == starts.sorted() && starts.first ?? .zero >= .zero)
+    return !lyrics.isEmpty
 }
 
 private func isTagged(_ tags: Tags) -> Bool {

@@ -63,5 +63,6 @@ private func readInEveryWay(_ argument: Bytes) {
     if let time = try? argument.asTime() { precondition(time >= .zero) }
     if let range = try? argument.asRange() { precondition(range.lowerBound >= 0 && range.upperBound <= Bytes.openEnd) }
     if let range = try? argument.asTimeRange() { check(range) }
+    if let length = try? argument.asLength() { precondition(length >= .zero) }
     _ = (try? argument.asTimestamp(), try? argument.asSortOrder(), try? argument.asBoolean())
 }

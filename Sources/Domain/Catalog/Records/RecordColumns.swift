@@ -4,7 +4,7 @@ import Platform
 import Repositories
 import SQLite
 
-/// What queries have loaded of the user data: stickers, last plays and heirs.
+/// What queries have loaded of the user data: stickers, plays and heirs.
 ///
 /// It is apart from the index's columns, which no play or rating touches. Each use first catches up with the songs
 /// that have changed.
@@ -14,6 +14,7 @@ final class RecordColumns: Sendable {
         var revision: Int = 0
         /// The latest used comes last.
         var stickers: [(name: Bytes, column: StickerColumn)] = []
+        var history: HistoryColumn?
         var lastPlays: SongTimes?
         var successors: [SongID: SongID]?
     }
@@ -36,6 +37,16 @@ final class RecordColumns: Sendable {
             }
             state.stickers = state.stickers.suffix(Self.stickerLimit - 1) + [(name, column)]
             return column
+        }
+    }
+
+    func history() throws -> HistoryColumn {
+        try withCurrentState { state, database in
+            if let history = state.history { return history }
+            var history = HistoryColumn()
+            try PlayRepository(database).forEachPlay { history.add($0, number: $1) }
+            state.history = history
+            return history
         }
     }
 
@@ -87,6 +98,11 @@ final class RecordColumns: Sendable {
             guard state.lastPlays != nil, let time = try PlayRepository(database).lastPlay(of: song) else { continue }
             let present = state.successors?[song] ?? song
             state.lastPlays?.raise(present, to: time)
+        }
+        if state.history != nil {
+            for (play, number) in try PlayRepository(database).plays(of: changed) {
+                state.history?.add(play, number: number)
+            }
         }
         state.revision = latest
     }

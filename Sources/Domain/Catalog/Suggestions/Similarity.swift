@@ -75,8 +75,8 @@ struct Similarity {
         let heard = try snapshot.lookup.readers.readUserData { database in
             let plays = PlayRepository(database)
             let own = try HeirRepository(database).withPredecessors(Set(models.map(table.songID)))
-            return try plays.plays(of: Array(own), limit: Self.playsOfModel).flatMap {
-                try plays.songs(playedWithin: Self.secondsOfNearness, of: $0.time, limit: Self.neighboursPerPlay)
+            return try plays.plays(of: Array(own)).suffix(Self.playsOfModel).flatMap {
+                try plays.songs(playedWithin: Self.secondsOfNearness, of: $0.play.time, limit: Self.neighboursPerPlay)
             }
         }
         var counts: [SongRow: Float] = [:]

@@ -9,12 +9,12 @@ struct ShuffledOrder: Sendable {
     /// What the next pass starts with. It is drawn when the last turn begins, so that it can follow without a gap.
     private var opener: Int?
     /// Nil unless albums are played whole.
-    private var albums: AlbumOrder?
+    private var albums: AlbumShuffle?
     /// Whether `albums` has yet to sort what is to come. That waits, so that a run of changes costs one sort.
     private var isUnarranged: Bool = true
 
     init(entries: [QueueEntry], current: Int?, albums map: AlbumMap?, using generator: inout SeededGenerator) {
-        albums = map.map { AlbumOrder(map: $0, using: &generator) }
+        albums = map.map { AlbumShuffle(map: $0, using: &generator) }
         positions = Array(0..<Int32(entries.count)).shuffled(using: &generator)
         if let current, let place = positions.firstIndex(of: Int32(current)) {
             positions.swapAt(0, place)
@@ -110,7 +110,7 @@ struct ShuffledOrder: Sendable {
         let leader = upcoming.lazy.map { entries[Int($0)] }.first { $0.priority == 0 }
         albums?.leader = leader?.id
         guard upcoming.isEmpty else { return }
-        opener = AlbumOrder(map: map, using: &generator).opener(after: Int(positions[played - 1]), entries: entries)
+        opener = AlbumShuffle(map: map, using: &generator).opener(after: Int(positions[played - 1]), entries: entries)
     }
 
     /// Brings those with a priority to the front, the highest first. The others keep their order.

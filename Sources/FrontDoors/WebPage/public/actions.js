@@ -1,6 +1,6 @@
 // What can be done with a song, an album, an artist or a playlist.
 import { replaceQueue } from "./replace-queue.js";
-import { having, records, run } from "./server/protocol.js";
+import { records, run, runAll } from "./server/protocol.js";
 import { state } from "./server/state.js";
 import { ask, menu } from "./ui/dialogs.js";
 import { toast } from "./ui/toast.js";
@@ -29,12 +29,12 @@ export const musicAt = (name, uri) => ({
   addTo: (playlist) => ["playlistadd", playlist, uri],
 });
 
-/** @param {string} name @param {Fields} tags @returns {Music} */
-export const musicTagged = (name, tags) => ({
+/** @param {string} name @param {string} filter @returns {Music} */
+export const musicMatching = (name, filter) => ({
   name,
-  source: ["filter", having(tags)],
-  append: ["findadd", having(tags)],
-  addTo: (playlist) => ["searchaddpl", playlist, having(tags)],
+  source: ["filter", filter],
+  append: ["findadd", filter],
+  addTo: (playlist) => ["searchaddpl", playlist, filter],
 });
 
 /** @param {string} name @returns {Music} */
@@ -81,10 +81,12 @@ export async function addToPlaylist({ name, addTo }) {
     await run(...addTo(playlist));
     toast(`Added to ${playlist}`);
   };
-  const playlists = records(await run("listplaylists"), "playlist").map(({ playlist }) => playlist);
+  const replies = await runAll([["listplaylists"], ["smartinfo"]]);
+  const [all, smart] = replies.map((reply) => records(reply, "playlist").map(({ playlist }) => playlist));
   menu(`Add ${name} to`, [
     { label: "New playlist", icon: "plus", act: async () => add(await askForPlaylistName("New playlist", "Create")) },
-    ...playlists
+    ...all
+      .filter((playlist) => !smart.includes(playlist))
       .sort((a, b) => a.localeCompare(b))
       .map((label) => ({ label, icon: "playlist", act: () => add(label) })),
   ]);

@@ -93,7 +93,7 @@ public enum IndexSchema {
             CREATE INDEX songs_by_album ON album_songs (album);
             -- The folders whose songs have changed since their albums were made, with the albums that those songs had.
             CREATE TABLE ungrouped (folder BLOB NOT NULL, album INTEGER NOT NULL, PRIMARY KEY (folder, album)) WITHOUT ROWID;
-            INSERT INTO ungrouped SELECT path, 0 FROM folders WHERE length(songs) > 0
+            INSERT INTO ungrouped SELECT path, 0 FROM folders
             """,
         ])
 }

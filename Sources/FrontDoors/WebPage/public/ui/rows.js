@@ -1,6 +1,7 @@
 // How songs, albums and artists look in lists.
-import { musicAt, musicTagged, playNow, showMenu } from "../actions.js";
+import { musicAt, musicMatching, playNow, showMenu } from "../actions.js";
 import { go, link } from "../router.js";
+import { having, quote, records, run } from "../server/protocol.js";
 import { onChange, state } from "../server/state.js";
 import { element, iconButton, pressable } from "./dom.js";
 import { albumArtistOf, artistOf, clock, counted, folderOf, joined, titleOf, yearOf } from "./format.js";
@@ -49,15 +50,25 @@ export function cover(song, size, symbol = "note") {
 export const caption = (title, detail) =>
   element("span.caption", {}, element("span.title", {}, title), detail && element("span.detail", {}, detail));
 
-/** @param {Fields} song */
-export const albumAddress = (song) => ({ name: song.Album, artist: albumArtistOf(song) });
+/** @param {Fields} album */
+const albumAddress = (album) => ({ id: album.albumid ?? "", name: album.Album ?? "", artist: albumArtistOf(album) });
+
+/**
+ * An address without an id means all albums of that name and artist.
+ * @param {Record<string, string>} address
+ */
+export const albumFilter = ({ id, name = "", artist = "" }) =>
+  id ? `(albumid == ${quote(id)})` : having({ Album: name, AlbumArtist: artist });
 
 /** @param {Fields} song */
-export const albumMusic = (song) => musicTagged(song.Album, { Album: song.Album, AlbumArtist: albumArtistOf(song) });
+async function goToAlbumOf(song) {
+  const [album] = records(await run("listalbums", having({ file: song.file })), "file");
+  go("album", albumAddress(album ?? song));
+}
 
 /** @param {Fields} song @returns {import("./dialogs.js").Choice[]} */
 export const waysFrom = (song) => [
-  ...(song.Album ? [{ label: "Go to album", icon: "album", act: () => go("album", albumAddress(song)) }] : []),
+  ...(song.Album ? [{ label: "Go to album", icon: "album", act: () => goToAlbumOf(song) }] : []),
   ...(albumArtistOf(song)
     ? [{ label: "Go to artist", icon: "artist", act: () => go("artist", { name: albumArtistOf(song) }) }]
     : []),
@@ -109,7 +120,7 @@ export const albumRow = (album) =>
     link("album", albumAddress(album)),
     cover(album, 128, "album"),
     caption(album.Album, joined(albumArtistOf(album), yearOf(album))),
-    albumMusic(album),
+    musicMatching(album.Album, albumFilter(albumAddress(album))),
   );
 
 /** @param {Fields} artist */
@@ -118,7 +129,7 @@ export function artistRow(artist) {
   const portrait = cover(artist, 128, "artist");
   portrait.classList.add("portrait");
   const text = caption(name, artist.songs && counted(artist.songs, "song"));
-  return linkRow(link("artist", { name }), portrait, text, musicTagged(name, { AlbumArtist: name }));
+  return linkRow(link("artist", { name }), portrait, text, musicMatching(name, having({ AlbumArtist: name })));
 }
 
 /** @param {HTMLElement} row */

@@ -1,11 +1,11 @@
 // One album, and one artist.
-import { musicTagged, playAll, showMenu, shuffleAll } from "../actions.js";
+import { musicMatching, playAll, showMenu, shuffleAll } from "../actions.js";
 import { link } from "../router.js";
 import { fields, having, records, runAll } from "../server/protocol.js";
 import { follow } from "../server/state.js";
 import { button, element, iconButton, innerHeader, notice, screen } from "../ui/dom.js";
 import { artistOf, counted, joined, length, yearOf } from "../ui/format.js";
-import { albumTile, cover, songRow } from "../ui/rows.js";
+import { albumFilter, albumTile, cover, songRow } from "../ui/rows.js";
 import { libraryList } from "./library.js";
 
 /** @typedef {import("../router.js").Visit} Visit */
@@ -33,19 +33,22 @@ export function hero(music, { byline, more } = {}) {
 }
 
 /** @param {Visit} visit */
-export function album({ parameters: { name = "", artist = "" }, signal }) {
-  const tags = { Album: name, AlbumArtist: artist };
-  const music = musicTagged(name, tags);
-  const { parts, picture, facts } = hero(music, {
-    byline: element("a.byline", { href: link("artist", { name: artist }) }, artist),
-  });
+export function album({ parameters, signal }) {
+  const { name = "", artist = "" } = parameters;
+  const filter = albumFilter(parameters);
+  const music = musicMatching(name, filter);
+  const byline = element("a.byline", { href: link("artist", { name: artist }) }, artist);
+  const { parts, picture, facts } = hero(music, { byline });
   follow(
     ["database"],
     async () => {
-      const [reply, totals] = await runAll([
-        ["listalbums", having(tags)],
-        ["count", having(tags)],
+      const [reply, totals, ofArtist] = await runAll([
+        ["listalbums", filter],
+        ["count", filter],
+        ["count", having({ AlbumArtist: artist })],
       ]);
+      // A compilation is by Various Artists even if no tag says so.
+      if (fields(ofArtist).songs === "0") byline.removeAttribute("href");
       const [found] = records(reply, "file");
       const { songs, playtime } = fields(totals);
       picture.replaceChildren(cover(found, 1024, "album"));
@@ -62,13 +65,13 @@ export function album({ parameters: { name = "", artist = "" }, signal }) {
       detail: artistOf(song) === artist ? "" : artistOf(song),
     });
   const empty = notice("album", "Not found", "This album is not in the library.");
-  return screen(...parts, libraryList(["listsongs", having(tags)], { render, empty }, signal));
+  return screen(...parts, libraryList(["listsongs", filter], { render, empty }, signal));
 }
 
 /** @param {Visit} visit */
 export function artist({ parameters: { name = "" }, signal }) {
   const filter = having({ AlbumArtist: name });
-  const { parts, picture, facts } = hero(musicTagged(name, { AlbumArtist: name }));
+  const { parts, picture, facts } = hero(musicMatching(name, filter));
   const albumsHeading = element("h2.section", {}, "Albums");
   picture.classList.add("portrait");
   follow(

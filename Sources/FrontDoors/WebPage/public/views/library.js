@@ -59,7 +59,7 @@ function shelf(visit, title, nameTag, options, extra) {
   const orders = { [nameTag]: "Name", "-Date": "Newest", Date: "Oldest", "-Added": "Last added" };
   const { order, control } = sorter(name, visit, orders);
   const advice =
-    name === "songs" ? "Add a folder, and its music shows up here." : "Songs without these tags are under Songs.";
+    name === "artists" ? "Songs without these tags are under Songs." : "Add a folder, and its music shows up here.";
   const empty = notice(
     "note",
     `No ${name} yet`,

@@ -1,5 +1,5 @@
 import { link } from "../router.js";
-import { quote, records, runAll } from "../server/protocol.js";
+import { having, quote, records, runAll } from "../server/protocol.js";
 import { follow } from "../server/state.js";
 import { element, notice, screen, searchField } from "../ui/dom.js";
 import { albumArtistOf } from "../ui/format.js";
@@ -48,6 +48,19 @@ async function find(text) {
   return [...new Map(records(replies.flat(), "file").map((song) => [song.file, song])).values()];
 }
 
+/**
+ * The albums of those songs whose album and artist hold every word of the query.
+ * @param {Fields[]} songs
+ * @param {string} query
+ */
+async function findAlbums(songs, query) {
+  const best = bestNamed(songs, query, (song) => song.Album && `${song.Album} ${albumArtistOf(song)}`);
+  const filters = best.map((song) => having({ Album: song.Album, AlbumArtist: albumArtistOf(song) }));
+  const replies = best.length > 0 ? await runAll(filters.map((filter) => ["listalbums", filter, "window", "0:3"])) : [];
+  const albums = replies.flatMap((reply) => records(reply, "file"));
+  return [...new Map(albums.map((album) => [album.albumid, album])).values()];
+}
+
 /** @param {string} title @param {HTMLElement[]} rows */
 const section = (title, rows) => (rows.length > 0 ? [element("h2.section", {}, title), ...rows] : []);
 
@@ -56,6 +69,8 @@ export function search({ parameters, signal }) {
   let query = parameters.for ?? "";
   /** @type {Fields[]} */
   let songs = [];
+  /** @type {Fields[]} */
+  let albums = [];
   let isSearching = false;
   const best = element("div.best");
   const list = new VirtualList(
@@ -65,16 +80,11 @@ export function search({ parameters, signal }) {
 
   const show = (/** @type {string} */ text) => {
     const artists = section("Artists", bestNamed(songs, text, albumArtistOf).map(artistRow));
-    const albums = section(
-      "Albums",
-      bestNamed(songs, text, (song) => song.Album && `${song.Album} ${albumArtistOf(song)}`).map(albumRow),
-    );
+    const named = [...artists, ...section("Albums", albums.map(albumRow))];
     const nothing = text
       ? notice("search", "Nothing found", `No song, album or artist matches “${text}”.`)
       : notice("search", "Search your library", "A few letters of a song, an album or an artist will do.");
-    best.replaceChildren(
-      ...(songs.length > 0 ? [...artists, ...albums, element("h2.section", {}, "Songs")] : [nothing]),
-    );
+    best.replaceChildren(...(songs.length > 0 ? [...named, element("h2.section", {}, "Songs")] : [nothing]));
     list.refresh();
   };
   // One request at a time; the next is for whatever has been typed meanwhile.
@@ -84,6 +94,7 @@ export function search({ parameters, signal }) {
     isSearching = true;
     try {
       songs = text ? await find(text) : [];
+      albums = await findAlbums(songs, text);
     } finally {
       isSearching = false;
     }

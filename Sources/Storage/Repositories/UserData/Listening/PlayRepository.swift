@@ -3,9 +3,6 @@ import SQLite
 
 /// The tables `plays` and `open_plays`. A play names the song that was heard, for which another may now stand in.
 public struct PlayRepository {
-    /// Thrown to stop a statement before its last row.
-    private struct Enough: Error {}
-
     private let database: Database
 
     public init(_ database: Database) { self.database = database }
@@ -16,25 +13,21 @@ public struct PlayRepository {
             play.song)
     }
 
-    /// Visits the plays, newest first, until `visit` returns false.
-    public func forEachPlay(_ visit: (Play) -> Bool) throws {
-        do {
-            try database.forEachRow("SELECT song, time FROM plays ORDER BY time DESC, number DESC") { row in
-                let wantsMore = visit(Play(song: row.songID(0), time: row.integer(1)))
-                guard wantsMore else { throw Enough() }
-            }
-        } catch is Enough {}
+    /// Visits the plays, the oldest first, each with its place among those that began in the same second.
+    public func forEachPlay(_ visit: (Play, _ number: Int) -> Void) throws {
+        try database.forEachRow("SELECT song, time, number FROM plays ORDER BY time, number") {
+            visit(Play(song: $0.songID(0), time: $0.integer(1)), $0.integer(2))
+        }
     }
 
-    /// The latest `limit` plays of these songs, newest first.
-    public func plays(of songs: [SongID], limit: Int) throws -> [Play] {
-        var found: [(play: Play, number: Int)] = []
-        for song in songs {
-            try database.forEachRow(
-                "SELECT time, number FROM plays WHERE song = ? ORDER BY time DESC, number DESC LIMIT ?", song, limit
-            ) { found.append((Play(song: song, time: $0.integer(0)), $0.integer(1))) }
+    /// As `forEachPlay`, for some songs.
+    public func plays(of songs: [SongID]) throws -> [(play: Play, number: Int)] {
+        let found = try songs.flatMap { song in
+            try database.rows("SELECT time, number FROM plays WHERE song = ?", song) {
+                (play: Play(song: song, time: $0.integer(0)), number: $0.integer(1))
+            }
         }
-        return found.sorted { ($0.play.time, $0.number) > ($1.play.time, $1.number) }.prefix(limit).map(\.play)
+        return found.sorted { ($0.play.time, $0.number) < ($1.play.time, $1.number) }
     }
 
     /// The songs that began within this many seconds of a time.

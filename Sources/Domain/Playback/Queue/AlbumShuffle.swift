@@ -4,7 +4,7 @@ import Platform
 /// The order of one pass that plays albums whole. A hash ranks them, so each keeps its turn as others come and go.
 ///
 /// An album that is in the queue twice is played twice. An entry that is on no album counts as an album of its own.
-struct AlbumOrder: Sendable {
+struct AlbumShuffle: Sendable {
     /// Where an entry stands in the pass.
     private struct Standing: Comparable {
         /// The hash of its album.

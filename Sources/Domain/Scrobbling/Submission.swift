@@ -4,7 +4,7 @@ import Platform
 import Text
 
 /// A song as ListenBrainz wants to be told of it. What its rules would refuse is left out.
-struct Listen: Sendable {
+struct Submission: Sendable {
     /// These keep a listen below the service's 10,240 bytes, even if every character must be escaped.
     private static let textLimit: Int = 1000
     private static let listLimit: Int = 10
@@ -16,7 +16,7 @@ struct Listen: Sendable {
     let time: Int?
 
     /// The service takes no listen without these two.
-    var isComplete: Bool { artist != nil && tags[.title] != nil }
+    var isComplete: Bool { [artist, tags[.title]].allSatisfy { $0?.trimmed.isEmpty == false } }
 
     var description: String { "\(artist ?? "") - \(tags[.title] ?? "")" }
 
