@@ -17,7 +17,9 @@ JPEG = b"\xff\xd8\xff\xe0\xff\x00\x01"
 CUE = """REM GENRE Rock\nPERFORMER "Low"\nTITLE "Trust"\nFILE "a.flac" WAVE\nTRACK 01 AUDIO\nTITLE "One"
 INDEX 01 00:00:00\nTRACK 02 AUDIO\nSONGWRITER x\nINDEX 00 00:01:00\nINDEX 01 01:02:74\nFILE b.wav WAVE
 TRACK 03 AUDIO\nINDEX 01 00:00:00\n"""
-M3U = '#EXTM3U\r\n#EXTINF:12,Björk\r\n../a%20b.flac\r\nC:\\Music\\a.mp3\r\nfile://localhost/a\r\n"a b"\r\nhttp://a/b\r\n'
+M3U = (
+    '#EXTM3U\r\n#EXTINF:12,Björk\r\n../a%20b.flac\r\nC:\\Music\\a.mp3\r\nfile://localhost/a\r\n"a b"\r\nhttp://a/b\r\n'
+)
 DATABASE = b"""info_begin\nformat: 2\ninfo_end\ndirectory: d.cue\nbegin: d.cue\nsong_begin: track0001
 Target: ../d.flac\nTitle: One\nsong_end\nend: d.cue\nsong_begin: d.flac\nmtime: 5\nadded: 9\nsong_end\n"""
 TEXTS = {
@@ -45,14 +47,17 @@ TEXTS = {
         'zeroconf_name "a %h"\nlog_level "verbose"\nsource_roots "/a:/b"\ndb_file "../db"\nweb_port "0"\n',
         'autoplay "similar"\nautoplay_filter "(date < \'1970\')"\nscrobbler {\nurl "http://a/1/"\ntoken "b"\n}\n',
     ],
-    "lyrics": ["[ar:a]\n[offset:+500]\n[00:01.50][1:00:20.00]É <00:02.00>té\r\nx\n[00:09:25]", "a\n\nb".encode("utf-16")],
+    "lyrics": [
+        "[ar:a]\n[offset:+500]\n[00:01.50][1:00:20.00]É <00:02.00>té\r\nx\n[00:09:25]",
+        "a\n\nb".encode("utf-16"),
+    ],
     "m3u": [M3U, M3U.encode("utf-16"), M3U.encode("cp1252")],
     "pls": ['[playlist]\nFile1="a.flac"\nTitle1=One\nLength1=-1\nFile2=\\\\host\\a.mp3\nNumberOfEntries=2\n'],
     "xml": [
         '<ASX version="3.0"><Entry><Title>R & B</title><Ref href="http://h/a?b&c"></Entry></ASX>',
         '<rss><channel><item><duration>1:02</duration><enclosure url="a.mp3"/></item></channel></rss>',
         "<playlist><!-- a --><trackList><track id='1'><location>file:///a%20&amp;&#x41;&#66;</location>"
-        "<title><![CDATA[One]]></title><duration>1500</duration></track></trackList></playlist>"
+        "<title><![CDATA[One]]></title><duration>1500</duration></track></trackList></playlist>",
     ],
     "cue": [CUE, CUE.encode("utf-16")],
     "mpd-database": [DATABASE, gzip.compress(DATABASE)],

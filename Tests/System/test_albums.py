@@ -125,7 +125,12 @@ def test_an_album_is_shown_by_its_own_name_and_artist(server):
     write(server, CASES["a compilation without an album artist"][0])
     client = server.start()
     shown = [(album["Album"], album.get("AlbumArtist"), album["songs"]) for album in listed(client, "listalbums")]
-    assert shown == [("A", "Host", "4"), ("Live", "F", "6"), ("Now", "Various Artists", "3"), ("Tape from 1987", None, "3")]
+    assert shown == [
+        ("A", "Host", "4"),
+        ("Live", "F", "6"),
+        ("Now", "Various Artists", "3"),
+        ("Tape from 1987", None, "3"),
+    ]
     assert client("list", "album").values("Album") == ["", "A", "Live (Disc 1)", "Live (Disc 2)", "Now"]
     assert "albumid" not in dict(client("find", "album", "Now"))
 

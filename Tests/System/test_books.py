@@ -93,7 +93,10 @@ def test_chapters_are_listed(server, scratch, suffix):
     (scratch / "chapters").write_text(";FFMETADATA1\n" + chapter.format(0, 25, "Été") + chapter.format(25, 60, "Two"))
     encode(server.music / f"book.{suffix}", 6, "-i", scratch / "chapters", "-map_chapters", 1, source=SILENCE)
     found = server.start()("chapters", f"book.{suffix}").records("chapter")
-    assert [(one["chapter"], one["start"], one["Title"]) for one in found] == [("0", "0.000", "Été"), ("1", "2.500", "Two")]
+    assert [(one["chapter"], one["start"], one["Title"]) for one in found] == [
+        ("0", "0.000", "Été"),
+        ("1", "2.500", "Two"),
+    ]
     assert [round(float(one["end"]) * 2) for one in found] == [5, 12]
 
 

@@ -65,7 +65,9 @@ class ListenBrainz:
             return 404, {}, "{}"
         if headers["Authorization"] != f"Token {TOKEN}":
             return 401, {}, json.dumps({"code": 401, "error": f"Invalid: {headers['Authorization']}"})
-        if not 1 <= len(listens) <= (1000 if kind == "import" else 1) or not all(is_valid(one, kind) for one in listens):
+        if not 1 <= len(listens) <= (1000 if kind == "import" else 1) or not all(
+            is_valid(one, kind) for one in listens
+        ):
             return 400, {}, '{"code": 400, "error": "Invalid listen"}'
         if kind == "playing_now":
             self.playing_now += listens
