@@ -65,6 +65,7 @@ def check_data_folder(folder):
         check_links(index, tags, values)
         check_full_text(index, tags, values)
         check_columns(index, tags, values, {id: facts for id, _, _, facts in rows})
+        check_albums(index, {id: uri for id, uri, _, _ in rows})
         listed = [
             (id, path) for path, ids in index.execute("SELECT path, songs FROM folders") for id in unpack_cells(ids)
         ]
@@ -81,6 +82,16 @@ def unpack_tags(packed):
 
 def unpack_cells(packed):
     return struct.unpack(f"<{len(packed) // 4}i", packed)
+
+
+def check_albums(index, uris):
+    """Every song is on an album, unless its folder waits to be grouped."""
+    albums = dict(index.execute("SELECT song, album FROM album_songs"))
+    waiting = {folder for (folder,) in index.execute("SELECT folder FROM ungrouped")}
+    assert {uris[song].rpartition(b"/")[0] for song in uris.keys() - albums.keys()} <= waiting
+    assert albums.keys() <= uris.keys()
+    known = {id for (id,) in index.execute("SELECT id FROM albums")}
+    assert set(albums.values()) <= known and (waiting or set(albums.values()) == known)
 
 
 def check_links(index, tags, values):

@@ -8,8 +8,9 @@ struct TagCollector {
         case standard(Tag)
         /// Counts only without the standard name. Taggers write both, so counting both would double the value.
         case fallback(Tag)
-        /// A flag, which any of these values sets.
-        case mark(TagMarks, values: [Bytes])
+        case flag(TagMarks)
+        /// iTunes's kind of media.
+        case mediaKind
     }
 
     /// The standard names that differ from the protocol's.
@@ -30,11 +31,9 @@ struct TagCollector {
         var meanings = fallbackNames.mapValues(Meaning.fallback)
         for tag in Tag.allCases { meanings[tag.protocolName.lowercasedASCII] = .standard(tag) }
         for (name, tag) in standardNames { meanings[name] = .standard(tag) }
-        let yes: [Bytes] = ["1", "true", "yes"]
-        for name: Bytes in ["compilation", "itunescompilation"] { meanings[name] = .mark(.compilation, values: yes) }
-        meanings["podcast"] = .mark(.spoken, values: yes)
-        // iTunes numbers its kinds of media.
-        meanings["itunesmediatype"] = .mark(.spoken, values: ["2", "21", "audiobook", "podcast"])
+        for name: Bytes in ["compilation", "itunescompilation"] { meanings[name] = .flag(.compilation) }
+        meanings["podcast"] = .flag(.spoken)
+        meanings["itunesmediatype"] = .mediaKind
         return meanings
     }()
 
@@ -48,12 +47,14 @@ struct TagCollector {
         switch Self.meanings[name.lowercasedASCII] {
         case .standard(let tag): for value in try values() { standard.add(tag, value) }
         case .fallback(let tag): for value in try values() { fallback.add(tag, value) }
-        case .mark(let mark, let setting):
-            if try values().contains(where: { setting.contains($0.trimmed.lowercasedASCII) }) {
-                standard.marks.insert(mark)
-            }
+        case .flag(let mark): set(mark, ifAnyOf: try values(), isAmong: ["1", "true", "yes"])
+        case .mediaKind: set(.spoken, ifAnyOf: try values(), isAmong: ["2", "21", "audiobook", "podcast"])
         case nil: break
         }
+    }
+
+    private mutating func set(_ mark: TagMarks, ifAnyOf values: [Bytes], isAmong wanted: [Bytes]) {
+        if values.contains(where: { wanted.contains($0.trimmed.lowercasedASCII) }) { standard.marks.insert(mark) }
     }
 }
 

@@ -46,7 +46,7 @@ public indirect enum Filter: Sendable {
     case all([Filter])
     case any([Filter])
 
-    public static let everything: Filter = .all([])
+    public static var everything: Filter { .all([]) }
 
     /// The conditions that must all hold, with nested conjunctions flattened.
     public var conjuncts: [Filter] {

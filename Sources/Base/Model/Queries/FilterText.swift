@@ -3,7 +3,7 @@ import Text
 
 /// A filter that is kept for later, with the text that it is stored and shown as. It compares as `find` does.
 public struct FilterText: Equatable, Sendable {
-    public static let everything: FilterText = FilterText(text: "", filter: .everything)
+    public static var everything: FilterText { FilterText(text: "", filter: .everything) }
 
     /// One expression, or nothing for all songs.
     public let text: Bytes
