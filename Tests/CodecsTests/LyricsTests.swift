@@ -25,6 +25,10 @@ import Testing
             try lines("[ti:T]\n[00:01]un\none\n[00:02]\n[00:03]deux") == ["1000 un", "1000 one", "2000 ", "3000 deux"])
     }
 
+    @Test func notesInTimedLyricsAreLeftOut() throws {
+        #expect(try lines("[hash:1]\n[sign:]\n[total:9]\n[00:01]a\n[Chorus]") == ["1000 a"])
+    }
+
     @Test func bracketsInPlainLyricsAreWords() throws {
         let text = ["[Chorus: Ann]", "a", "", "[1:30] solo", "b"]
         #expect(try lines(Bytes("\n" + text.joined(separator: "\n") + "\n\n")) == text)

@@ -56,6 +56,26 @@ import Testing
     }
 
     @Test(arguments: 1...10 as ClosedRange<UInt64>)
+    func anAlbumThatIsChosenAgainPlaysAgain(seed: UInt64) throws {
+        var rig = try makeRig(albums: [1, 2, 3], seed: seed)
+        let heard = hear(4, in: &rig)
+        try rig.state.play(rig.queued.firstIndex(of: heard[0]))
+        #expect(hear(4, in: &rig) == heard.prefix(3) + [heard[3] + 2])
+    }
+
+    @Test func theSleepTimerEndsWithTheAlbumAlthoughThatFollowsAgain() throws {
+        var rig = try makeRig(albums: [1], seed: 1)
+        rig.state.setOptions(PlaybackOptions())
+        try rig.state.remove(0..<3)
+        try rig.state.add(songs(album(1) + album(1)), at: .end)
+        try rig.state.play(0)
+        rig.state.setSleepTimer(.endOfAlbum)
+        #expect(hear(2, in: &rig) == [11, 12] && rig.state.playback == .play)
+        rig.finishSong()
+        #expect(rig.state.playback == .pause && rig.state.sleepTimer == nil)
+    }
+
+    @Test(arguments: 1...10 as ClosedRange<UInt64>)
     func aNewPassBeginsWithAnotherAlbum(seed: UInt64) throws {
         var rig = try makeRig(albums: [1, 2, 3], seed: seed)
         var options = rig.state.options

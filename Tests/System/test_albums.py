@@ -41,6 +41,12 @@ def listed(client, command="listartists"):
     return reply.records()
 
 
+DISC_FOLDERS = [
+    ("[CD1]", "[CD2]"), ("Disc One", "Disc Two"), ("CD I", "CD II"), ("Side A", "Side B"), ("CD1", "Bonus CD"),
+    ("Disc 1 - Studio", "Disc 2 - Live"), ('12" Vinyl 01', '12" Vinyl 02'), ("Disque 1", "Disque 2"), ("cd 15", "cd 16"),
+]  # fmt: skip
+EDITIONS = [("Wall", "Wall [CD 16-44]"), ("Wall (CD, 1991)", "Wall (CD, 2011)"), ("West Side 1", "West Side 2")]
+
 # Each case lists its albums.
 CASES = {
     "disc folders": [record("Wall/CD1", album="Wall", artist="F") | record("Wall/Disc 2", album="Wall", artist="F")],
@@ -49,6 +55,26 @@ CASES = {
     ],
     "the disc in the album's name": [
         record("Live/CD1", album="Live (Disc 1)", artist="F") | record("Live/CD2", album="Live (Disc 2)", artist="F")
+    ],
+    **{
+        f"the disc folders {first} and {second}": [
+            record(f"Wall/{first}", album="Wall", artist="F") | record(f"Wall/{second}", album="Wall", artist="F")
+        ]
+        for first, second in DISC_FOLDERS
+    },
+    **{
+        f"the editions {first} and {second}": [record(name, album="Wall", artist="F") for name in (first, second)]
+        for first, second in EDITIONS
+    },
+    "folders that only their tags show to be discs": [
+        record("Wall/Dawn", album="Wall", artist="F", discnumber=1)
+        | record("Wall/Dusk", album="Wall", artist="F", discnumber=2)
+    ],
+    "two albums that are each a first disc": [record(name, album="W", artist="W", discnumber=1) for name in "AB"],
+    "a year after CD": [record(f"Promo CD {year}", album=f"Promo CD {year}", artist="F") for year in (2004, 2005)],
+    "stray hits": [record("All", [n], album="Hits", artist="S{n}", albumartist="S{n}") for n in (2, 9, 14)],
+    "a guest as album artist": [
+        record("A", album="A", albumartist="J") | record("A", [4], album="A", albumartist="J feat. K")
     ],
     "a box of albums in disc folders": [
         record("Box/CD1", album="First", artist="F"),
@@ -69,6 +95,7 @@ CASES = {
     "a compilation without an album artist": [record("Now", album="Now", artist="Singer {n}", date="199{n}")],
     "a compilation with one": [record("Now", album="Now", artist="Singer {n}", albumartist="Various Artists")],
     "a compilation whose tagger copied the artists": [record("Now", album="Now", artist="S{n}", albumartist="S{n}")],
+    "such a compilation with a gap": [record("Now", [1, 2, 4, 5], album="Now", artist="S{n}", albumartist="S{n}")],
     "guests": [record("A", album="A", artist="Host") | record("A", [4], album="A", artist="Host feat. Guest")],
     "an album artist on only some songs": [
         record("A", album="A", artist="Host", albumartist="Host") | record("A", [4, 5], album="A", artist="Host")

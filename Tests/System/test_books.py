@@ -38,6 +38,7 @@ def library(server):
 def test_books_and_podcasts_resume_and_music_does_not(server):
     files = {
         "genre.mp3": {"genre": "Podcast"}, "german.flac": {"genre": "Hörbuch"}, "suffix.m4b": {},
+        "two.flac": {"genre": "Fantasy; Audiobook"}, "spoken.flac": {"genre": "Books & Spoken"},
         "kind.m4a": {"media_type": 2}, "Audio Books/Emma/1.flac": {}, "song.flac": {"genre": "Rock"},
     }  # fmt: skip
     for number, (uri, tags) in enumerate(files.items()):

@@ -79,6 +79,15 @@ def test_one_tag_or_all_are_taken_back(library):
     assert library("lsinfo", "help") == before
 
 
+def test_a_cue_sheets_audio_stands_for_its_tracks(server):
+    make_tiny_song(server.music / "disc.flac", 1, seconds=100)
+    tracks = "".join(f'TRACK 0{n} AUDIO\nTITLE "T{n}"\nINDEX 01 0{n - 1}:00:00\n' for n in (1, 2))
+    (server.music / "disc.cue").write_text(f'FILE "disc.flac" WAVE\n{tracks}')
+    client = server.start()
+    client("tagset", "disc.flac", "Artist", "Vela")
+    assert client("find", "artist", "Vela").values("Title") == ["T1", "T2"]
+
+
 def test_albums_and_artists_keep_their_ids(library):
     before = library("listalbums").values("albumid"), library("listartists").values("artistid")
     library("tagset", "help", "Album", "Help!")

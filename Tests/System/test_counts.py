@@ -146,6 +146,18 @@ def test_a_play_is_counted_once_although_the_server_ends_during_it(server, endin
     assert (stickers(client, "a.flac")["playCount"], history(client)) == ("1", ["a.flac"])
 
 
+def test_the_time_heard_adds_up_over_a_restart(server):
+    silence(server, "a.flac", 10.5)
+    client = server.start()
+    client("add", "a.flac")
+    client("play")
+    wait_for_elapsed(client, 1.5)
+    client("command_list_begin\npause 1\nseekcur 6\ncommand_list_end")
+    client = server.restart(audio_output=UNPACED)
+    client("play")
+    wait_for_sticker(client, "a.flac", "playCount", "1")
+
+
 @pytest.mark.parametrize("ending", ["kill", "stop"])
 def test_a_count_that_is_due_when_the_server_ends_is_not_lost(server, ending):
     silence(server, "a.flac", 11)

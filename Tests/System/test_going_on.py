@@ -163,6 +163,16 @@ def test_autoplay_passes_over_books_and_gives_up_on_songs_that_fail(server, libr
     assert len(library.queue()) < 50
 
 
+def test_autoplay_does_not_keep_adding_a_song_that_fails(server, library):
+    (server.music / "0/1.flac").unlink()
+    for request in "consume 1", "autoplay songs \"(genre == 'Jazz')\"", "play":
+        library(request)
+    for _ in range(40):
+        wait_for(lambda: float(library.status().get("elapsed", 0)) > 0, "a song that plays")
+        library("next")
+    assert library.queue().count("0/1.flac") <= 1
+
+
 # The options
 
 

@@ -63,6 +63,13 @@ def test_a_file_beside_the_song_counts_for_more_than_its_tags(server):
     assert lyrics(client, "Song.flac") == [("song.txt", None)]
 
 
+@pytest.mark.parametrize("name", ["Été.flac.lrc", "E\u0301te\u0301.lrc", "ÉTÉ.txt"])
+def test_the_files_name_may_be_spelt_otherwise(server, name):
+    make_tiny_song(server.music / "Été.flac", 1)
+    (server.music / name).write_text(LRC)
+    assert lyrics(server.start(), "Été.flac") == LRC_LINES
+
+
 def test_a_cue_track_has_its_part_of_the_timed_lines(server):
     make_tiny_song(server.music / "disc.flac", 1, seconds=30)
     tracks = 'TRACK 01 AUDIO\nTITLE "A"\nINDEX 01 00:00:00\nTRACK 02 AUDIO\nTITLE "B"\nINDEX 01 00:09:00\n'

@@ -85,7 +85,7 @@ def test_listens_wait_through_an_outage_and_a_kill_and_go_once(server, start_ser
     wait_for_titles(service, "a", "b", "c", "c")
 
 
-@pytest.mark.parametrize("status", [400, 500])
+@pytest.mark.parametrize("status", [400, 409, 500])
 def test_one_listen_that_is_refused_does_not_block_the_rest(server, start_service, status):
     write(server, "a", "bad", "c")
     play_all(server)
@@ -94,7 +94,7 @@ def test_one_listen_that_is_refused_does_not_block_the_rest(server, start_servic
     service.interfere = lambda listens: "'bad'" in str(listens) and (status, {}, '{"error": "no"}')
     server.start()
     wait_for_titles(service, "a", "c")
-    if status == 400:
+    if status != 500:
         assert "refuses the listen of Vela - bad" in server.log
     else:
         service.interfere = lambda listens: None

@@ -65,6 +65,9 @@ def test_a_change_of_its_songs_is_announced_and_no_other(server, library):
     (server.music / "3.flac").unlink()
     server.update(library)
     assert watcher("idle", "stored_playlist") == [("changed", "stored_playlist")]
+    (server.music / "1.flac").rename(server.music / "moved.flac")
+    server.update(library)
+    assert watcher("idle", "stored_playlist") == [("changed", "stored_playlist")]
 
     library("sticker", "set", "song", "5.flac", "rating", 1)
     server.update(library)

@@ -10,13 +10,6 @@ public indirect enum JSON: Sendable {
     /// Members without a value are left out.
     case object([(String, JSON?)])
 
-    /// Whether these bytes are an object or an array.
-    public static func isDocument(_ bytes: Bytes) -> Bool {
-        let value = bytes.withCString { json_loads($0, 0, nil) }
-        defer { json_decref(value) }
-        return value != nil
-    }
-
     /// A text that is not UTF-8 is left out.
     public var encoded: Bytes {
         let value = makeValue()

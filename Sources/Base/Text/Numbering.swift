@@ -44,15 +44,6 @@ extension Bytes {
         return offsetOfDiscNumbering == 0 || (endsInNumber && runsOfLetters.last.map(Self.media.contains) == true)
     }
 
-    /// What comes before the disc in a name such as `Live (Disc 2)`. Nil if it names no disc.
-    public var titleBeforeDisc: Bytes? {
-        guard let offset = offsetOfDiscNumbering else { return nil }
-        let separators: Bytes = " ([{-_,.:"
-        var title = array[..<offset]
-        while let last = title.last, separators.contains(last) { title.removeLast() }
-        return Bytes(title)
-    }
-
     /// The runs of ASCII letters, in lower case.
     public var runsOfLetters: [Bytes] { lowercasedASCII.array.split { !$0.isLetter }.map { Bytes($0) } }
 

@@ -80,6 +80,12 @@ public struct CatalogSnapshot {
     /// The URIs of the songs directly in a folder, hidden ones too.
     public func songURIs(in folder: URI) throws -> [URI] { try lookup.songTable.songs(in: folder).map(\.uri) }
 
+    /// The tracks into which a cue sheet beside this file divides it.
+    public func cueTracks(of file: URI) throws -> [SongID] {
+        let tracks = try lookup.songTable.songs(lookup.folderTable.cueSheets(in: file.parent).flatMap(\.songs))
+        return tracks.filter { $0.song.container == file }.map(\.id)
+    }
+
     public func songCount(below folder: URI) throws -> Int { try lookup.folderTable.songs(below: folder)?.count ?? 0 }
 
     /// Visits folders, each with a range of its songs, until about `songLimit` have been seen.

@@ -126,6 +126,7 @@ import UserData
         saved.state = player.state.playback
         saved.position = player.state.queue.savedPosition
         saved.elapsed = player.progress?.elapsed ?? .zero
+        saved.heard = player.timeHeard
         saved.options = player.state.options
         saved.lastPlaylist = player.state.lastPlaylist
         saved.queueVersion = Int(player.state.queue.version)
@@ -147,6 +148,7 @@ extension PlayerState {
             playback: paused && saved.state == .play ? .pause : saved.state, elapsed: max(.zero, saved.elapsed),
             lastPlaylist: saved.lastPlaylist)
         do { try restore(snapshot) } catch { Log.warning("cannot resume playback: \(error)") }
+        listen?.heardEarlier = saved.heard.clamped(to: .zero...(.seconds(Int(Int32.max))))
         // What has just been loaded need not be saved.
         queue.journal = QueueJournal(of: savedQueue)
     }

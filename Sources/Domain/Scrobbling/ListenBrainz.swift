@@ -51,12 +51,12 @@ actor ListenBrainz {
 
     private static func outcome(of reply: HTTPClient.Reply) -> Outcome {
         // A hotel's login page or another kind of server may answer in its place.
-        let isWebPage = !reply.body.trimmed.isEmpty && !JSON.isDocument(reply.body)
+        let isWebPage = reply.body.trimmed.hasPrefix("<")
         switch reply.status {
-        case 200..<300: return isWebPage ? .unavailable(reason: "what answers at its url is no scrobbler") : .taken
-        case 400 where reply.body.trimmed.hasPrefix("<"):
+        case 200..<300 where isWebPage, 400 where isWebPage:
             return .unavailable(reason: "what answers at its url is no scrobbler")
-        case 400, 413, 422: return .refused
+        case 200..<300: return .taken
+        case 400, 409, 413, 422: return .refused
         case 401, 403: return .unavailable(reason: "it does not accept the token (HTTP \(reply.status))")
         case 500: return .choked
         default: return .unavailable(reason: "it answers with HTTP \(reply.status)")

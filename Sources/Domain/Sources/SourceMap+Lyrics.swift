@@ -27,9 +27,9 @@ extension SourceMap {
     }
 
     private static func lyrics(beside audio: URI, locate: (URI) throws -> FilePath) throws -> Lyrics? {
-        let stem = audio.fileName.withoutSuffix.lowercasedASCII
+        let stems = [audio.fileName.withoutSuffix, audio.fileName].map(Folding.caseless.apply)
         let names = ((try? Files.names(in: locate(audio.parent))) ?? []).filter {
-            $0.withoutSuffix.lowercasedASCII == stem
+            lyricsSuffixes.contains($0.fileSuffix) && stems.contains(Folding.caseless.apply(to: $0.withoutSuffix))
         }
         for suffix in lyricsSuffixes {
             let candidates = names.filter { $0.fileSuffix == suffix }

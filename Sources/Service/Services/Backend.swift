@@ -164,6 +164,8 @@ import UserData
         case .jobEnded(let changes, let hasChangedIndex):
             // The queues follow first, so that clients who hear of the job's end find them up to date.
             partitions.apply(changes)
+            smartPlaylists.noteAltered(changes.altered)
+            autoplayer.forgetFailures()
             events.announce(hasChangedIndex ? [.scans, .library] : .scans)
             if changes.haveHeirsChanged { events.announce(.stickers) }
         case .caughtUp(let scanned):

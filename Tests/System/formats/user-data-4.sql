@@ -66,9 +66,9 @@ CREATE TABLE players (
     repeat INTEGER NOT NULL, random INTEGER NOT NULL, single TEXT NOT NULL, consume TEXT NOT NULL,
     crossfade INTEGER NOT NULL, mixramp_db REAL NOT NULL, mixramp_delay REAL, replay_gain TEXT NOT NULL,
     last_playlist BLOB NOT NULL, queue_version INTEGER NOT NULL
-, random_mode TEXT NOT NULL DEFAULT 'song', autoplay TEXT NOT NULL DEFAULT 'off', autoplay_filter BLOB NOT NULL DEFAULT x'', configured_random_mode TEXT NOT NULL DEFAULT 'song', configured_autoplay TEXT NOT NULL DEFAULT 'off', configured_autoplay_filter BLOB NOT NULL DEFAULT x'');
-INSERT INTO "players" VALUES(X'64656661756C74','pause',1,12000,1,0,'oneshot','1',3,-17.0,2.0,'album',X'6576656E696E67',10,'album','similar',X'2867656E7265203D3D20274A617A7A2729','song','off',X'');
-INSERT INTO "players" VALUES(X'6B69746368656E','stop',NULL,0,0,1,'0','0',0,0.0,NULL,'off',X'',2,'song','off',X'','song','off',X'');
+, random_mode TEXT NOT NULL DEFAULT 'song', autoplay TEXT NOT NULL DEFAULT 'off', autoplay_filter BLOB NOT NULL DEFAULT x'', configured_random_mode TEXT NOT NULL DEFAULT 'song', configured_autoplay TEXT NOT NULL DEFAULT 'off', configured_autoplay_filter BLOB NOT NULL DEFAULT x'', heard_ms INTEGER NOT NULL DEFAULT 0);
+INSERT INTO "players" VALUES(X'64656661756C74','pause',1,12000,1,0,'oneshot','1',3,-17.0,2.0,'album',X'6576656E696E67',10,'album','similar',X'2867656E7265203D3D20274A617A7A2729','song','off',X'',12000);
+INSERT INTO "players" VALUES(X'6B69746368656E','stop',NULL,0,0,1,'0','0',0,0.0,NULL,'off',X'',2,'song','off',X'','song','off',X'',0);
 CREATE TABLE plays (
     time INTEGER NOT NULL, number INTEGER NOT NULL, song INTEGER NOT NULL, PRIMARY KEY (time, number)
 ) WITHOUT ROWID;

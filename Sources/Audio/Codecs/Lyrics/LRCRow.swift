@@ -20,6 +20,9 @@ struct LRCRow {
         }
     }
 
+    /// Whether it has words without a stamp. A note in brackets, such as `[Chorus]`, is not words.
+    var isUntimedWords: Bool { stamps.isEmpty && !whole.isEmpty && !(whole.hasPrefix("[") && whole.hasSuffix("]")) }
+
     /// The name is in lower case.
     var header: (name: Bytes, value: Bytes)? {
         guard stamps.isEmpty, whole.hasSuffix("]"),

@@ -35,7 +35,8 @@ extension Lyrics {
             rows.append(row)
         }
         // Plain lyrics may note the time of a solo.
-        let isTimed = 3 * rows.count { !$0.stamps.isEmpty } >= rows.count { !$0.whole.isEmpty }
+        let stampedCount = rows.count { !$0.stamps.isEmpty }
+        let isTimed = 2 * stampedCount > rows.count(where: \.isUntimedWords)
         self.init(lines: isTimed ? Self.timedLines(rows, earlierBy: offset) : Self.plainLines(rows))
     }
 
@@ -43,7 +44,7 @@ extension Lyrics {
     private static func timedLines(_ rows: [LRCRow], earlierBy offset: TimeSpan) -> [Line] {
         var timed: [(start: TimeSpan, text: Bytes)] = []
         for row in rows {
-            let continues = row.stamps.isEmpty && row.header == nil && !row.whole.isEmpty
+            let continues = row.isUntimedWords
             let stamps = continues ? timed.suffix(1).map(\.start) : row.stamps
             let words = row.words
             timed += stamps.map { ($0, words) }

@@ -83,7 +83,7 @@ public struct FilterParser {
             switch scanner.word() {
             case "AND": break
             case "OR": alternatives.append(Self.conjunction(of: exchange(&parts, with: [])))
-            default: throw Failure(.argument, "'AND' expected")
+            default: throw Failure(.argument, "'AND' or 'OR' expected")
             }
             parts.append(try expression(depth: depth))
         }

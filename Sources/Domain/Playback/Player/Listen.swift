@@ -14,8 +14,8 @@ struct Listen {
 
     /// Where playback began or last landed after a seek.
     private var stretchStart: TimeSpan
-    /// The time heard before that.
-    private var heardEarlier: TimeSpan = .zero
+    /// The time heard before that, also before a restart.
+    var heardEarlier: TimeSpan = .zero
 
     init(of track: LoadedTrack, from position: TimeSpan, keepsBookmark: Bool) {
         entry = track.entry.id

@@ -30,8 +30,11 @@ extension PlayerState {
         guard let next = queue.order.afterFinishing(with: options) else { return true }
         let (this, following) = (albums[queue.entries[current].songID], albums[queue.entries[next].songID])
         guard this.album != .unknown, this.album == following.album else { return true }
-        // The album may be shuffled, so only the end of a pass tells that it begins again.
-        return next != queue.order.following
+        let endsPass = next != queue.order.following
+        let shufflesSongs = options.isRandom && !options.shufflesAlbums
+        guard !endsPass, !shufflesSongs, following.place <= this.place else { return endsPass }
+        // The album begins again, if this is the last of its songs in the queue.
+        return !queue.entries.contains { albums[$0.songID].album == this.album && albums[$0.songID].place > this.place }
     }
 
     mutating func fallAsleep() {

@@ -46,6 +46,13 @@ struct AlbumShuffle: Sendable {
         return (others.isEmpty ? Array(standings.indices) : others).min { standings[$0] < standings[$1] }
     }
 
+    /// The positions of the songs that follow one on its album.
+    func restOfAlbum(after position: Int, entries: [QueueEntry]) -> Set<Int> {
+        let standings = standings(of: entries)
+        let start = standings[position]
+        return Set(standings.indices.filter { standings[$0].turn == start.turn && start < standings[$0] })
+    }
+
     /// By position.
     private func standings(of entries: [QueueEntry]) -> [Standing] {
         var copiesSoFar: [SongID: Int] = [:]

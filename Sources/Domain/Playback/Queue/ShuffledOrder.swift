@@ -64,13 +64,17 @@ struct ShuffledOrder: Sendable {
 
     /// An entry that has been played gets another turn when its priority is raised.
     mutating func applyPriorities(raised: Set<Int>, entries: [QueueEntry]) {
+        giveAnotherTurn(to: raised)
+        sortUpcoming(entries)
+    }
+
+    private mutating func giveAnotherTurn(to chosen: Set<Int>) {
         let history = past
-        let again = history.filter { raised.contains(Int($0)) }
-        let done = history.filter { !raised.contains(Int($0)) }
+        let again = history.filter { chosen.contains(Int($0)) }
+        let done = history.filter { !chosen.contains(Int($0)) }
         positions = done + positions[history.endIndex...] + again
         played -= again.count
         isUnarranged = true
-        sortUpcoming(entries)
     }
 
     mutating func select(
@@ -94,6 +98,9 @@ struct ShuffledOrder: Sendable {
             if place != played - 1 {
                 positions.insert(positions.remove(at: place), at: played - 1)
                 isUnarranged = true
+                if step == .jump, let albums {
+                    giveAnotherTurn(to: albums.restOfAlbum(after: position, entries: entries))
+                }
             }
         }
         if albums == nil || !isUnarranged { lookAhead(entries: entries, using: &generator) }

@@ -7,12 +7,16 @@ struct AlbumDraft {
     enum Kin: Hashable {
         case release(Bytes)
         case compilation(name: Bytes)
+        /// Folders side by side, whose tags tell which disc each is.
+        case discs(parent: URI, name: Bytes, artist: Bytes)
 
         /// The form that the index stores.
         var hash: Int {
             switch self {
             case .release(let id): StableHash(of: "release " + id).value
             case .compilation(let name): StableHash(of: "compilation " + name).value
+            case .discs(let parent, let name, let artist):
+                StableHash(of: ["discs", parent.bytes, name, artist].joined(by: "\n")).value
             }
         }
     }

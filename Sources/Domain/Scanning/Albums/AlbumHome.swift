@@ -10,12 +10,8 @@ struct AlbumHome: Hashable, Comparable {
     let uri: URI
 
     init(of folder: URI) {
-        let name = folder.fileName
-        if let title = name.titleBeforeDisc, !title.isEmpty {
-            uri = folder.parent / title
-        } else {
-            uri = name.namesDisc ? folder.parent : folder
-        }
+        let title = DiscName(folder.fileName)?.title
+        uri = title.map { $0.isEmpty ? folder.parent : folder.parent / $0 } ?? folder
     }
 
     static func < (left: AlbumHome, right: AlbumHome) -> Bool { left.uri < right.uri }

@@ -26,22 +26,29 @@ enum AlbumRules {
     }
 
     private static func dividedByRelease(_ songs: [AlbumSong], in home: AlbumHome) -> [AlbumDraft] {
-        songs.divided(by: \.release).map { album in
-            let isCompilation = !album[0].name.isEmpty && album.contains(where: \.isOnCompilation)
-            let kin: AlbumDraft.Kin? =
-                album[0].release.map { .release($0) } ?? (isCompilation ? .compilation(name: album[0].name) : nil)
-            return AlbumDraft(home: home, kin: kin, songs: album)
-        }
+        songs.divided(by: \.release).map { AlbumDraft(home: home, kin: kin(of: $0, in: home), songs: $0) }
+    }
+
+    private static func kin(of songs: [AlbumSong], in home: AlbumHome) -> AlbumDraft.Kin? {
+        let first = songs[0]
+        if let release = first.release { return .release(release) }
+        guard !first.name.isEmpty else { return nil }
+        if songs.contains(where: \.isOnCompilation) { return .compilation(name: first.name) }
+        guard songs.allSatisfy({ $0.tags[.disc] != nil }) else { return nil }
+        let hasOneArtist = songs.allSatisfy { $0.artist == first.artist }
+        return .discs(parent: home.uri.parent, name: first.name, artist: hasOneArtist ? first.artist : "")
     }
 
     /// Artists have albums of their own if their track numbers clash, or if they are named as album artists.
-    /// Where most songs have another artist, it is a compilation all the same.
+    /// Where many artists share one run of track numbers, it is a compilation all the same.
     private static func dividedByArtist(_ songs: [AlbumSong]) -> [[AlbumSong]] {
         let groups = songs.divided(by: \.artist)
         guard groups.count > 1 else { return groups }
         let albumArtistCount = groups.count { $0.contains(where: \.hasAlbumArtist) }
         let namesSeveralAlbumArtists = albumArtistCount > 1 && !songs.contains(where: \.isOnCompilation)
-        if namesSeveralAlbumArtists { return areScattered(groups) && isNumberedThrough(songs) ? [songs] : groups }
+        if namesSeveralAlbumArtists {
+            return groups.count >= leastArtistsOfCompilation && shareOneRun(songs) ? [songs] : groups
+        }
         return clash(groups) && !areScattered(groups) ? groups : [songs]
     }
 
@@ -65,11 +72,11 @@ enum AlbumRules {
         return Set(positions).count < positions.count
     }
 
-    /// Whether each disc has its tracks once each, from the first on.
-    private static func isNumberedThrough(_ songs: [AlbumSong]) -> Bool {
+    /// Whether each song has a position of its own, and most positions up to the last are taken.
+    private static func shareOneRun(_ songs: [AlbumSong]) -> Bool {
         let positions = Set(songs.compactMap(\.position))
-        return positions.count == songs.count
-            && positions.allSatisfy { $0.track == 1 || positions.contains(.init(disc: $0.disc, track: $0.track - 1)) }
+        let lastTracks = Dictionary(positions.map { ($0.disc, Double($0.track)) }, uniquingKeysWith: max)
+        return positions.count == songs.count && Double(2 * songs.count) > lastTracks.values.reduce(0, +)
     }
 
     // MARK: Across homes
@@ -80,8 +87,14 @@ enum AlbumRules {
             case nil: kindred
             case .release: [joined(kindred)]
             case .compilation: joinedCompilations(kindred)
+            case .discs: haveDifferentDiscs(kindred) ? [joined(kindred)] : kindred
             }
         }
+    }
+
+    private static func haveDifferentDiscs(_ parts: [AlbumDraft]) -> Bool {
+        let discs = parts.flatMap { Set($0.songs.map { $0.tags[.disc] }) }
+        return Set(discs).count == discs.count
     }
 
     /// Compilations of one name stay apart where several songs of each have track numbers that clash.

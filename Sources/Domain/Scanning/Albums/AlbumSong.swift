@@ -21,7 +21,7 @@ final class AlbumSong {
     let tags: Tags
     /// The album's name without any disc. Empty if it has no such tag.
     let name: Bytes
-    /// The album artist, or else the artist without guests.
+    /// The album artist, or else the artist, without guests.
     let artist: Bytes
     let hasAlbumArtist: Bool
     /// The MusicBrainz album id.
@@ -38,14 +38,14 @@ final class AlbumSong {
         let album = tags[.album] ?? ""
         name = Self.key(of: Self.withoutDisc(album))
         let albumArtist = tags[.albumArtist].map(Self.key)
-        artist = albumArtist ?? Self.withoutGuests(Self.key(of: tags[.artist] ?? ""))
+        artist = Self.withoutGuests(albumArtist ?? Self.key(of: tags[.artist] ?? ""))
         hasAlbumArtist = albumArtist != nil
         release = tags[.albumID].map(Self.key)
         isOnCompilation = tags.marks.contains(.compilation) || albumArtist.map(Self.variousArtists.contains) == true
         position = tags[.track]?.leadingInteger.map { track in
             // Rippers often call every disc the first, so a name that says otherwise counts for more.
             let tagged = tags[.disc]?.leadingInteger ?? 1
-            let disc = tagged > 1 ? tagged : Self.disc(in: album) ?? Self.disc(in: folder.fileName) ?? tagged
+            let disc = tagged > 1 ? tagged : (DiscName(album) ?? DiscName(folder.fileName))?.number ?? tagged
             return Position(disc: disc, track: track)
         }
     }
@@ -54,20 +54,12 @@ final class AlbumSong {
 
     /// `Live (Disc 2)` is a part of `Live`.
     static func withoutDisc(_ album: Bytes) -> Bytes {
-        album.titleBeforeDisc.flatMap { $0.isEmpty ? nil : $0 } ?? album
+        DiscName(album).flatMap { $0.title.isEmpty ? nil : $0.title } ?? album
     }
 
     private static func key(of name: Bytes) -> Bytes { Folding.caseless.apply(to: name.trimmed) }
 
     private static func withoutGuests(_ artist: Bytes) -> Bytes {
         guestMarks.lazy.compactMap { artist.offset(of: $0) }.min().map { artist.first($0) } ?? artist
-    }
-
-    /// The disc's number in the name of an album or a folder.
-    private static func disc(in name: Bytes) -> Int? {
-        if let offset = name.offsetOfDiscNumbering {
-            return Bytes(name.array[offset...].drop { !$0.isDigit }).leadingInteger
-        }
-        return name.namesDisc ? name.array.split { !$0.isDigit }.last.flatMap { Bytes($0).leadingInteger } : nil
     }
 }

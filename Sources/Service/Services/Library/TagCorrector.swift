@@ -40,9 +40,10 @@ public struct TagCorrector: Service {
         guard case .library(let uri) = try caller.location(of: uri) else {
             throw Failure(.argument, "Only songs of the library can be corrected")
         }
-        do { return try await backend.catalog.songIDs(at: uri) } catch let failure as Failure
-            where failure == .noSuchDirectory
-        {
+        let tracks = try await backend.catalog.read { try $0.cueTracks(of: uri) }
+        do {
+            return try await backend.catalog.songIDs(at: uri) + tracks
+        } catch let failure as Failure where failure == .noSuchDirectory {
             throw Failure(.missing, "No such song or directory")
         }
     }

@@ -13,6 +13,8 @@ import Playback
         var lastChosen: SongID?
         /// Autoplay's songs that have yet to start.
         var suggested: Set<SongID> = []
+        /// The songs that could not be played when they were last tried.
+        var failed: Set<SongID> = []
         var refill: Task<Void, Never>?
         /// Whether something has changed since the refill asked the library.
         var isStale: Bool = false
@@ -31,11 +33,20 @@ import Playback
     }
 
     func handle(_ event: PlaybackEvent, in partition: PartitionName) {
-        guard case .started = event.kind, let song = event.song.id else { return }
-        remember([song], in: partition)
-        let wasSuggested = memories[partition]?.suggested.remove(song) != nil
-        if !wasSuggested { memories[partition]?.lastChosen = song }
+        guard let song = event.song.id else { return }
+        switch event.kind {
+        case .started:
+            remember([song], in: partition)
+            memories[partition]?.failed.remove(song)
+            let wasSuggested = memories[partition]?.suggested.remove(song) != nil
+            if !wasSuggested { memories[partition]?.lastChosen = song }
+        case .ended(_, .failed): memories[partition]?.failed.insert(song)
+        case .ended, .seeked: break
+        }
     }
+
+    /// For after a scan, by when the songs that failed may have been mended.
+    func forgetFailures() { for partition in memories.keys { memories[partition]?.failed = [] } }
 
     /// For when a player has changed, or what a filter matches may have.
     func refillQueues() {
@@ -78,9 +89,11 @@ import Playback
         let current = queue.current.map { queue.entries[$0].songID }
         let queued = queue.entries.suffix(Self.recentLimit).map(\.songID)
         let latest = [current].compactMap(\.self) + player.state.songsAhead
+        // One broken song is no reason to avoid its album.
+        let lastResorts = player.state.options.autoplay.mode == .albums ? [] : memory.failed.sorted()
         return SuggestionRequest(
             autoplay: player.state.options.autoplay, count: player.state.shortfall,
-            recent: queued + memory.recent + latest,
+            recent: queued + memory.recent + latest + lastResorts,
             models: [current ?? memory.recent.last, memory.lastChosen].compactMap(\.self).filter { $0 != .unknown })
     }
 

@@ -22,6 +22,8 @@ import UserData
     private let turns: Gate = Gate(limits: [1])
 
     private var byName: [Bytes: SmartPlaylist]
+    /// The songs that have moved or been retagged since the last review.
+    private var altered: Set<SongID> = []
     private var isReviewDue: Bool = false
     private var isReviewing: Bool = false
     private var clockTimer: Loop.Timer?
@@ -58,7 +60,7 @@ import UserData
             guard byName[playlist.name] != nil || byName.count < Self.countLimit else {
                 throw Failure(.queueFull, "There can be at most \(Self.countLimit) smart playlists")
             }
-            try await replace(playlist.name, with: updated(playlist))
+            try await replace(playlist.name, with: updated(playlist, lookingFor: []).playlist)
         }
     }
 
@@ -95,6 +97,12 @@ import UserData
         Loop.spawn { await self.reviewWhileDue() }
     }
 
+    func noteAltered(_ songs: Set<SongID>) {
+        guard !byName.isEmpty, !songs.isEmpty else { return }
+        altered.formUnion(songs)
+        reviewSoon()
+    }
+
     private func reviewWhileDue() async {
         var lastDuration: TimeSpan = .zero
         while isReviewDue {
@@ -102,8 +110,9 @@ import UserData
             await Loop.sleep(for: Self.timeToGather + lastDuration)
             isReviewDue = false
             let start = Instant.now
+            let altered = exchange(&altered, with: [])
             for name in byName.keys {
-                do { try await turns.pass { try await review(name) } } catch {
+                do { try await turns.pass { try await review(name, altered: altered) } } catch {
                     Log.warnOnce("cannot bring the smart playlist \(name) up to date: \(error)")
                 }
             }
@@ -113,10 +122,10 @@ import UserData
         followClock()
     }
 
-    private func review(_ name: Bytes) async throws {
+    private func review(_ name: Bytes, altered: Set<SongID>) async throws {
         guard let old = byName[name] else { return }
-        let new = try await updated(old)
-        guard new.songsHash != old.songsHash else { return }
+        let (new, hasAltered) = try await updated(old, lookingFor: altered)
+        guard new.songsHash != old.songsHash || hasAltered else { return }
         try await replace(name, with: new)
         events.announce(.storedPlaylists)
     }
@@ -129,15 +138,18 @@ import UserData
         }
     }
 
-    /// The playlist with the hash of the songs that it has now.
-    private func updated(_ playlist: SmartPlaylist) async throws -> SmartPlaylist {
+    /// The playlist with the hash of the songs that it has now, and whether any of `wanted` is among them.
+    private func updated(_ playlist: SmartPlaylist, lookingFor wanted: Set<SongID>) async throws -> (
+        playlist: SmartPlaylist, hasWanted: Bool
+    ) {
         try await catalog.read { snapshot in
             var hash = StableHash()
-            for song in try snapshot.findKept(playlist.query) { hash.add(Int(song.number)) }
+            let songs = try snapshot.findKept(playlist.query)
+            for song in songs { hash.add(Int(song.number)) }
             var updated = playlist
             updated.songsHash = hash.value
             updated.modified = Time.now
-            return updated
+            return (updated, !wanted.isEmpty && songs.contains(where: wanted.contains))
         }
     }
 

@@ -143,6 +143,8 @@ public enum UserDataSchema {
             ALTER TABLE players ADD COLUMN configured_random_mode TEXT NOT NULL DEFAULT 'song';
             ALTER TABLE players ADD COLUMN configured_autoplay TEXT NOT NULL DEFAULT 'off';
             ALTER TABLE players ADD COLUMN configured_autoplay_filter BLOB NOT NULL DEFAULT x'';
+            -- How much of the current song has been heard.
+            ALTER TABLE players ADD COLUMN heard_ms INTEGER NOT NULL DEFAULT 0;
 
             -- Each song's latest change of stickers or plays, so that what is in memory can catch up.
             -- Song zero stands for a change in which songs stand in for others.

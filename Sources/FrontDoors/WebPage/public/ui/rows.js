@@ -50,8 +50,11 @@ export function cover(song, size, symbol = "note") {
 export const caption = (title, detail) =>
   element("span.caption", {}, element("span.title", {}, title), detail && element("span.detail", {}, detail));
 
+/** @param {Fields} album Untagged songs at the top of the library have no folder to be named after. */
+const nameOf = (album) => album.Album ?? "Unknown album";
+
 /** @param {Fields} album */
-const albumAddress = (album) => ({ id: album.albumid ?? "", name: album.Album ?? "", artist: albumArtistOf(album) });
+const albumAddress = (album) => ({ id: album.albumid ?? "", name: nameOf(album), artist: albumArtistOf(album) });
 
 /**
  * An address without an id means all albums of that name and artist.
@@ -97,7 +100,7 @@ export function albumTile(album, detail = joined(albumArtistOf(album), yearOf(al
     "a",
     { href: link("album", albumAddress(album)) },
     cover(album, 384, "album"),
-    caption(album.Album, detail),
+    caption(nameOf(album), detail),
   );
   return element("div.tile", {}, main);
 }

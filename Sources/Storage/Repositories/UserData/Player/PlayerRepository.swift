@@ -29,6 +29,7 @@ public struct PlayerRepository {
             player.options.autoplay = Autoplay(mode: row.bytes(15), filter: row.bytes(16))
             player.configuredRandomMode = RandomMode(rawValue: row.bytes(17).text) ?? .song
             player.configuredAutoplay = Autoplay(mode: row.bytes(18), filter: row.bytes(19))
+            player.heard = .milliseconds(row.integer(20))
             return player
         }
     }
@@ -38,18 +39,18 @@ public struct PlayerRepository {
         try database.run(
             """
             INSERT INTO players VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14,
-                ?15, ?16, ?17, ?18, ?19, ?20)
+                ?15, ?16, ?17, ?18, ?19, ?20, ?21)
             ON CONFLICT DO UPDATE SET (state, position, elapsed_ms, repeat, random, single, consume, crossfade,
                 mixramp_db, mixramp_delay, replay_gain, last_playlist, queue_version, random_mode, autoplay,
-                autoplay_filter, configured_random_mode, configured_autoplay, configured_autoplay_filter)
-                = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20)
+                autoplay_filter, configured_random_mode, configured_autoplay, configured_autoplay_filter, heard_ms)
+                = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21)
             """,
             player.partition, player.state.rawValue, player.position, player.elapsed.roundedMilliseconds,
             options.repeats, options.isRandom, options.single.rawValue, options.consume.rawValue,
             options.crossfade.wholeSeconds, options.mixRampDecibels, options.mixRampDelay?.seconds,
             options.replayGain.rawValue, player.lastPlaylist, player.queueVersion, options.randomMode.rawValue,
             options.autoplay.mode.rawValue, options.autoplay.filter.text, player.configuredRandomMode.rawValue,
-            player.configuredAutoplay.mode.rawValue, player.configuredAutoplay.filter.text)
+            player.configuredAutoplay.mode.rawValue, player.configuredAutoplay.filter.text, player.heard.milliseconds)
     }
 
     public func delete(partition: PartitionName) throws {

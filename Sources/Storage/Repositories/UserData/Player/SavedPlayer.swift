@@ -8,6 +8,8 @@ public struct SavedPlayer: Equatable, Sendable {
     /// The current song's position in the queue.
     public var position: Int?
     public var elapsed: TimeSpan = .zero
+    /// How much of the current song has been heard, which seeks do not change.
+    public var heard: TimeSpan = .zero
     public var options: PlaybackOptions = PlaybackOptions()
     /// The playlist that was last loaded into the queue.
     public var lastPlaylist: URI = ""
