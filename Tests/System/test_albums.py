@@ -43,7 +43,7 @@ def listed(client, command="listartists"):
 
 DISC_FOLDERS = [
     ("[CD1]", "[CD2]"), ("Disc One", "Disc Two"), ("CD I", "CD II"), ("Side A", "Side B"), ("CD1", "Bonus CD"),
-    ("Disc 1 - Studio", "Disc 2 - Live"), ('12" Vinyl 01', '12" Vinyl 02'), ("Disque 1", "Disque 2"), ("cd 15", "cd 16"),
+    ("Disc 1 - Home", "Disc 2 - Live"), ('12" Vinyl 01', '12" Vinyl 02'), ("Disque 1", "Disque 2"), ("cd 15", "cd 16"),
 ]  # fmt: skip
 EDITIONS = [("Wall", "Wall [CD 16-44]"), ("Wall (CD, 1991)", "Wall (CD, 2011)"), ("West Side 1", "West Side 2")]
 
