@@ -43,8 +43,9 @@ struct AlbumReach {
         for folder in try home.folders(in: FolderRepository(index)) {
             let stored = try SongRepository(index).songs(folder.songs)
             let tags = Dictionary(stored.map { ($0.id, $0.albumTags) }) { first, _ in first }
+            let disc = DiscName(folder.uri.fileName)?.number
             for id in folder.songs where seenSongs.insert(id).inserted {
-                if let tags = tags[id] { songs.append(AlbumSong(id: id, tags: tags, folder: folder.uri)) }
+                if let tags = tags[id] { songs.append(AlbumSong(id: id, tags: tags, discOfFolder: disc)) }
             }
         }
         let newParts = AlbumRules.divide(songs, in: home)

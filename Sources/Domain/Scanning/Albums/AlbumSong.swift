@@ -31,8 +31,8 @@ final class AlbumSong {
     /// Nil without a track number.
     let position: Position?
 
-    /// `folder` is the one that it is listed in.
-    init(id: SongID, tags: Tags, folder: URI) {
+    /// `discOfFolder` is what the name of its folder says.
+    init(id: SongID, tags: Tags, discOfFolder: Int?) {
         self.id = id
         self.tags = tags
         let album = tags[.album] ?? ""
@@ -45,7 +45,7 @@ final class AlbumSong {
         position = tags[.track]?.leadingInteger.map { track in
             // Rippers often call every disc the first, so a name that says otherwise counts for more.
             let tagged = tags[.disc]?.leadingInteger ?? 1
-            let disc = tagged > 1 ? tagged : (DiscName(album) ?? DiscName(folder.fileName))?.number ?? tagged
+            let disc = tagged > 1 ? tagged : DiscName(album)?.number ?? discOfFolder ?? tagged
             return Position(disc: disc, track: track)
         }
     }

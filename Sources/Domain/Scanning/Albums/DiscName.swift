@@ -22,7 +22,7 @@ struct DiscName {
 
     init?(_ name: Bytes) {
         let lower = name.lowercasedASCII
-        for start in lower.array.indices where !lower.byte(at: start - 1).isLetter {
+        for start in lower.array.indices where Self.mayStartWord(in: lower, at: start) {
             for word in Self.wordsForDisc where lower.matches(word, at: start) {
                 var title = name.array[..<start]
                 while let last = title.last, Self.separators.contains(last) { title.removeLast() }
@@ -39,9 +39,15 @@ struct DiscName {
         (title, self.number) = ("", number)
     }
 
+    private static func mayStartWord(in name: Bytes, at offset: Int) -> Bool {
+        (name[offset] == "c" || name[offset] == "d" || name[offset] == "s") && !name.byte(at: offset - 1).isLetter
+    }
+
     /// Taggers that name a folder after its medium write two digits, as in `12" Vinyl 02`.
     private static func number(ofMedium name: Bytes) -> Int? {
-        guard name.namesDisc, let digits = name.array.split(whereSeparator: { !$0.isDigit }).last else { return nil }
+        guard name.last?.isDigit == true, name.namesDisc,
+            let digits = name.array.split(whereSeparator: { !$0.isDigit }).last
+        else { return nil }
         let isPlain = digits.count == 1 && name.runsOfLetters.count == 1
         return digits.count == 2 || isPlain ? Bytes(digits).leadingInteger : nil
     }
