@@ -44,8 +44,7 @@ extension Lyrics {
     private static func timedLines(_ rows: [LRCRow], earlierBy offset: TimeSpan) -> [Line] {
         var timed: [(start: TimeSpan, text: Bytes)] = []
         for row in rows {
-            let continues = row.isUntimedWords
-            let stamps = continues ? timed.suffix(1).map(\.start) : row.stamps
+            let stamps = row.isUntimedWords ? timed.suffix(1).map(\.start) : row.stamps
             let words = row.words
             timed += stamps.map { ($0, words) }
         }

@@ -29,7 +29,7 @@ struct GainPolicy: Sendable {
     /// The factor for a song's samples.
     func factor(for loudness: Loudness) -> Double { replayGain(for: loudness) * fadeLevel }
 
-    func replayGain(for loudness: Loudness) -> Double {
+    private func replayGain(for loudness: Loudness) -> Double {
         guard options.replayGain != .off else { return 1 }
         guard let gain = taggedGain(in: loudness.gain) else { return amplitude(decibels: settings.missingPreamp) }
         let factor = amplitude(decibels: min(gain.decibels + settings.preamp, Self.mostDecibels))
@@ -55,8 +55,7 @@ struct GainPolicy: Sendable {
     private func taggedGain(in tags: ReplayGain) -> Gain? {
         let track = tags.trackGain.map { Gain(decibels: $0, peak: tags.trackPeak ?? tags.albumPeak) }
         let album = tags.albumGain.map { Gain(decibels: $0, peak: tags.albumPeak ?? tags.trackPeak) }
-        let shufflesSongs = options.isRandom && !options.shufflesAlbums
-        let prefersTrack = options.replayGain == .track || (options.replayGain == .auto && shufflesSongs)
+        let prefersTrack = options.replayGain == .track || (options.replayGain == .auto && options.shufflesSongs)
         return prefersTrack ? track ?? album : album ?? track
     }
 

@@ -48,4 +48,5 @@ public struct PlaybackOptions: Equatable, Sendable {
 
     /// Whether albums are played whole, in random order.
     public var shufflesAlbums: Bool { isRandom && randomMode == .album }
+    public var shufflesSongs: Bool { isRandom && randomMode == .song }
 }

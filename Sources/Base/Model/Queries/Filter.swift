@@ -4,7 +4,7 @@ import Text
 /// A condition on songs.
 public indirect enum Filter: Sendable {
     /// Something that happens to a song. The raw values start the names of filters.
-    public enum Event: String, CaseIterable, Sendable {
+    public enum Event: String, Sendable {
         case modified, added, played
 
         /// The songs to which it has happened since this time, in seconds since 1970.

@@ -31,8 +31,7 @@ extension PlayerState {
         let (this, following) = (albums[queue.entries[current].songID], albums[queue.entries[next].songID])
         guard this.album != .unknown, this.album == following.album else { return true }
         let endsPass = next != queue.order.following
-        let shufflesSongs = options.isRandom && !options.shufflesAlbums
-        guard !endsPass, !shufflesSongs, following.place <= this.place else { return endsPass }
+        guard !endsPass, !options.shufflesSongs, following.place <= this.place else { return endsPass }
         // The album begins again, if this is the last of its songs in the queue.
         return !queue.entries.contains { albums[$0.songID].album == this.album && albums[$0.songID].place > this.place }
     }

@@ -50,7 +50,7 @@ struct AlbumDraft {
             let name = typical.tags[.album]
         else { return tags.add(.name, home.uri.fileName) }
         let isSameOnAllDiscs = songs.allSatisfy { $0.tags[.album] == name }
-        tags.add(.album, isSameOnAllDiscs ? name : AlbumSong.withoutDisc(name))
+        tags.add(.album, isSameOnAllDiscs ? name : typical.title)
         tags.add(.albumSort, typical.tags[.albumSort] ?? "")
     }
 

@@ -30,17 +30,19 @@ struct AlbumPlan: Sendable {
 
         highestID = try max(stored.highestID(), AlbumPastRepository(userData).highestID())
         var outdated = reach.albums
+        var names: Set<Bytes> = []
         for (index, draft) in drafts.enumerated() {
             let album = IndexedAlbum(
                 id: ids[index] ?? newID(), kin: draft.kin?.hash, tags: draft.tags, songs: songs[index])
             if outdated[album.id] == album { outdated[album.id] = nil } else { changes.added.append(album) }
+            names.formUnion(album.tags.artists + draft.songs.flatMap(\.tags.artists))
             for song in album.songs where reach.pasts[song]?.own != album.id {
                 arrivals.append(Arrival(song: song, album: album.id, hasPast: reach.pasts[song] != nil))
             }
         }
         changes.grouped = folders
         changes.removed = Array(outdated.keys)
-        artists = Set(drafts.flatMap { $0.tags.artists + $0.songs.flatMap(\.tags.artists) }).sorted()
+        artists = names.sorted()
     }
 
     /// Writes the user data's part, which comes first.

@@ -19,7 +19,9 @@ final class AlbumSong {
 
     let id: SongID
     let tags: Tags
-    /// The album's name without any disc. Empty if it has no such tag.
+    /// The album's name without any disc: `Live (Disc 2)` is a part of `Live`. Empty if it has no such tag.
+    let title: Bytes
+    /// The key of `title`.
     let name: Bytes
     /// The album artist, or else the artist, without guests.
     let artist: Bytes
@@ -36,7 +38,9 @@ final class AlbumSong {
         self.id = id
         self.tags = tags
         let album = tags[.album] ?? ""
-        name = Self.key(of: Self.withoutDisc(album))
+        let discName = DiscName(album)
+        title = discName.flatMap { $0.title.isEmpty ? nil : $0.title } ?? album
+        name = Self.key(of: title)
         let albumArtist = tags[.albumArtist].map(Self.key)
         artist = Self.withoutGuests(albumArtist ?? Self.key(of: tags[.artist] ?? ""))
         hasAlbumArtist = albumArtist != nil
@@ -45,17 +49,12 @@ final class AlbumSong {
         position = tags[.track]?.leadingInteger.map { track in
             // Rippers often call every disc the first, so a name that says otherwise counts for more.
             let tagged = tags[.disc]?.leadingInteger ?? 1
-            let disc = tagged > 1 ? tagged : DiscName(album)?.number ?? discOfFolder ?? tagged
+            let disc = tagged > 1 ? tagged : discName?.number ?? discOfFolder ?? tagged
             return Position(disc: disc, track: track)
         }
     }
 
     var year: Int? { tags[.date].flatMap(TagBound.year) }
-
-    /// `Live (Disc 2)` is a part of `Live`.
-    static func withoutDisc(_ album: Bytes) -> Bytes {
-        DiscName(album).flatMap { $0.title.isEmpty ? nil : $0.title } ?? album
-    }
 
     private static func key(of name: Bytes) -> Bytes { Folding.caseless.apply(to: name.trimmed) }
 

@@ -28,11 +28,11 @@ public struct SongRepository {
         var songs: [IndexedSong] = []
         var rest = ids.sorted()[...]
         while let first = rest.first {
-            let run = zip(rest, Int(first.number)...).prefix { Int($0.number) == $1 }.map(\.0)
-            songs += try database.rows("SELECT * FROM songs WHERE id BETWEEN ? AND ?", first, run.last) {
+            let end = Self.endOfRun(in: rest, from: rest.startIndex)
+            songs += try database.rows("SELECT * FROM songs WHERE id BETWEEN ? AND ?", first, rest[end - 1]) {
                 IndexedSong($0)
             }
-            rest = rest.dropFirst(run.count)
+            rest = rest[end...]
         }
         return songs
     }
@@ -53,8 +53,7 @@ public struct SongRepository {
     ) throws {
         var start = ids.startIndex
         while start < ids.endIndex {
-            var end = start + 1
-            while end < ids.endIndex, ids[end].number - 1 == ids[end - 1].number { end += 1 }
+            let end = Self.endOfRun(in: ids, from: start)
             let firstID = ids[start]
             try database.forEachRow(
                 "SELECT id, uri, tags, facts FROM songs WHERE id BETWEEN ? AND ?", firstID, ids[end - 1]
@@ -65,6 +64,13 @@ public struct SongRepository {
             }
             start = end
         }
+    }
+
+    /// The index after the consecutive ids that begin at `start`.
+    @inlinable static func endOfRun(in ids: ArraySlice<SongID>, from start: Int) -> Int {
+        var end = start + 1
+        while end < ids.endIndex, ids[end].number - 1 == ids[end - 1].number { end += 1 }
+        return end
     }
 
     /// The songs directly in a folder, hidden ones too.
