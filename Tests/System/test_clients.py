@@ -52,3 +52,16 @@ def test_ncmpcpp_browses_searches_and_plays(server, client, songs, terminal):
     terminal.press("Enter")
     terminal.wait_for("Playing")
     assert client("currentsong").values("file") == [songs[1]]
+
+
+def test_ncmpcpp_shows_a_smart_playlist_as_it_changes_and_loads_it(server, client, songs, terminal):
+    client("smartsave", "Favourites", "(sticker:rating >= '8')")
+    client("sticker", "set", "song", songs[0], "rating", 9)
+    terminal.open("ncmpcpp", "--host", "127.0.0.1", "--port", server.port, environment=server.environment)
+    terminal.wait_for("Playlist")
+    terminal.press("5")
+    terminal.wait_for("Army of Me")
+    client("sticker", "set", "song", songs[1], "rating", 8)
+    terminal.wait_for("Hyperballad")
+    terminal.press("Space")
+    wait_for(lambda: client.queue() == songs[:2], terminal.screen)

@@ -310,4 +310,7 @@ def test_albums_of_one_name_are_two_and_a_compilation_is_one(server, desktop):
     desktop.see_titles("Green")
     desktop.open("album?name=Weezer&artist=Weezer")
     desktop.see_titles("Blue", "Green")
+    desktop.open("search?for=weezer")
+    album_links = "return [...document.querySelectorAll('.best a[href^=\"#/album?\"]')].map((link) => link.href)"
+    wait_for(lambda: len(set(desktop.script(album_links))) == 2, "both albums among the results")
     assert desktop.complaints() == []
