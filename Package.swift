@@ -70,17 +70,20 @@ let package = Package(
         library("CMicroHTTP"),
         library("CSystemd"),
         library("CCurl"),
-        library("CJansson"),
+        library("CYAJL"),
+        library("CXML", pkgConfig: "libxml-2.0"),
+        library("CMD"),
 
         module("Base/Platform", uses: ["CLinux"]),
         module("Base/SQLite", uses: ["CSQLite", "Platform"]),
-        module("Base/Text", uses: ["CICU", "CPCRE2", "Platform"]),
+        module("Base/Text", uses: ["CICU", "CMD", "CPCRE2", "Platform"]),
         module("Base/Compression", uses: ["CZlib", "Platform"]),
         module("Base/Model", uses: ["Platform", "Text"]),
         module("Base/PlaylistFormats", uses: ["CExpat", "CURIParser", "Model", "Platform", "Text"]),
         module("Base/HTTP", uses: ["CMicroHTTP", "Platform"]),
         module("Base/HTTPClient", uses: ["CCurl", "Platform"]),
-        module("Base/JSON", uses: ["CJansson", "Platform"]),
+        module("Base/JSON", uses: ["CYAJL", "Platform"]),
+        module("Base/XML", uses: ["CXML", "Platform"]),
         module("Base/DBus", uses: ["CSystemd", "Platform"]),
         module("Base/Systemd", uses: ["CSystemd", "Platform"]),
 
@@ -103,6 +106,7 @@ let package = Package(
         module(
             "Domain/Playlists", uses: ["Catalog", "Codecs", "Model", "Platform", "PlaylistFormats", "Sources", "Text"]),
         module("Domain/Artwork", uses: ["Catalog", "Codecs", "FFmpeg", "Model", "Platform", "Sources"]),
+        module("Domain/Streaming", uses: ["Model", "Platform", "Sound", "Sources"]),
         module("Domain/Offline", uses: ["DataFiles", "Model", "Platform", "Repositories", "Sources"]),
         module("Domain/Playback", uses: ["Model", "Platform", "Repositories", "Sound", "UserData"]),
         module("Domain/Scrobbling", uses: ["HTTPClient", "JSON", "Model", "Platform", "Text", "UserData"]),
@@ -113,7 +117,7 @@ let package = Package(
             uses: [
                 "Artwork", "Catalog", "Codecs", "DataFiles", "Model", "Offline", "Platform", "Playback",
                 "PlaylistFormats", "Playlists",
-                "Scanning", "Scrobbling", "Sound", "Sources", "Text", "UserData",
+                "Scanning", "Scrobbling", "Sound", "Sources", "Streaming", "Text", "UserData",
             ]),
 
         module(
@@ -124,7 +128,15 @@ let package = Package(
                 "UserData",
             ]),
         .target(name: "WebPage", path: "Sources/FrontDoors/WebPage", exclude: ["public"]),
-        module("FrontDoors/Web", uses: ["Artwork", "HTTP", "MPD", "Model", "Platform", "Services", "Text", "WebPage"]),
+        module(
+            "FrontDoors/Subsonic",
+            uses: [
+                "Artwork", "Catalog", "HTTP", "JSON", "Model", "Platform", "Playback", "Services", "Streaming", "Text",
+                "XML",
+            ]),
+        module(
+            "FrontDoors/Web",
+            uses: ["Artwork", "HTTP", "MPD", "Model", "Platform", "Services", "Subsonic", "Text", "WebPage"]),
         module("FrontDoors/MPRIS", uses: ["Artwork", "DBus", "Model", "Platform", "Playback", "Services"]),
         module("FrontDoors/Discovery", uses: ["CAvahi", "Platform", "Text"]),
 

@@ -12,4 +12,12 @@ public struct SongMetadata: Equatable, Sendable {
     public var audioHash: Int = 0
     /// The text of a `CUESHEET` comment.
     public var cueSheet: Bytes?
+    /// How many of the file's bytes are not tags or pictures, where the codec knows that.
+    var audioSize: Int?
+
+    /// The mean bitrate in kbit/s.
+    public func bitrate(fileSize: Int) -> Int? {
+        guard let duration, duration > .zero else { return nil }
+        return Int(saturating: Double(audioSize ?? fileSize) * 8 / 1000 / duration.seconds)
+    }
 }

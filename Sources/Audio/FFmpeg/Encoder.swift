@@ -7,6 +7,10 @@ public struct EncoderSettings: Sendable {
     let codec: String
     public let container: String
     public var options: [String: String]
+    /// These ask for short Ogg pages, for little delay, and leave out what only a file has use for.
+    public var containerOptions: [String: String] = [
+        "page_duration": "100000", "id3v2_version": "0", "write_xing": "0", "metadata_header_padding": "0",
+    ]
 
     public init(codec: String, container: String, options: [String: String]) {
         self.codec = codec
@@ -23,11 +27,6 @@ public struct EncoderSettings: Sendable {
 
 /// Compresses samples to an endless stream. Each piece that it returns ends where a listener may join.
 public final class Encoder {
-    /// These ask for short Ogg pages, for little delay, and leave out what only a file has use for.
-    private static let containerOptions: [String: String] = [
-        "page_duration": "100000", "id3v2_version": "0", "write_xing": "0", "metadata_header_padding": "0",
-    ]
-
     /// What every listener must get first.
     public private(set) var header: Bytes = Bytes()
 
@@ -51,7 +50,7 @@ public final class Encoder {
         self.format = format
         isPlanar = format.sample == .float && settings.codec != "libopus"
         try openCodec(settings)
-        try openMuxer(container: settings.container)
+        try openMuxer(settings)
     }
 
     deinit {
@@ -110,12 +109,13 @@ public final class Encoder {
         blockBytes = max(1, Int(context.pointee.frame_size)) * format.frameBytes
     }
 
-    private func openMuxer(container: String) throws {
-        try libav.check(libav.call.avformat_alloc_output_context2(&muxer, nil, container, nil))
+    private func openMuxer(_ settings: EncoderSettings) throws {
+        try libav.check(libav.call.avformat_alloc_output_context2(&muxer, nil, settings.container, nil))
         guard let stream = libav.call.avformat_new_stream(muxer, nil) else { throw FFmpegError.outOfMemory }
         try libav.check(libav.call.avcodec_parameters_from_context(stream.pointee.codecpar, context))
         header = try collect {
-            try libav.check(libav.withOptions(Self.containerOptions) { libav.call.avformat_write_header(muxer, &$0) })
+            try libav.check(
+                libav.withOptions(settings.containerOptions) { libav.call.avformat_write_header(muxer, &$0) })
         }
         muxerTimeBase = stream.pointee.time_base
     }

@@ -24,6 +24,9 @@ public struct HTTPConnection: Sendable {
         _ = try? socket.offer(reply.array[...])
     }
 
+    /// Has a response be made no further ahead of what the client has taken than this many bytes.
+    public func limitUnsent(to count: Int) { http_limit_unsent(socket.number, Int32(clamping: count)) }
+
     /// Ends the connection for the client and for the server.
     public func shutDown() { shutdown(socket.number, Int32(SHUT_RDWR)) }
 }

@@ -3,18 +3,22 @@ import Platform
 
 /// What a client has asked for.
 public struct Request: Sendable {
+    /// A name and a value of a query or a form, both decoded.
+    public typealias Field = (name: Bytes, value: Bytes)
+
     public let method: Bytes
     public let path: Bytes
     /// The client's address. One on a Unix socket has none.
     public let peer: IPAddress?
     /// The connection that the request came on.
     public let connection: HTTPConnection.ID
-    /// The headers by their names in lower case, as are the arguments and the cookies.
+    /// The headers by their names in lower case, as are the cookies.
     public let headers: [Bytes: Bytes]
-    public let arguments: [Bytes: Bytes]
     public let cookies: [Bytes: Bytes]
+    /// In the client's order. A name may come several times.
+    public let query: [Field]
     /// Nil if it is over the server's limit.
-    public private(set) var body: Bytes? = Bytes()
+    public internal(set) var body: Bytes? = Bytes()
 
     /// Copies what the library has parsed. The body follows.
     init(on connection: OpaquePointer, method: UnsafePointer<CChar>, path: UnsafePointer<CChar>) {
@@ -22,26 +26,36 @@ public struct Request: Sendable {
         self.path = Bytes(cString: path)
         self.connection = HTTPConnection.ID(socket: http_socket(connection))
         peer = http_peer(connection).flatMap { IPAddress(socketAddress: $0) }
-        headers = Self.values(of: HTTP_HEADERS, on: connection)
-        arguments = Self.values(of: HTTP_ARGUMENTS, on: connection)
-        cookies = Self.values(of: HTTP_COOKIES, on: connection)
+        headers = Self.byName(Self.fields(of: HTTP_HEADERS, on: connection))
+        cookies = Self.byName(Self.fields(of: HTTP_COOKIES, on: connection))
+        query = Self.fields(of: HTTP_ARGUMENTS, on: connection)
     }
 
-    mutating func appendToBody(_ piece: Bytes, limit: Int) {
-        body? += piece
-        let size = body?.count ?? 0
-        if size > limit { body = nil }
+    /// The query's values by their names in lower case.
+    public var arguments: [Bytes: Bytes] { Self.byName(query) }
+
+    /// The body, read as a form. Nil if it has more than `limit` fields.
+    public func form(limit: Int) -> [Field]? {
+        let pieces = (body ?? Bytes()).array.split(separator: UInt8(ascii: "&"), maxSplits: limit)
+        guard pieces.count <= limit else { return nil }
+        return pieces.compactMap { Bytes($0).replacing("+", with: " ").cut(at: "=") }.map { name, value in
+            (name.percentDecoded, value.percentDecoded)
+        }
     }
 
-    private static func values(of kind: MHD_ValueKind, on connection: OpaquePointer) -> [Bytes: Bytes] {
-        let collect: MHD_KeyValueIterator = { context, _, name, value in
+    private static func byName(_ fields: [Field]) -> [Bytes: Bytes] {
+        Dictionary(fields.map { ($0.name.lowercasedASCII, $0.value) }) { _, last in last }
+    }
+
+    private static func fields(of kind: MHD_ValueKind, on connection: OpaquePointer) -> [Field] {
+        let collect: MHD_KeyValueIteratorN = { context, _, name, _, value, size in
             guard let context, let name, let value else { return HTTP_YES }
-            let values = context.assumingMemoryBound(to: [Bytes: Bytes].self)
-            values.pointee[Bytes(cString: name).lowercasedASCII] = Bytes(cString: value)
+            let field = (Bytes(cString: name), Bytes(Array(UnsafeRawBufferPointer(start: value, count: size))))
+            context.assumingMemoryBound(to: [Field].self).pointee.append(field)
             return HTTP_YES
         }
-        var values: [Bytes: Bytes] = [:]
-        withUnsafeMutablePointer(to: &values) { _ = MHD_get_connection_values(connection, kind, collect, $0) }
-        return values
+        var fields: [Field] = []
+        withUnsafeMutablePointer(to: &fields) { _ = MHD_get_connection_values_n(connection, kind, collect, $0) }
+        return fields
     }
 }

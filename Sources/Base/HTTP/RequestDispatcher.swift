@@ -1,13 +1,15 @@
 import CMicroHTTP
 import Platform
 
-/// Gathers each request on libmicrohttpd's thread, and starts its handler on the event loop.
+/// Gathers each request on its connection's thread, and starts its handler on the event loop.
 final class RequestDispatcher: Sendable {
-    /// A request, from its headers to the end of its response. Only the library's thread touches it.
+    /// A request, from its headers to the end of its response. Only its connection's thread touches it.
     private final class Exchange {
         /// Nil once the handler has it.
         var request: Request?
         var writer: ResponseWriter?
+        /// How much it has of `State.largeBodyBytes`.
+        var largeBodyBytes: Int = 0
 
         init(_ request: Request) { self.request = request }
     }
@@ -15,8 +17,15 @@ final class RequestDispatcher: Sendable {
     /// The responses that are under way.
     private struct State {
         var writers: [ObjectIdentifier: ResponseWriter] = [:]
+        /// What the requests under way have gathered beyond the size of a small body.
+        var largeBodyBytes: Int = 0
         var isStopping: Bool = false
     }
+
+    /// A body up to this size is always taken.
+    private static let smallBodySize: Int = 64 << 10
+    /// How many bodies of the largest size there may be at once. No client has been checked while they are gathered.
+    private static let largestBodiesAtOnce: Int = 8
 
     /// The library calls this for the headers, for each piece of the body, and then until a response is queued.
     /// `slot` keeps the `Exchange` from call to call.
@@ -32,7 +41,7 @@ final class RequestDispatcher: Sendable {
         guard size.pointee > 0 else { return dispatcher.answer(exchange, on: connection) }
 
         let piece = Bytes(Array(UnsafeRawBufferPointer(start: upload, count: size.pointee)))
-        exchange.request?.appendToBody(piece, limit: dispatcher.bodyLimit)
+        dispatcher.gather(piece, for: exchange)
         size.pointee = 0
         return HTTP_YES
     }
@@ -42,6 +51,7 @@ final class RequestDispatcher: Sendable {
         guard let context, let stored = slot?.pointee.take() else { return }
         let dispatcher = Unmanaged<RequestDispatcher>.fromOpaque(context).takeUnretainedValue()
         let exchange = Unmanaged<Exchange>.fromOpaque(stored).takeRetainedValue()
+        dispatcher.state.withLock { $0.largeBodyBytes -= exchange.largeBodyBytes }
         guard let writer = exchange.writer else { return }
         writer.didEnd()
         dispatcher.state.withLock { $0.writers[ObjectIdentifier(writer)] = nil }
@@ -56,13 +66,26 @@ final class RequestDispatcher: Sendable {
         self.handler = handler
     }
 
-    /// Breaks off every response and refuses new ones, so that no connection is suspended afterwards.
+    /// Breaks off every response and refuses new ones, so that no connection waits for the loop afterwards.
     func abortAll() {
         let writers = state.withLock { state in
             state.isStopping = true
             return Array(state.writers.values)
         }
         for writer in writers { writer.abort() }
+    }
+
+    private func gather(_ piece: Bytes, for exchange: Exchange) {
+        guard let size = exchange.request?.body.map({ $0.count + piece.count }) else { return }
+        let excess = max(0, size - Self.smallBodySize)
+        let fits = state.withLock { state in
+            state.largeBodyBytes -= exchange.largeBodyBytes
+            let fits = size <= bodyLimit && state.largeBodyBytes + excess <= Self.largestBodiesAtOnce * bodyLimit
+            exchange.largeBodyBytes = fits ? excess : 0
+            state.largeBodyBytes += exchange.largeBodyBytes
+            return fits
+        }
+        if fits { exchange.request?.body? += piece } else { exchange.request?.body = nil }
     }
 
     private func answer(_ exchange: Exchange, on connection: OpaquePointer) -> MHD_Result {

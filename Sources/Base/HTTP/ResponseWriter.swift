@@ -1,18 +1,16 @@
 import CMicroHTTP
 import Platform
 
-/// The way back to one request's client. Whenever the library's thread would have to wait for the event loop, it
-/// suspends the connection instead. Sendable because other threads use the connection only while it is suspended,
-/// and the library never frees one in that state.
+/// The way back to one request's client. The connection's thread sleeps while it waits for the handler.
+/// Sendable because no other thread uses the library's connection.
 public final class ResponseWriter: @unchecked Sendable {
-    /// What the handler and the library's thread share.
+    /// What the handler and the connection's thread share.
     private struct State {
         /// The response, until the library takes it.
         var response: Response?
         var unsent: ArraySlice<UInt8> = []
         /// The call of `write` that waits for `unsent` to be taken.
         var pendingWrite: UnsafeContinuation<Bool, Never>?
-        var isSuspended: Bool = false
         /// Whether the handler has written the whole body.
         var isComplete: Bool = false
         var isAborted: Bool = false
@@ -26,6 +24,7 @@ public final class ResponseWriter: @unchecked Sendable {
     private let connection: OpaquePointer
     private let socket: Int32
     private let state: Locked<State> = Locked(State())
+    private let wakeSignal: WakeSignal = WakeSignal()
 
     init(_ connection: OpaquePointer) {
         self.connection = connection
@@ -34,28 +33,33 @@ public final class ResponseWriter: @unchecked Sendable {
 
     // MARK: The handler's side
 
-    /// Sends a response. One without a body goes on with `write` and ends with `finish`.
-    public func respond(_ response: Response) { changeAndResume { $0.response = response } }
+    /// Sends a response. One with a body in pieces goes on with `write` and ends with `finish`.
+    public func respond(_ response: Response) { changeAndWake { $0.response = response } }
 
     /// Sends a piece of the body, and waits for as long as the client does not read. Returns false if it has gone.
     public func write(_ piece: Bytes) async -> Bool {
         guard !piece.isEmpty else { return true }
         return await withUnsafeContinuation { continuation in
-            changeAndResume { state in
-                guard !state.hasEnded else { return continuation.resume(returning: false) }
+            changeAndWake { state in
+                guard !state.hasEnded, !state.isAborted else { return continuation.resume(returning: false) }
                 state.unsent = piece.array[...]
                 state.pendingWrite = continuation
             }
         }
     }
 
-    public func finish() { changeAndResume { $0.isComplete = true } }
+    public func finish() { changeAndWake { $0.isComplete = true } }
 
     /// Breaks off the response. The library closes the connection instead of asking for more.
-    public func abort() { changeAndResume { $0.isAborted = true } }
+    public func abort() {
+        changeAndWake { state in
+            state.isAborted = true
+            state.pendingWrite.take()?.resume(returning: false)
+        }
+    }
 
     /// Runs `work` as a task of its own, and calls `didLeave` with that task if the client leaves meanwhile.
-    /// The library does not notice that while a connection is suspended.
+    /// The library does not notice that while it waits for the handler.
     @Loop public func watchingClient(
         during work: @escaping @Loop () async -> Void, didLeave: @escaping @Loop (Task<Void, Never>) -> Void
     ) async {
@@ -66,26 +70,17 @@ public final class ResponseWriter: @unchecked Sendable {
         if let copy { Loop.unwatch(copy) }
     }
 
-    private func changeAndResume(_ edit: (inout State) -> Void) {
-        state.withLock { state in
-            edit(&state)
-            guard state.isSuspended else { return }
-            state.isSuspended = false
-            MHD_resume_connection(connection)
-        }
+    private func changeAndWake(_ edit: (inout State) -> Void) {
+        state.withLock(edit)
+        wakeSignal.ring()
     }
 
-    // MARK: The library's thread
+    // MARK: The connection's thread
 
-    /// Gives the library the response, or suspends the connection until there is one.
+    /// Gives the library the response, once there is one.
     func queueResponse() -> MHD_Result {
-        let (response, isAborted) = state.withLock { state in
-            let mustWait = state.response == nil && !state.isAborted
-            if mustWait { suspend(&state) }
-            return (state.response.take(), state.isAborted)
-        }
-        guard !isAborted else { return HTTP_NO }
-        return response.map(queue) ?? HTTP_YES
+        waitForHandler { $0.response != nil }
+        return state.withLock { $0.isAborted ? nil : $0.response.take() }.map(queue) ?? HTTP_NO
     }
 
     func didEnd() {
@@ -96,20 +91,29 @@ public final class ResponseWriter: @unchecked Sendable {
     }
 
     private func queue(_ response: Response) -> MHD_Result {
-        guard let handle = response.body.map(Self.makeResponse) ?? makeStreamedResponse() else { return HTTP_NO }
+        guard let handle = makeResponse(with: response.body) else { return HTTP_NO }
         defer { MHD_destroy_response(handle) }
         if response.closesConnection { http_close_after(handle) }
         for (name, value) in response.headers { _ = value.withCString { MHD_add_response_header(handle, name, $0) } }
         return MHD_queue_response(connection, response.status.rawValue, handle)
     }
 
-    private static func makeResponse(with body: Bytes) -> OpaquePointer? {
-        body.array.withUnsafeBytes { bytes in
-            MHD_create_response_from_buffer(bytes.count, .init(mutating: bytes.baseAddress), HTTP_COPY)
+    private func makeResponse(with body: Response.Body) -> OpaquePointer? {
+        switch body {
+        case .whole(let bytes):
+            return bytes.array.withUnsafeBytes {
+                MHD_create_response_from_buffer($0.count, .init(mutating: $0.baseAddress), HTTP_COPY)
+            }
+        case .pieces(let length):
+            return makeStreamedResponse(length: length.map(UInt64.init(clamping:)) ?? HTTP_UNKNOWN_SIZE)
+        case .file(let file, let part):
+            // The library closes its descriptor.
+            guard let copy = try? Descriptor.duplicate(file.number) else { return nil }
+            return MHD_create_response_from_fd_at_offset64(UInt64(part.count), copy, UInt64(part.lowerBound))
         }
     }
 
-    private func makeStreamedResponse() -> OpaquePointer? {
+    private func makeStreamedResponse(length: UInt64) -> OpaquePointer? {
         let read: MHD_ContentReaderCallback = { context, _, buffer, capacity in
             guard let context else { return HTTP_END_OF_STREAM }
             let writer = Unmanaged<ResponseWriter>.fromOpaque(context).takeUnretainedValue()
@@ -119,19 +123,16 @@ public final class ResponseWriter: @unchecked Sendable {
             if let context { Unmanaged<ResponseWriter>.fromOpaque(context).release() }
         }
         let context = Unmanaged.passRetained(self).toOpaque()
-        return MHD_create_response_from_callback(HTTP_UNKNOWN_SIZE, Self.blockSize, read, context, release)
+        return MHD_create_response_from_callback(length, Self.blockSize, read, context, release)
     }
 
     /// Returns how many bytes of the body it copied, or one of the library's marks for the end.
     private func fill(_ buffer: UnsafeMutableRawBufferPointer) -> Int {
-        state.withLock { state in
+        waitForHandler { !$0.unsent.isEmpty || $0.isComplete }
+        return state.withLock { state in
             guard !state.isAborted else { return HTTP_END_WITH_ERROR }
             let piece = state.unsent.prefix(buffer.count)
-            guard !piece.isEmpty else {
-                guard !state.isComplete else { return HTTP_END_OF_STREAM }
-                suspend(&state)
-                return 0
-            }
+            guard !piece.isEmpty else { return HTTP_END_OF_STREAM }
             piece.withUnsafeBytes(buffer.copyMemory)
             state.unsent = state.unsent.dropFirst(piece.count)
             if state.unsent.isEmpty { state.pendingWrite.take()?.resume(returning: true) }
@@ -139,9 +140,10 @@ public final class ResponseWriter: @unchecked Sendable {
         }
     }
 
-    private func suspend(_ state: inout State) {
-        guard !state.isSuspended else { return }
-        state.isSuspended = true
-        MHD_suspend_connection(connection)
+    /// Sleeps until the state is ready, or aborted. That time does not count as the client's silence.
+    private func waitForHandler(until isReady: (State) -> Bool) {
+        let timeout = http_swap_timeout(connection, 0)
+        while !state.withLock({ $0.isAborted || isReady($0) }) { wakeSignal.wait() }
+        _ = http_swap_timeout(connection, timeout)
     }
 }

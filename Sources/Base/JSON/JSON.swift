@@ -1,8 +1,6 @@
-import CJansson
-import Glibc
 import Platform
 
-/// A value that Jansson writes as JSON.
+/// A small JSON document. Its texts must be UTF-8.
 public indirect enum JSON: Sendable {
     case text(Bytes)
     case integer(Int)
@@ -10,29 +8,29 @@ public indirect enum JSON: Sendable {
     /// Members without a value are left out.
     case object([(String, JSON?)])
 
-    /// A text that is not UTF-8 is left out.
     public var encoded: Bytes {
-        let value = makeValue()
-        defer { json_decref(value) }
-        guard let text = json_dumps(value, Int(JSON_COMPACT | JSON_ENCODE_ANY)) else { return Bytes() }
-        defer { free(text) }
-        return Bytes(cString: text)
+        let writer = JSONWriter()
+        write(to: writer)
+        return writer.takeOutput()
     }
 
-    private func makeValue() -> UnsafeMutablePointer<json_t>? {
+    private func write(to writer: JSONWriter) {
         switch self {
         case .text(let text):
-            return text.withCString { json_string($0) }
+            writer.write(text)
         case .integer(let number):
-            return json_integer(json_int_t(number))
+            writer.write(number: String(number))
         case .array(let items):
-            let array = json_array()
-            for item in items { json_array_append_new(array, item.makeValue()) }
-            return array
+            writer.openArray()
+            for item in items { item.write(to: writer) }
+            writer.closeArray()
         case .object(let members):
-            let object = json_object()
-            for case (let name, let value?) in members { json_object_set_new(object, name, value.makeValue()) }
-            return object
+            writer.openObject()
+            for case (let name, let value?) in members {
+                writer.write(Bytes(name))
+                value.write(to: writer)
+            }
+            writer.closeObject()
         }
     }
 }

@@ -1,14 +1,31 @@
 #pragma once
 #include <microhttpd.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/stat.h>
 
-// Starts a daemon with one thread, and no socket but those that it is handed. Swift can call no variadic function.
+// Starts a daemon with a thread for each connection, and no socket but those that it is handed.
+// Swift can call no variadic function.
 static inline struct MHD_Daemon *http_start(MHD_AccessHandlerCallback handle, MHD_RequestCompletedCallback finish,
-                                            void *context, unsigned connection_limit, unsigned timeout_seconds) {
-    unsigned flags = MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME;
+                                            void *context, unsigned connection_limit, unsigned timeout_seconds,
+                                            size_t connection_memory, size_t stack_size) {
+    unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET;
     return MHD_start_daemon(flags, 0, NULL, NULL, handle, context, MHD_OPTION_NOTIFY_COMPLETED, finish, context,
                             MHD_OPTION_CONNECTION_LIMIT, connection_limit, MHD_OPTION_CONNECTION_TIMEOUT,
-                            timeout_seconds, MHD_OPTION_END);
+                            timeout_seconds, MHD_OPTION_CONNECTION_MEMORY_LIMIT, connection_memory,
+                            MHD_OPTION_THREAD_STACK_SIZE, stack_size, MHD_OPTION_END);
+}
+
+// Sets how long a connection may be idle, and returns the limit that it had. After zero, the time starts afresh.
+static inline unsigned http_swap_timeout(struct MHD_Connection *connection, unsigned seconds) {
+    unsigned former = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_TIMEOUT)->connection_timeout;
+    MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, seconds);
+    return former;
+}
+
+// Keeps the kernel from taking megabytes for a client that does not read.
+static inline void http_limit_unsent(int socket, int bytes) {
+    setsockopt(socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &bytes, sizeof bytes);
 }
 
 // Hands a connected socket to the daemon, which closes it, also if it refuses it.

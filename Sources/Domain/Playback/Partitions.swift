@@ -84,6 +84,15 @@ import UserData
         }
     }
 
+    /// Returns once the user data has the players' bookmarks as they are now.
+    public func saveBookmarks() async {
+        guard !bookmarks.unsaved.isEmpty || players.contains(where: { $0.state.listen?.keepsBookmark == true }) else {
+            return
+        }
+        saver.saveSoon()
+        await saver.waitUntilSaved()
+    }
+
     public func apply(_ scanned: LibraryChanges) {
         batch { for player in players { player.change { $0.apply(scanned) } } }
     }

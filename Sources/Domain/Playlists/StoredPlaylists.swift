@@ -110,6 +110,15 @@ public actor StoredPlaylists {
         try write(document, as: name)
     }
 
+    /// Takes out the entries at these positions and adds others at the end, in one write.
+    public func revise(_ name: Bytes, removing positions: Set<Int>, appending entries: [M3UEntry]) throws {
+        var document = try document(name)
+        guard positions.allSatisfy(document.entries.indices.contains) else { throw Failure.badPosition }
+        document.entries =
+            document.entries.enumerated().filter { !positions.contains($0.offset) }.map(\.element) + entries
+        try write(document, as: name)
+    }
+
     public func move(_ range: Range<Int>, to position: Int, in name: Bytes) throws {
         var document = try document(name)
         guard range.upperBound <= document.entries.count, position <= document.entries.count - range.count else {

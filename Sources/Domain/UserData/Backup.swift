@@ -40,7 +40,7 @@ public struct Backup {
         try DataFolder.checkLength(ofUserData: userData, mustHaveContent: true)
         let playlists = try readPlaylists()
         do {
-            try Files.replace(path) { _, draft in
+            try Files.replacePrivately(path) { _, draft in
                 try BackupFile.write(userData: userData, playlists: playlists, to: draft)
             }
         } catch let error as DatabaseError {
@@ -129,7 +129,9 @@ public struct Backup {
 
     private func keepUserData(of folder: DataFolder, in keepFolder: FilePath) throws {
         for path in [folder.userDataPath, folder.userDataPath + "-wal"] {
-            if let content = try Self.content(of: path) { try Self.write(content, to: keepFolder / path.fileName) }
+            guard let content = try Self.content(of: path) else { continue }
+            try Files.makeFolders(keepFolder)
+            try Files.replacePrivately(keepFolder / path.fileName) { file, _ in try file.writeAll(content) }
         }
     }
 

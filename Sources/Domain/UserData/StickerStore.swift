@@ -44,15 +44,49 @@ public struct StickerStore: Sendable {
         }
     }
 
+    /// Gives each target's sticker the value that `edit` makes of its own, all in one step. Nil stands for no sticker.
+    /// Returns whether any has changed.
+    public func change(_ name: Bytes, on targets: [StickerTarget], by edit: @Sendable (Bytes?) -> Bytes?) async throws
+        -> Bool
+    {
+        try await userData.write { database in
+            let stickers = StickerRepository(database)
+            var hasChanged = false
+            for target in targets {
+                let old = try stickers.value(of: name, on: target)
+                let new = edit(old)
+                guard new != old else { continue }
+                hasChanged = true
+                if let new {
+                    try check(name: name, value: new)
+                    try stickers.set(name, to: new, on: target)
+                } else {
+                    _ = try stickers.delete(name, on: target)
+                }
+            }
+            return hasChanged
+        }
+    }
+
+    /// Sets several stickers of one target in one step.
+    public func set(_ stickers: [Sticker], on target: StickerTarget) async throws {
+        for sticker in stickers { try check(name: sticker.name, value: sticker.value) }
+        try await change { for sticker in stickers { try $0.set(sticker.name, to: sticker.value, on: target) } }
+    }
+
+    /// When a sticker was last set, in seconds since 1970.
+    public func timeOfChange(of name: Bytes, on target: StickerTarget) async throws -> Int? {
+        try await userData.read { try StickerRepository($0).timeOfChange(of: name, on: target) }
+    }
+
     /// Keeps a playlist's stickers with it when it is renamed, and drops them when it is deleted.
     /// Returns whether it had any.
     public func playlist(_ name: Bytes, became newName: Bytes?) async throws -> Bool {
-        let type = StickerDomain.playlist.name
-        let old = StickerTarget.named(type: type, name: name)
+        let old = StickerTarget.playlist(name)
         guard try await !all(on: old).isEmpty else { return false }
         try await change { repository in
             if let newName {
-                try repository.move(from: old, to: .named(type: type, name: newName))
+                try repository.move(from: old, to: .playlist(newName))
             } else {
                 _ = try repository.delete(nil, on: old)
             }

@@ -17,10 +17,11 @@ extension Response {
     /// The start of a stream of MPD replies.
     /// The last header keeps a reverse proxy from holding back the replies to `idle`.
     static let protocolStream: Response = Response(
-        .ok, headers: ["Content-Type": plainText, "Cache-Control": "no-store", "X-Accel-Buffering": "no"], body: nil)
+        .ok, headers: ["Content-Type": plainText, "Cache-Control": "no-store", "X-Accel-Buffering": "no"],
+        body: .pieces(length: nil))
 
     static func text(_ status: Status, _ message: String) -> Response {
-        Response(status, headers: ["Content-Type": plainText], body: "\(message)\n")
+        Response(status, headers: ["Content-Type": plainText], body: .whole("\(message)\n"))
     }
 
     var withSecurityHeaders: Response {

@@ -18,6 +18,6 @@ enum StaticFiles {
         let tag: Bytes = "\"\(UInt(bitPattern: StableHash(of: content).value))\""
         let headers = ["Content-Type": type + "; charset=utf-8", "Cache-Control": "no-cache", "ETag": tag]
         let isCached = request.headers["if-none-match"] == tag
-        return Response(isCached ? .notModified : .ok, headers: headers, body: content)
+        return Response(isCached ? .notModified : .ok, headers: headers, body: .whole(content))
     }
 }

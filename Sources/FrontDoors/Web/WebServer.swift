@@ -3,8 +3,10 @@ import HTTP
 import Model
 import Platform
 import Services
+import Subsonic
 
 /// Serves the web player's files and its three routes: `/api/mpd`, `/api/login` and `/api/cover`.
+/// What comes for `/rest/` goes to the door for Subsonic apps.
 @Loop public final class WebServer {
     /// The sizes in which covers are served, in pixels. A request is rounded up to one of them.
     private static let thumbnailEdges: [Int] = [128, 384, 1024]
@@ -13,6 +15,10 @@ import Services
     private static let cookieLifetime: TimeSpan = .seconds(365 * 24 * 60 * 60)
     /// How much a request's body may hold besides the largest command list.
     private static let bodyAllowance: Int = 128 << 10
+    /// Apps reorder a playlist with one query that names every song twice.
+    private static let headerLimit: Int = 1 << 20
+    /// How far a response is made ahead of what its client has taken.
+    private static let unsentLimit: Int = 128 << 10
 
     private let backend: Backend
     private let origins: OriginCheck
@@ -25,28 +31,34 @@ import Services
         cookieName = "nightjar\(listeners.first?.endpoint.port ?? 0)"
         let limits = backend.settings.limits
         let server = try HTTPServer(
-            connectionLimit: connectionLimit, bodyLimit: limits.commandListBytes + Self.bodyAllowance,
+            connectionLimit: connectionLimit, headerLimit: Self.headerLimit,
+            bodyLimit: limits.commandListBytes + Self.bodyAllowance,
             timeout: limits.connectionTimeout, handler: handle)
         for listener in listeners {
             try listener.serve { socket, address in self.admit(HTTPConnection(socket), from: address, to: server) }
         }
     }
 
-    /// Hands a new connection to the server. A stranger is refused before the library reads anything that it sends.
+    /// Hands a new connection to the server.
+    /// Unless it could have a key, a stranger is refused before the library reads anything that it sends.
     private func admit(_ connection: HTTPConnection, from address: IPAddress?, to server: HTTPServer) {
-        if let address, let refusal = backend.peerFilter.refusal(of: .network(address)) {
+        if backend.keyRing.isEmpty, let address, let refusal = backend.peerFilter.refusal(of: .network(address)) {
             return connection.refuse(with: .forbidden, text: Bytes(refusal.description))
         }
+        connection.limitUnsent(to: Self.unsentLimit)
         do { try server.serve(connection) } catch { Log.warnOnce("\(error)") }
     }
 
     private func handle(_ request: Request, _ writer: ResponseWriter) async {
         // The player is served over the network only.
         guard let address = request.peer else { return writer.abort() }
-        @Sendable func respond(_ response: Response) { writer.respond(response.withSecurityHeaders) }
-        if let refusal = refusal(of: request) { return respond(refusal) }
-
         let peer: Peer = .network(address)
+        if SubsonicDoor.isDoor(for: request) {
+            return await SubsonicDoor(backend: backend).handle(request, from: peer, writer)
+        }
+        @Sendable func respond(_ response: Response) { writer.respond(response.withSecurityHeaders) }
+        if let refusal = refusal(of: request, from: peer) { return respond(refusal) }
+
         let ticket = request.cookies[cookieName]
         let body = request.body ?? Bytes()
         switch request.path {
@@ -71,8 +83,9 @@ import Services
         do { return try await make() } catch { return .text(status(for: error), "\(error)") }
     }
 
-    /// The answer to a request that comes from another site, is too large or has the wrong method.
-    private func refusal(of request: Request) -> Response? {
+    /// The answer to a request that comes from a stranger or another site, is too large or has the wrong method.
+    private func refusal(of request: Request, from peer: Peer) -> Response? {
+        if let refusal = backend.peerFilter.refusal(of: peer) { return .text(.forbidden, refusal.description) }
         if let reason = origins.refusal(of: request) { return .text(.forbidden, reason) }
         guard request.body != nil else {
             return .text(.contentTooLarge, "The request is larger than max_command_list_size")
@@ -113,7 +126,7 @@ import Services
             // Not 404, which would fill the browser's console on a page of albums without covers.
             return Response(.noContent, headers: caching)
         }
-        var response = Response(.ok, headers: caching, body: picture.data)
+        var response = Response(.ok, headers: caching, body: .whole(picture.data))
         response.headers["Content-Type"] = picture.mimeType
         return response
     }

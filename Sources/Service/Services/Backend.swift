@@ -10,6 +10,7 @@ import Scanning
 import Scrobbling
 import Sound
 import Sources
+import Streaming
 import UserData
 
 /// All that lies behind the front doors, wired together. A door holds it only to admit peers and to make a `Caller`.
@@ -17,6 +18,7 @@ import UserData
     public let settings: ServerSettings
     public let peerFilter: PeerFilter
     public let authenticator: Authenticator
+    public let keyRing: KeyRing
     /// Called when a client has asked the server to end.
     public var onShutDownRequest: @Loop () -> Void = {}
     /// Awaited before a sticker is changed.
@@ -32,22 +34,29 @@ import UserData
     let offlineCopier: OfflineCopier
     let storedPlaylists: StoredPlaylists
     let smartPlaylists: SmartPlaylists
+    let playlistIDs: PlaylistIDStore
+    /// Lines up the edits that first read a playlist to find their places in it.
+    let playlistRevisions: Gate = Gate(limits: [1])
     let playlistResolver: PlaylistResolver
     let covers: Covers
     let thumbnails: Thumbnails
+    let songStreams: SongStreams
     let stickers: StickerStore
+    let listening: ListeningStore
     let corrections: CorrectionStore
     let playlistUpkeep: PlaylistUpkeep
     let partitions: Partitions
     let replacedQueues: ReplacedQueues
     let autoplayer: Autoplayer
     let playCounter: PlayCounter
-    private let scrobbler: Scrobbler?
+    let nowPlaying: NowPlayingList = NowPlayingList()
+    let scrobbler: Scrobbler?
 
     public init(settings: ServerSettings, folder: DataFolder, userData: UserDataStore, outputs: [Output]) async throws {
         self.settings = settings
         peerFilter = PeerFilter(rules: settings.access)
         authenticator = Authenticator(rules: settings.access)
+        keyRing = try await KeyRing(store: AppKeyStore(userData: userData))
 
         let readers = DatabaseReaders(folder: folder)
         catalog = Catalog(readers: readers)
@@ -63,10 +72,13 @@ import UserData
         storedPlaylists = StoredPlaylists(folder: settings.playlistFolder, lengthLimit: settings.limits.queueLength)
         smartPlaylists = try await SmartPlaylists(
             store: SmartPlaylistStore(userData: userData), stored: storedPlaylists, catalog: catalog, events: events)
+        playlistIDs = PlaylistIDStore(userData: userData)
         playlistResolver = PlaylistResolver(catalog: catalog, sources: sources, stored: storedPlaylists)
         covers = Covers(catalog: catalog, sources: sources)
         thumbnails = Thumbnails(dataFolder: folder.path, catalog: catalog, covers: covers)
+        songStreams = SongStreams(sources: sources)
         stickers = StickerStore(userData: userData)
+        listening = ListeningStore(userData: userData)
         corrections = CorrectionStore(userData: userData)
         playlistUpkeep = PlaylistUpkeep(
             isWaiting: settings.sharesPlaylistsWithMPD,
@@ -84,9 +96,7 @@ import UserData
             sound: settings.sound, listening: settings.listening)
         replacedQueues = ReplacedQueues(entryLimit: settings.limits.queueLength)
         autoplayer = Autoplayer(catalog: catalog, partitions: partitions)
-        scrobbler = settings.listening.scrobbler.map {
-            Scrobbler(settings: $0, store: ListeningStore(userData: userData))
-        }
+        scrobbler = settings.listening.scrobbler.map { [listening] in Scrobbler(settings: $0, store: listening) }
         playCounter = PlayCounter(
             raisesStickers: settings.listening.countsPlays, userData: userData, catalog: catalog,
             partitions: partitions, scrobbler: scrobbler)

@@ -7,6 +7,8 @@ import Sources
 @Loop public final class Caller {
     public let peer: Peer
     public private(set) var permissions: Permissions
+    /// The name of its key, if it is an app that has logged in with one.
+    public private(set) var keyName: Bytes?
 
     let backend: Backend
     /// The player of the partition that it is in.
@@ -21,6 +23,14 @@ import Sources
         permissions = backend.authenticator.permissions(of: peer, ticket: ticket)
         hasGivenPassword = backend.authenticator.knows(ticket)
         player = backend.partitions.defaultPlayer
+    }
+
+    /// Nil unless the login fits a key. The app's address counts for nothing, and it is never the owner.
+    public convenience init?(app peer: Peer, login: AppLogin, backend: Backend) {
+        guard let key = backend.keyRing.key(for: login) else { return nil }
+        self.init(peer: peer, backend: backend)
+        permissions = .all
+        keyName = key.name
     }
 
     // MARK: Permissions
@@ -50,7 +60,7 @@ import Sources
 
     /// Whether it may change the sources and see their paths.
     /// A guest on the network may have `admin`, which stickers and outputs need, but must not browse the owner's disks.
-    var isOwner: Bool { has(.admin) && (hasGivenPassword || peer.isThisMachine) }
+    var isOwner: Bool { has(.admin) && keyName == nil && (hasGivenPassword || peer.isThisMachine) }
 
     /// Whether it may name, and learn the names of, files outside the sources. As in MPD, that takes the Unix socket.
     var mayNameFiles: Bool { peer.isUnixSocket }

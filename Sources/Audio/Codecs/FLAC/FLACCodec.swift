@@ -19,7 +19,8 @@ struct FLACCodec: Codec {
         return SongMetadata(
             tags: try file.tags(completing: own?.tags),
             duration: frameCount.map(stream.format.duration), format: stream.format,
-            audioHash: try audioHash(of: stream, in: file), cueSheet: own?.cueSheet)
+            audioHash: try audioHash(of: stream, in: file), cueSheet: own?.cueSheet,
+            audioSize: max(0, file.source.size - stream.audioStart))
     }
 
     func tags(of file: AudioFile) throws -> Tags {

@@ -17,7 +17,8 @@ struct MPEGCodec: Codec {
             try $0 + $1.frameCount() * format.rate / $1.header.format.rate
         }
         return SongMetadata(
-            tags: tags, duration: format.duration(frames: frames), format: format, audioHash: try stream.audioHash())
+            tags: tags, duration: format.duration(frames: frames), format: format, audioHash: try stream.audioHash(),
+            audioSize: stream.range.count - stream.audioOffset)
     }
 
     func tags(of file: AudioFile) throws -> Tags { try OuterTags(of: file).tags() }

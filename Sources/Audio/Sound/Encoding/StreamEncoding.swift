@@ -46,6 +46,25 @@ struct StreamEncoding: Sendable {
         }
     }
 
+    /// With `hasFixedLength`, the bitrate is constant. The same song always gives the same bytes.
+    init(_ transcoding: Transcoding, hasFixedLength: Bool) {
+        switch transcoding {
+        case .wave:
+            kind = .wave
+            settings = nil
+        case .mp3(let kilobits):
+            kind = .lame
+            settings = EncoderSettings(codec: "libmp3lame", container: "mp3", options: ["b": "\(kilobits)k"])
+        case .opus(let kilobits):
+            let options = ["b": "\(kilobits)k", "vbr": hasFixedLength ? "off" : "constrained"]
+            var opus = EncoderSettings(codec: "libopus", container: "ogg", options: options)
+            // This leaves pages at their usual second, and the serial number at zero.
+            opus.containerOptions = ["fflags": "+bitexact"]
+            kind = .opus
+            settings = opus
+        }
+    }
+
     // MARK: From the options to FFmpeg's settings
 
     private static func lossy(
@@ -124,8 +143,8 @@ struct StreamEncoding: Sendable {
         return format
     }
 
-    func makeEncoder(for format: AudioFormat) throws -> any StreamEncoder {
-        guard let settings else { return WaveEncoder(format: format) }
+    func makeEncoder(for format: AudioFormat, frameCount: Int? = nil) throws -> any StreamEncoder {
+        guard let settings else { return WaveEncoder(format: format, frameCount: frameCount) }
         do {
             return try Encoder(settings, format: format)
         } catch {

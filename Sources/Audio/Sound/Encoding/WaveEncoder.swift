@@ -3,6 +3,9 @@ import Platform
 
 /// Makes a WAV stream, which is a header and then the samples as they are.
 struct WaveEncoder: StreamEncoder {
+    static let headerSize: Int = 44
+    /// The bytes before those that the first length counts.
+    private static let preambleSize: Int = 8
     private static let unknownLength: Int = 0xFFFF_FFFF
     private static let formatChunkLength: Int = 16
     /// The format tag of integer samples.
@@ -11,11 +14,15 @@ struct WaveEncoder: StreamEncoder {
     let header: Bytes
     private let layout: FrameLayout
 
-    init(format: AudioFormat) {
+    var frameBytes: Int { layout.frameBytes }
+
+    /// Without a count of frames, the stream is endless.
+    init(format: AudioFormat, frameCount: Int? = nil) {
         layout = FrameLayout(format, packs24Bits: true)
+        let dataSize = frameCount.map { [layout] in $0 * layout.frameBytes } ?? Self.unknownLength
         let bytesPerSecond = format.rate * layout.frameBytes
         var header: Bytes = "RIFF"
-        header.append(littleEndian: Self.unknownLength, width: 4)
+        header.append(littleEndian: min(dataSize + Self.headerSize - Self.preambleSize, Self.unknownLength), width: 4)
         header += "WAVEfmt "
         header.append(littleEndian: Self.formatChunkLength, width: 4)
         header.append(littleEndian: Self.integerPCM, width: 2)
@@ -25,7 +32,7 @@ struct WaveEncoder: StreamEncoder {
         header.append(littleEndian: layout.frameBytes, width: 2)
         header.append(littleEndian: format.sample.bits ?? 0, width: 2)
         header += "data"
-        header.append(littleEndian: Self.unknownLength, width: 4)
+        header.append(littleEndian: min(dataSize, Self.unknownLength), width: 4)
         self.header = header
     }
 

@@ -18,4 +18,7 @@ public struct ArtistID: Hashable, Sendable {
     public let number: Int
 
     public init(_ number: Int) { self.number = number }
+
+    /// Stands for the artist of the albums that name none.
+    public static var unknown: ArtistID { ArtistID(0) }
 }

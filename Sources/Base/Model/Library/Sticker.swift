@@ -11,6 +11,10 @@ public struct Sticker: Sendable {
     }
 }
 
+extension [Sticker] {
+    public func value(of name: Bytes) -> Bytes? { first { $0.name == name }?.value }
+}
+
 /// The stickers that count what has been heard. The names are myMPD's, and other clients use them too.
 public enum CountingSticker {
     public static let playCount: Bytes = "playCount"
@@ -24,11 +28,30 @@ public enum CountingSticker {
     public static let all: Set<Bytes> = ofPlay.union(ofSkip)
 }
 
+/// The stickers that say what someone thinks of a song. The names and values are myMPD's.
+public enum OpinionSticker {
+    /// 0 is a dislike, 1 is neutral, and 2 is a like.
+    public static let like: Bytes = "like"
+    public static let liked: Int = 2
+    /// From 0 to 10.
+    public static let rating: Bytes = "rating"
+    public static let ratingPerStar: Int = 2
+    public static let stars: ClosedRange<Int> = 1...5
+}
+
 /// What a sticker is stored under.
 public enum StickerTarget: Sendable {
     case song(SongID)
     /// A playlist, a tag value or a filter. `type` is the name of its `StickerDomain`.
     case named(type: Bytes, name: Bytes)
+
+    public static func playlist(_ name: Bytes) -> StickerTarget {
+        .named(type: StickerDomain.playlist.name, name: name)
+    }
+
+    public static func filter(_ filter: Filter) -> StickerTarget {
+        .named(type: StickerDomain.filter.name, name: filter.expression)
+    }
 }
 
 /// One result of a search for stickers.

@@ -18,6 +18,10 @@ public struct Song: Equatable, Sendable {
     public var container: URI?
     /// What its cue sheet says of its level.
     public var gain: ReplayGain = ReplayGain()
+    /// The bytes in its file. Nil for a track that is only a part of one.
+    public var fileSize: Int?
+    /// The mean bitrate of its file's audio, in kbit/s. Nil where `fileSize` is.
+    public var bitrate: Int?
 
     public init(id: SongID? = nil, uri: URI, tags: Tags = Tags(), duration: TimeSpan? = nil, format: AudioFormat? = nil)
     {

@@ -19,6 +19,14 @@ extension Files {
         try replace(path, durability: durability) { file, _ in try file.writeAll(content) }
     }
 
+    /// As `replace`, with a file that no other user may read.
+    public static func replacePrivately(_ path: FilePath, filling fill: (Descriptor, FilePath) throws -> Void) throws {
+        try replace(path) { file, draft in
+            fchmod(file.number, openToOwner)
+            try fill(file, draft)
+        }
+    }
+
     /// Replaces a file with what `fill` writes to the empty draft, of which it also gets the path.
     public static func replace(
         _ path: FilePath, durability: Durability = .new, filling fill: (Descriptor, FilePath) throws -> Void

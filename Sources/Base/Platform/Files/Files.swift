@@ -5,6 +5,7 @@ import Glibc
 public enum Files {
     /// The mode that lets everybody read and write. For a new file, the umask narrows it.
     static let openToAll: mode_t = 0o666
+    static let openToOwner: mode_t = 0o600
     private static let newFolderMode: mode_t = 0o777
 
     public static func status(_ path: FilePath) throws(SystemError) -> FileStatus {
@@ -78,6 +79,9 @@ public enum Files {
             guard wasMadeMeanwhile else { throw error }
         }
     }
+
+    /// Keeps other users from a file, if it exists and its file system has permissions.
+    public static func makePrivate(_ path: FilePath) { _ = path.withCString { chmod($0, openToOwner) } }
 
     public static func makeFIFO(_ path: FilePath) throws(SystemError) {
         try SystemError.check("create \(path)") { path.withCString { mkfifo($0, openToAll) } }

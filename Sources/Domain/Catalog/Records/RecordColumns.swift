@@ -17,6 +17,7 @@ final class RecordColumns: Sendable {
         var history: HistoryColumn?
         var lastPlays: SongTimes?
         var successors: [SongID: SongID]?
+        var eldest: [SongID: SongID]?
     }
 
     private static let stickerLimit: Int = 16
@@ -65,6 +66,17 @@ final class RecordColumns: Sendable {
     /// The present song that stands in for each missing one that has such a song.
     func successors() throws -> [SongID: SongID] { try withCurrentState(Self.successors) }
 
+    /// For each present song that stands in for an older one, the oldest of those.
+    func eldest() throws -> [SongID: SongID] {
+        try withCurrentState { state, database in
+            if let eldest = state.eldest { return eldest }
+            let olderOnes = try Self.successors(&state, database).filter { missing, present in missing < present }
+            let eldest = Dictionary(olderOnes.map { missing, present in (present, missing) }, uniquingKeysWith: min)
+            state.eldest = eldest
+            return eldest
+        }
+    }
+
     private static func successors(_ state: inout State, _ database: Database) throws -> [SongID: SongID] {
         let successors = try state.successors ?? HeirRepository(database).successors()
         state.successors = successors
@@ -89,7 +101,7 @@ final class RecordColumns: Sendable {
             state = State(revision: latest)
             return
         }
-        if changed.contains(.unknown) { (state.successors, state.lastPlays) = (nil, nil) }
+        if changed.contains(.unknown) { (state.successors, state.eldest, state.lastPlays) = (nil, nil, nil) }
         for song in changed {
             for index in state.stickers.indices {
                 let value = try StickerRepository(database).value(of: state.stickers[index].name, on: .song(song))

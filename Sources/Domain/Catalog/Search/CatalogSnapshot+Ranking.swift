@@ -10,7 +10,7 @@ extension CatalogSnapshot {
     /// and bm25 favours songs with little text, so the shortest are scored first, and the others only if needed.
     private static let shortlistLength: Int = 400
 
-    private var wordIndex: WordRepository { WordRepository(database) }
+    var wordIndex: WordRepository { WordRepository(database) }
 
     /// The songs that have the words and pass `others`, best first. With a `limit`, it may stop once it has that many.
     func rank(_ text: Bytes, correctingTypos: Bool, others: Filter, limit: Int?) throws -> Selection {

@@ -40,7 +40,7 @@ struct Similarity {
 
     /// For each of these rows, a key that is lower for a song that is more alike.
     func keys(of rows: [SongRow]) throws -> [UInt32] {
-        let likes = try table.stickers(named: "like")
+        let likes = try table.stickers(named: OpinionSticker.like)
         var generator = SeededGenerator()
         return rows.map { row in
             let isDisliked = likes.number(of: row) == 0 && likes.value(of: row) != nil

@@ -14,6 +14,9 @@ final class ColumnCache: Sendable {
     let numbers: Locked<[NumberField: [UInt32]]> = Locked([:])
     let albumMap: Locked<AlbumMap?> = Locked(nil)
     let albums: Locked<AlbumTable?> = Locked(nil)
+    let albumShelf: Locked<AlbumShelf?> = Locked(nil)
+    let artistShelf: Locked<ArtistShelf?> = Locked(nil)
+    let folderURIs: Locked<[FolderID: URI]?> = Locked(nil)
 
     init(generation: Int) { self.generation = generation }
 }

@@ -44,6 +44,17 @@ struct ColumnTable: SongTable {
 
     func albums() throws -> AlbumTable { try cache.albums.loading { try AlbumTable(AlbumRepository(database)) } }
 
+    func albumShelf() throws -> AlbumShelf { try cache.albumShelf.loading { try AlbumShelf(of: self) } }
+
+    func artistShelf() throws -> ArtistShelf { try cache.artistShelf.loading { try ArtistShelf(of: self) } }
+
+    func folderURIs() throws -> [FolderID: URI] {
+        try cache.folderURIs.loading {
+            let uris = try FolderRepository(database).summaries(below: .root).keys + [.root]
+            return Dictionary(uris.map { (FolderID(of: $0), $0) }) { first, _ in first }
+        }
+    }
+
     func column(_ tag: Tag) throws -> TagColumn {
         try cache.columnsWithFallbacks[Int(tag.rawValue)].loading {
             var merged: TagColumn?

@@ -27,6 +27,16 @@ final class TagColumn: Sendable {
     /// Visits the rank of each of the row's values, or zero if it has none.
     func forEachRank(of row: SongRow, _ visit: (ValueRank) -> Void) { cells.forEachRank(of: row, visit) }
 
+    /// The ranks of the values that these rows have, in order of appearance.
+    func distinctRanks(of rows: [SongRow]) -> [ValueRank] {
+        var seen: Set<ValueRank> = [0]
+        var ranks: [ValueRank] = []
+        for row in rows {
+            forEachRank(of: row) { if $0 != ranks.last, seen.insert($0).inserted { ranks.append($0) } }
+        }
+        return ranks
+    }
+
     /// For each row, its first value's alphabetical place, with `mask` as in `SortOrder.keyMask`.
     /// Rows without a value come last in either direction.
     func alphabeticalKeys(of rows: [SongRow], mask: UInt32) -> [UInt32] {
@@ -38,7 +48,7 @@ final class TagColumn: Sendable {
     }
 
     /// By rank, each value's place when case and accents are ignored and numbers count by their size.
-    private var alphabeticalPlaces: [UInt32] {
+    var alphabeticalPlaces: [UInt32] {
         cachedAlphabeticalPlaces.loading {
             let folded = values(folded: .forgiving)
             let sortKeys = (0..<folded.count).map { rank in

@@ -55,6 +55,21 @@ extension PlayerState {
         try startInNewQueue(first, at: nil, isPaused: false)
     }
 
+    /// Makes these songs the queue. `kept` is the place among them of the current song, which then goes on undisturbed.
+    /// Without one, the player stops.
+    public mutating func replaceQueue(with songs: [SongReference], keepingCurrentAt kept: Int?) throws {
+        try checkLength(songs.count)
+        guard let kept, let current = queue.current else {
+            clear()
+            try add(songs, at: .end)
+            return
+        }
+        try remove(current + 1..<queue.count)
+        try remove(0..<current)
+        try add(Array(songs[..<kept]), at: .position(0))
+        try add(Array(songs[(kept + 1)...]), at: .end)
+    }
+
     public var snapshot: QueueSnapshot {
         QueueSnapshot(
             entries: queue.entries, current: queue.current, playback: playback,

@@ -104,7 +104,11 @@ struct CueExpander {
         content.folder.digest = Folder.cueSheetDigest
         for entry in sheet.tracks {
             guard let audio = audioByName[entry.audioName] else { continue }
-            let song = song(for: entry, of: audio.metadata, in: content.folder.uri)
+            var song = song(for: entry, of: audio.metadata, in: content.folder.uri)
+            if song.range == .whole {
+                song.fileSize = audio.status.size
+                song.bitrate = audio.metadata.bitrate(fileSize: audio.status.size)
+            }
             guard song.duration != .zero else { continue }
             // A track is recognised by its file's audio and its own number.
             var audioHash = StableHash()

@@ -87,9 +87,11 @@ struct FolderReader: Sendable {
         if isOverwritten, try Files.status(path).stamp != file.status.stamp { throw SystemError.changedMeanwhile }
         context.progress.update { $0.songsRead += 1 }
         cueSheets.didRead(file, metadata: metadata)
+        var song = Song(uri: uri, tags: metadata.tags, duration: metadata.duration, format: metadata.format)
+        song.fileSize = file.status.size
+        song.bitrate = metadata.bitrate(fileSize: file.status.size)
         content.add(
-            Song(uri: uri, tags: metadata.tags, duration: metadata.duration, format: metadata.format),
-            from: file.status, audioHash: metadata.audioHash, isHidden: cueSheets.divides(file.name),
+            song, from: file.status, audioHash: metadata.audioHash, isHidden: cueSheets.divides(file.name),
             keeping: context.tags)
     }
 

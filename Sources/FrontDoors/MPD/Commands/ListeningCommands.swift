@@ -27,6 +27,7 @@ enum ListeningCommands {
         },
         .immediate("playoptions", 0...0, using: PlayerReader.self, showOptions),
         .alone("history", 0...Command.many, using: LibraryReader.self, showHistory),
+        .alone("bookmarks", 0...0, using: ShelfReader.self, showBookmarks),
     ]
 
     /// `LENGTH`, `album` or `off`
@@ -46,6 +47,14 @@ enum ListeningCommands {
         case nil: call.lines.line("sleeptimer", text: "off")
         case .endOfAlbum: call.lines.line("sleeptimer", text: "album")
         case .at(let time): call.lines.line("sleeptimer", max(1, (time - .now).roundedSeconds))
+        }
+    }
+
+    @Loop private static func showBookmarks(_ shelves: ShelfReader, _ call: CommandCall) async throws {
+        try await call.songs.write(shelves.bookmarks(), song: \.reference) {
+            [shownTags = call.session.shownTags] bookmark, song, lines in
+            lines.song(song, showing: shownTags)
+            lines.line("Bookmark", bookmark.position)
         }
     }
 

@@ -83,7 +83,7 @@ import Platform
     }
 
     /// Without the letters and digits that look alike.
-    private static func randomText(length: Int) -> Bytes {
+    static func randomText(length: Int) -> Bytes {
         let alphabet: Bytes = "abcdefghjkmnpqrstuvwxyz23456789"
         return Bytes((0..<length).compactMap { _ in alphabet.randomElement() })
     }

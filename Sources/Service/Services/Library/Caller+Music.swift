@@ -1,6 +1,7 @@
 import Catalog
 import Model
 import Platform
+import Playback
 import Playlists
 import Sources
 
@@ -13,6 +14,15 @@ public enum MusicSource: Sendable {
     case query(SongQuery)
     /// A stored or smart playlist, or a playlist file by its URI; of its entries, those in the window.
     case playlist(URI, window: Range<Int>)
+    /// All of them must exist.
+    case list([ListedSong])
+}
+
+/// One song of a list that a caller gives by ids.
+public enum ListedSong: Sendable {
+    case library(SongID)
+    /// What an entry of the caller's queue plays, such as a stream.
+    case queued(EntryID)
 }
 
 /// Finding what a caller has named, as far as that caller may reach it.
@@ -31,6 +41,8 @@ extension Caller {
             return try await backend.catalog.songIDs(at: uri).map(SongReference.library)
         case .query(let query):
             return try await backend.catalog.findIDs(query).map(SongReference.library)
+        case .list(let listed):
+            return try await songs(in: listed)
         case .playlist(let name, let window):
             var songs: [SongReference] = []
             var missingCount = 0
@@ -60,6 +72,23 @@ extension Caller {
         case .library(let uri):
             guard let id = try backend.catalog.lookUp({ try $0.songID(at: uri) }) else { throw Failure.noSuchSong }
             return .library(id)
+        }
+    }
+
+    private func songs(in listed: [ListedSong]) async throws -> [SongReference] {
+        let queue = player.state.queue
+        let positions = queue.positions(of: listed.compactMap { if case .queued(let id) = $0 { id } else { nil } })
+        let entries = queue.entries
+        return try await backend.catalog.lookUp(count: listed.count) { lookup in
+            try listed.map { song in
+                let reference: SongReference? =
+                    switch song {
+                    case .library(let id): try lookup.presentSong(id)?.id.map(SongReference.library)
+                    case .queued(let id): positions[id].map { entries[$0].reference }
+                    }
+                guard let reference else { throw Failure.noSuchSong }
+                return reference
+            }
         }
     }
 

@@ -71,7 +71,7 @@ public struct StickerEditor: Service {
             let isSmart = try await backend.smartPlaylists.playlist(named: name) != nil
             let isStored = try await backend.storedPlaylists.exists(name)
             guard isSmart || isStored else { throw Self.missing(.playlist, name) }
-            return .named(type: StickerDomain.playlist.name, name: name)
+            return .playlist(name)
         case .tagValue(let tag, let value):
             return try await target(.tag(tag), value, ifAnySongMatches: .tag(tag, TextPattern(equalTo: value)))
         case .filter(let filter):

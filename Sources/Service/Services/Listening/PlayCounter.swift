@@ -15,6 +15,8 @@ import UserData
         let hearing: Hearing
         var isPlay: Bool = false
         var isRecorded: Bool = false
+        /// Whether an app has reported it as a play.
+        var isReported: Bool = false
         var openPlay: Int?
         /// The stickers that no client has raised for it. Once it has ended, only those that are due.
         var owed: Set<Bytes>
@@ -29,6 +31,8 @@ import UserData
     /// How long after a song's end clients may still count it.
     private static let timeForClients: TimeSpan = .seconds(2)
     private static let shortestWait: TimeSpan = .milliseconds(100)
+    /// How many seconds an app's idea of a song's start and end may be off by.
+    private static let leewayForApps: Int = 10
     private static let timeUntilRetry: TimeSpan = .seconds(5)
 
     var willChangeStickers: @Loop () async -> Void = {}
@@ -151,6 +155,46 @@ import UserData
             guard try await stickers.number(name, on: target) > before else { return }
             tally.owed.remove(name)
             if name == CountingSticker.playCount, let id = tally.openPlay { try await store.waiveCount(ofOpenPlay: id) }
+        }
+    }
+
+    /// Counts the plays that an app reports. One without a time has just been heard.
+    func count(reported plays: [(song: Song, time: Int?)]) async throws {
+        await willChangeStickers()
+        try await turns.pass {
+            var heardOnDevice: [(hearing: Hearing, hasOwnTime: Bool, isScrobbled: Bool)] = []
+            for (song, time) in plays {
+                if let tally = tally(of: song, at: time ?? Time.now) {
+                    try await countAtOnce(tally)
+                } else {
+                    heardOnDevice.append(
+                        (Hearing(of: song, at: time ?? Time.now), time != nil, scrobbler?.takes(song) == true))
+                }
+            }
+            try await store.recordFinished(heardOnDevice)
+        }
+        scrobbler?.submitWaiting()
+        didRaiseStickers()
+    }
+
+    /// An app that is used as a remote reports what the server itself plays, which must not count twice.
+    private func tally(of song: Song, at time: Int) -> Tally? {
+        tallies.first { tally in
+            let end = tally.hearing.time + (song.duration?.wholeSeconds ?? 0)
+            let span = tally.hearing.time - Self.leewayForApps...end + Self.leewayForApps
+            return tally.hearing.song.id == song.id && !tally.isReported && span.contains(time)
+        }
+    }
+
+    private func countAtOnce(_ tally: Tally) async throws {
+        tally.isPlay = true
+        tally.isReported = true
+        let owed = CountingSticker.ofPlay.subtracting(stickersToKeep.subtracting(tally.owed))
+        tally.owed = []
+        try await record(tally)
+        if let id = tally.openPlay { try await store.waiveCount(ofOpenPlay: id) }
+        if let song = tally.hearing.song.id {
+            try await store.raise(owed, on: song, time: tally.hearing.time, closing: nil)
         }
     }
 

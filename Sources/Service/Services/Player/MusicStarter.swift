@@ -59,6 +59,22 @@ public struct MusicStarter: Service {
         }
     }
 
+    /// Makes the music the queue, and starts nothing. If the current song is in it, that goes on undisturbed.
+    public func setQueue(to music: FoundMusic) throws {
+        let queue = caller.player.state.queue
+        let kept = try queue.current.flatMap { position in
+            let current = try backend.catalog.lookUp { try $0.song(queue.entries[position].reference) }
+            let copies = music.songs.indices.filter { index in
+                switch music.songs[index] {
+                case .library(let id): id == current.id
+                case .other(let song): song.uri == current.uri
+                }
+            }
+            return copies.min { abs($0 - position) < abs($1 - position) }
+        }
+        try caller.changePlayer { try $0.replaceQueue(with: music.songs, keepingCurrentAt: kept) }
+    }
+
     /// As `replaceQueue`, with nothing.
     public func clearQueue(continuing earlier: UndoID?) -> UndoID? {
         keepingWayBack(continuing: earlier) { $0.clear() }

@@ -12,8 +12,8 @@ import UserData
 public struct PlaylistEditor: Service {
     public nonisolated static let permission: Permissions = .control
 
-    private let caller: Caller
-    private var backend: Backend { caller.backend }
+    let caller: Caller
+    var backend: Backend { caller.backend }
     private var smart: SmartPlaylists { backend.smartPlaylists }
 
     public init(_ grant: Grant) { caller = grant.caller }
@@ -21,9 +21,13 @@ public struct PlaylistEditor: Service {
     /// Saves the queue of the caller's partition.
     public func saveQueue(as name: Bytes, mode: StoredPlaylists.SaveMode) async throws {
         let songs = caller.player.state.queue.entries.map(\.reference)
+        let status = caller.player.status
         try await refuseIfSmart(name, as: mode == .create ? .exists : .argument)
         let entries = try await entries(for: songs)
         try await edit { try await $0.save(entries, as: name, mode: mode) }
+        guard name == SavedQueue.playlistName else { return }
+        try await notePlace(
+            status.current.map { songs[$0.position] }, elapsed: status.progress?.elapsed ?? .zero, by: "MPD")
     }
 
     /// Creates the playlist if need be. Without a position, the songs go at its end.
@@ -57,7 +61,7 @@ public struct PlaylistEditor: Service {
 
     public func save(_ playlist: SmartPlaylist) async throws { try await edit { _ in try await smart.save(playlist) } }
 
-    /// Its stickers go with it.
+    /// Its stickers and its id go with it.
     public func rename(_ name: Bytes, to newName: Bytes) async throws {
         try await edit { playlists in
             if try await isSmart(name) {
@@ -66,7 +70,7 @@ public struct PlaylistEditor: Service {
                 try smart.checkIsFree(newName)
                 try await playlists.rename(name, to: newName)
             }
-            try await moveStickers(of: name, to: newName)
+            try await moveRecords(of: name, to: newName)
         }
     }
 
@@ -74,29 +78,30 @@ public struct PlaylistEditor: Service {
     public func delete(_ name: Bytes) async throws {
         try await edit { playlists in
             if try await isSmart(name) { try await smart.delete(name) } else { try await playlists.delete(name) }
-            try await moveStickers(of: name, to: nil)
+            try await moveRecords(of: name, to: nil)
         }
     }
 
     private func isSmart(_ name: Bytes) async throws -> Bool { try await smart.playlist(named: name) != nil }
 
-    private func refuseIfSmart(_ name: Bytes, as kind: Failure.Kind = .argument) async throws {
+    func refuseIfSmart(_ name: Bytes, as kind: Failure.Kind = .argument) async throws {
         guard try await isSmart(name) else { return }
         throw Failure(kind, "\"\(name)\" is a smart playlist: its filter chooses its songs, and smartsave changes that")
     }
 
-    private func edit(_ change: @Loop (StoredPlaylists) async throws -> Void) async throws {
+    func edit(_ change: @Loop (StoredPlaylists) async throws -> Void) async throws {
         try await change(backend.storedPlaylists)
         backend.events.announce(.storedPlaylists)
     }
 
-    private func moveStickers(of name: Bytes, to newName: Bytes?) async throws {
+    private func moveRecords(of name: Bytes, to newName: Bytes?) async throws {
+        try await backend.playlistIDs.playlist(name, became: newName)
         let hadStickers = try await backend.stickers.playlist(name, became: newName)
         if hadStickers { backend.events.announce(.stickers) }
     }
 
     /// How a stored playlist names these songs. A stream keeps its password, or it could not be played again.
-    private func entries(for songs: [SongReference]) async throws -> [M3UEntry] {
+    func entries(for songs: [SongReference]) async throws -> [M3UEntry] {
         let usesAbsolutePaths = backend.settings.savesAbsolutePaths
         // The lines that are there must be pinned before these, which mean the paths' new songs, join them.
         if backend.scans.currentJobID != nil { await backend.playlistUpkeep.pin() }

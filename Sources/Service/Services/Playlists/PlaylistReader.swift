@@ -7,7 +7,7 @@ import Playlists
 public struct PlaylistReader: Service {
     public nonisolated static let permission: Permissions = .read
 
-    private let caller: Caller
+    let caller: Caller
 
     public init(_ grant: Grant) { caller = grant.caller }
 

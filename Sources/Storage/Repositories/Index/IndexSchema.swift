@@ -95,5 +95,10 @@ public enum IndexSchema {
             CREATE TABLE ungrouped (folder BLOB NOT NULL, album INTEGER NOT NULL, PRIMARY KEY (folder, album)) WITHOUT ROWID;
             INSERT INTO ungrouped SELECT path, 0 FROM folders
             """,
+            """
+            -- In bytes and in kbit/s.
+            ALTER TABLE songs ADD COLUMN file_size INTEGER;
+            ALTER TABLE songs ADD COLUMN bitrate INTEGER
+            """,
         ])
 }

@@ -68,7 +68,7 @@ public struct BackupFile {
     /// Turns the backup into a file of user data.
     /// It gets a new `owner`, so that no index is used with it: one may hold identities that the backup lacks.
     public func writeUserData(to path: FilePath) throws {
-        try Files.replace(path, with: image)
+        try Files.replacePrivately(path) { file, _ in try file.writeAll(image) }
         try Database(path: path).execute(
             script: """
                 PRAGMA journal_mode = MEMORY; BEGIN;

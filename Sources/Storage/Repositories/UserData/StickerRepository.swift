@@ -35,10 +35,28 @@ public struct StickerRepository {
         ) { $0.bytes(0) }
     }
 
+    /// When a sticker was last set, in seconds since 1970. Nil if it is missing, or if that is not known.
+    public func timeOfChange(of name: Bytes, on target: StickerTarget) throws -> Int? {
+        try database.integer(
+            "SELECT nullif(changed, 0) FROM stickers WHERE type = ? AND target = ? AND name = ?", target.type, target,
+            name)
+    }
+
+    /// The stickers of one name on filters, by the filters' expressions.
+    public func onFilters(_ name: Bytes) throws -> [Bytes: (value: Bytes, changed: Int)] {
+        var found: [Bytes: (value: Bytes, changed: Int)] = [:]
+        try database.forEachRow("SELECT target, value, changed FROM stickers WHERE name = ? AND type = 'filter'", name)
+        {
+            found[$0.bytes(0)] = ($0.bytes(1), $0.integer(2))
+        }
+        return found
+    }
+
     public func set(_ name: Bytes, to value: Bytes, on target: StickerTarget) throws {
         try change(name, on: target) {
             try database.run(
-                "REPLACE INTO stickers (type, target, name, value) VALUES (?,?,?,?)", target.type, target, name, value)
+                "REPLACE INTO stickers (type, target, name, value, changed) VALUES (?,?,?,?,?)", target.type, target,
+                name, value, Time.now)
         }
     }
 
@@ -48,9 +66,10 @@ public struct StickerRepository {
         try change(name, on: target) {
             try database.run(
                 """
-                INSERT INTO stickers (type, target, name, value) VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE
-                SET is_inherited = 0, value = CAST(CAST(value AS TEXT) + ?5 * CAST(?4 AS TEXT) AS BLOB)
-                """, target.type, target, name, amount, sign)
+                INSERT INTO stickers (type, target, name, value, changed) VALUES (?1, ?2, ?3, ?4, ?6)
+                ON CONFLICT DO UPDATE
+                SET is_inherited = 0, changed = ?6, value = CAST(CAST(value AS TEXT) + ?5 * CAST(?4 AS TEXT) AS BLOB)
+                """, target.type, target, name, amount, sign, Time.now)
         }
     }
 

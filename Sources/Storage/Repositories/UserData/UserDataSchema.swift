@@ -3,8 +3,12 @@ import SQLite
 
 /// The user data holds what no scan can find again.
 public enum UserDataSchema {
-    /// Opens the user data for writing.
-    public static func open(_ path: FilePath) throws -> Database { try schema.open(path) }
+    /// Opens the user data for writing. It holds the keys of apps, so no other user may read it.
+    public static func open(_ path: FilePath) throws -> Database {
+        let database = try schema.open(path)
+        for file in [path, path + "-wal", path + "-shm"] { Files.makePrivate(file) }
+        return database
+    }
 
     static let schema: Schema = Schema(
         applicationID: 0x4E4A_5544,
@@ -170,6 +174,20 @@ public enum UserDataSchema {
                 DELETE FROM revisions WHERE song = 0;
                 INSERT INTO revisions (song) VALUES (0);
             END
+            """,
+            """
+            -- A salted token can be checked only against the secret itself.
+            CREATE TABLE app_keys (name BLOB PRIMARY KEY, secret BLOB NOT NULL, created INTEGER NOT NULL) WITHOUT ROWID;
+            -- The ids by which apps know stored and smart playlists.
+            CREATE TABLE playlist_ids (
+                id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB NOT NULL UNIQUE, created INTEGER NOT NULL
+            );
+
+            -- When it was last set. Zero if that was before this format.
+            ALTER TABLE stickers ADD COLUMN changed INTEGER NOT NULL DEFAULT 0;
+            ALTER TABLE bookmarks ADD COLUMN created INTEGER NOT NULL DEFAULT 0;
+            ALTER TABLE bookmarks ADD COLUMN comment BLOB NOT NULL DEFAULT x'';
+            UPDATE bookmarks SET created = changed
             """,
         ])
 }

@@ -1,7 +1,7 @@
 import HTTP
 import Platform
 
-/// The sockets of an `httpd` output, and the clients on them. An `HTTPServer` speaks the protocol. It has a thread,
+/// The sockets of an `httpd` output, and the clients on them. An `HTTPServer` speaks the protocol. It has threads,
 /// so it exists only while a client is connected.
 @Loop final class StreamServer {
     /// How long a client that is not listening may take to send its request, or to read the end of its response.
@@ -162,7 +162,7 @@ import Platform
             return client.answer(with: Self.refusal(.serviceUnavailable), through: writer)
         }
         let wantsTitles = request.headers["icy-metadata"]?.trimmed == "1"
-        var response = Self.response(.ok, headers: headers, body: nil)
+        var response = Self.response(.ok, headers: headers, body: .pieces(length: nil))
         if wantsTitles { response.headers["icy-metaint"] = "\(ICY.interval)" }
         guard request.method == "GET" else { return client.answer(with: response, through: writer) }
 
@@ -173,10 +173,10 @@ import Platform
     }
 
     private static func refusal(_ status: Response.Status) -> Response {
-        response(status, headers: ["Allow": "GET, HEAD"], body: Bytes())
+        response(status, headers: ["Allow": "GET, HEAD"], body: .whole(Bytes()))
     }
 
-    private static func response(_ status: Response.Status, headers: [String: Bytes], body: Bytes?) -> Response {
+    private static func response(_ status: Response.Status, headers: [String: Bytes], body: Response.Body) -> Response {
         var response = Response(status, headers: headers.merging(commonHeaders) { own, _ in own }, body: body)
         response.closesConnection = true
         return response

@@ -38,6 +38,8 @@ public struct IndexedSong: Equatable, Sendable {
         song.gain = ReplayGain(packed: row.bytes(7))
         withheldTags = Tags(packed: row.bytes(9))
         fileTags = row.optionalBytes(10).map { Tags(packed: $0, marks: marks) }
+        song.fileSize = row.optionalInteger(11)
+        song.bitrate = row.optionalInteger(12)
     }
 
     public var uri: URI { song.uri }

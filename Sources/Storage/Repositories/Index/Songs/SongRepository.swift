@@ -109,10 +109,10 @@ public struct SongRepository {
     func insert(_ indexed: IndexedSong) throws {
         let song = indexed.song
         try database.run(
-            "INSERT INTO songs VALUES (?,?,?,?,?,?,?,?,?,?,?)",
+            "INSERT INTO songs VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
             indexed.id, song.uri, song.tags.packed, song.attributes.packed, song.container, indexed.stamp,
             indexed.isHidden, song.gain.packed, Int(song.tags.marks.rawValue), indexed.withheldTags.packed,
-            indexed.fileTags?.packed)
+            indexed.fileTags?.packed, song.fileSize, song.bitrate)
     }
 
     func delete(_ id: SongID) throws { try database.run("DELETE FROM songs WHERE id = ?", id) }

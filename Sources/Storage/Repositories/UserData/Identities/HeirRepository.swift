@@ -112,8 +112,8 @@ public struct HeirRepository {
             """, heir, song)
         try database.run(
             """
-            INSERT OR IGNORE INTO stickers (type, target, name, value, is_inherited)
-            SELECT 'song', ?1, name, value, 1 FROM identities AS standin
+            INSERT OR IGNORE INTO stickers (type, target, name, value, changed, is_inherited)
+            SELECT 'song', ?1, name, value, changed, 1 FROM identities AS standin
                 CROSS JOIN identities AS missing ON missing.heir = ?1
                 CROSS JOIN stickers ON type = 'song' AND target = +missing.id
             WHERE standin.id = ?1 AND name IN (SELECT name FROM stickers WHERE type = 'song' AND target = ?2)

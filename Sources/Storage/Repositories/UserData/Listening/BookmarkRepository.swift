@@ -17,14 +17,36 @@ public struct BookmarkRepository {
         return bookmarks.max(by: <).map { .milliseconds($0.milliseconds) }
     }
 
-    /// Nil removes it.
-    public func setPosition(_ position: TimeSpan?, in song: SongID) throws {
+    /// The positions in the songs whose ids lie in a range.
+    public func positions(in songs: ClosedRange<SongID>) throws -> [SongID: TimeSpan] {
+        var positions: [SongID: TimeSpan] = [:]
+        try database.forEachRow(
+            "SELECT song, position_ms FROM bookmarks WHERE song BETWEEN ? AND ?", songs.lowerBound, songs.upperBound
+        ) { positions[$0.songID(0)] = .milliseconds($0.integer(1)) }
+        return positions
+    }
+
+    /// The latest comes first. They name the songs that were heard, for which others may now stand in.
+    public func all() throws -> [Bookmark] {
+        try database.rows("SELECT song, position_ms, comment, created, changed FROM bookmarks ORDER BY changed DESC") {
+            Bookmark(
+                song: $0.songID(0), position: .milliseconds($0.integer(1)), comment: $0.bytes(2),
+                created: $0.integer(3), changed: $0.integer(4))
+        }
+    }
+
+    /// Nil removes it. Without a comment, it keeps the one that it has.
+    public func setPosition(_ position: TimeSpan?, in song: SongID, comment: Bytes? = nil) throws {
         for id in try HeirRepository(database).withPredecessors([song]) {
-            if let position {
-                try database.run("REPLACE INTO bookmarks VALUES (?, ?, ?)", id, position.milliseconds, Time.now)
-            } else {
+            guard let position else {
                 try database.run("DELETE FROM bookmarks WHERE song = ?", id)
+                continue
             }
+            try database.run(
+                """
+                INSERT INTO bookmarks VALUES (?1, ?2, ?3, ?3, coalesce(?4, x''))
+                ON CONFLICT DO UPDATE SET position_ms = ?2, changed = ?3, comment = coalesce(?4, comment)
+                """, id, position.milliseconds, Time.now, comment)
         }
     }
 }

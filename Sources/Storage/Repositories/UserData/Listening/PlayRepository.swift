@@ -13,6 +13,10 @@ public struct PlayRepository {
             play.song)
     }
 
+    public func has(_ play: Play) throws -> Bool {
+        try database.integer("SELECT 1 FROM plays WHERE time = ? AND song = ?", play.time, play.song) != nil
+    }
+
     /// Visits the plays, the oldest first, each with its place among those that began in the same second.
     public func forEachPlay(_ visit: (Play, _ number: Int) -> Void) throws {
         try database.forEachRow("SELECT song, time, number FROM plays ORDER BY time, number") {

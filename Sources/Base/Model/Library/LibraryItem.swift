@@ -1,0 +1,17 @@
+import Platform
+
+/// Something in the library that can be browsed to, starred and rated.
+public enum LibraryItem: Hashable, Sendable {
+    case song(SongID)
+    case album(AlbumID)
+    case artist(ArtistID)
+    case folder(FolderID)
+}
+
+/// Names a folder in a few bytes, for as long as it keeps its path.
+public struct FolderID: Hashable, Sendable {
+    public let number: UInt
+
+    public init(_ number: UInt) { self.number = number }
+    public init(of folder: URI) { number = UInt(bitPattern: StableHash(of: folder.bytes).value) }
+}

@@ -1,0 +1,33 @@
+import Catalog
+import Model
+import Platform
+import Playback
+
+/// Browsing the library by ids, with what people have made of it.
+public struct ShelfReader: Service {
+    public nonisolated static let permission: Permissions = .read
+
+    private let backend: Backend
+
+    public init(_ grant: Grant) { backend = grant.caller.backend }
+
+    /// `body` runs on a worker.
+    public func read<Result: Sendable>(_ body: @escaping @Sendable (Shelves) throws -> Result) async throws -> Result {
+        try await backend.catalog.read { try body(Shelves($0)) }
+    }
+
+    /// The song, or the one that stands in for it.
+    public func song(_ id: SongID) throws -> Song {
+        guard let song = try backend.catalog.lookUp({ try $0.presentSong(id) }) else { throw Failure.noSuchSong }
+        return song
+    }
+
+    /// The latest comes first.
+    public func bookmarks() async throws -> [Bookmark] {
+        await backend.partitions.saveBookmarks()
+        return try await read { try $0.bookmarks() }
+    }
+
+    /// What apps have said that they are playing.
+    public var nowPlaying: [NowPlaying] { backend.nowPlaying.current }
+}

@@ -1,0 +1,25 @@
+import Model
+import Platform
+import Streaming
+
+/// Sending songs of the library to a device that plays them itself.
+public struct SongStreamer: Service {
+    public nonisolated static let permission: Permissions = .read
+
+    private let grant: Grant
+
+    public init(_ grant: Grant) { self.grant = grant }
+
+    /// As `SongStreams.open`.
+    public func open(
+        _ id: SongID, as request: StreamRequest, breakOff: @escaping @Loop () -> Void,
+        send: (SongStream) async throws -> Void
+    ) async throws {
+        let song = try ShelfReader(grant).song(id)
+        do {
+            try await grant.caller.backend.songStreams.open(song, as: request, breakOff: breakOff, send: send)
+        } catch let error as SystemError where error.isMissingFile {
+            throw Failure(.missing, "The song's file is gone, or its disk is away")
+        }
+    }
+}
