@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from rig import Faults, Network, Pulse, Server, Terminal, free_port, make_song
+from rig import App, Faults, Network, Pulse, Server, Terminal, free_port, make_song
 from rig.browser import Browser
 from rig.card import Card
 from rig.card import build_library as build_card_library
@@ -170,6 +170,17 @@ def web(server):
     """Turns the web player on, and gives its address."""
     server.settings["web_port"] = free_port()
     return f"http://127.0.0.1:{server.settings['web_port']}"
+
+
+@pytest.fixture
+def pair(server, web):
+    """A function that starts the server with the given settings, and returns a client and a Subsonic app."""
+
+    def start(**settings):
+        client = server.start(**settings)
+        return client, App(client, server.settings["web_port"])
+
+    return start
 
 
 @pytest.fixture

@@ -36,6 +36,22 @@ def test_started_on_folders_it_serves_only_the_local_network(server, network, st
     assert greeting(network, server, STRANGER) == "OK MPD 0.24.0"
 
 
+def test_a_key_lets_a_stranger_in_at_its_own_door_alone(server, network, stranger):
+    secret = serve_folder(server, network)("keyadd", "phone").values("key")[0]
+
+    def fetch(target, *options):
+        address = f"http://{network.alpha.address}:6680{target}"
+        return network.beta.run("curl", "-s", "--interface", STRANGER, *options, address)
+
+    assert 'status="ok"' in fetch(f"/rest/ping?apiKey={secret}")
+    assert 'code="44"' in fetch("/rest/ping?apiKey=wrong")
+    for target in "/", "/api/mpd", "/api/login", "/api/cover?uri=a":
+        assert "only its local network" in fetch(target, "-d", secret)
+    assert greeting(network, server, STRANGER).startswith("ACK [4@0]")
+    neighbour = run(*network.beta.prefix, "nc", "-N", network.alpha.address, server.port, input="keyadd mine\n")
+    assert "setup code" in neighbour
+
+
 def test_with_a_configuration_file_the_rules_are_those_of_mpd(server, network, stranger):
     server.start(host=network.alpha, bind_to_address=["any", server.socket])
     assert greeting(network, server, STRANGER) == "OK MPD 0.24.0"

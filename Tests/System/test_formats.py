@@ -5,7 +5,7 @@ import sqlite3
 from pathlib import Path
 
 import pytest
-from rig import free_port, output, wait_for
+from rig import App, free_port, output, wait_for
 from rig.listenbrainz import TOKEN, ListenBrainz
 from rig.storage import execute
 
@@ -75,3 +75,26 @@ def test_what_listening_has_made_opens_whole(server, songs, sample):
     client("playnow", "uri", songs[2])
     assert float(client.status()["elapsed"]) >= 25
     wait_for(lambda: ("sticker", "playCount=1") in client("sticker", "list", "song", songs[1]), "the open play")
+
+
+@pytest.mark.parametrize("sample", SAMPLES[4:], ids=lambda path: path.stem)
+def test_what_apps_have_made_opens_whole(server, songs, web, sample):
+    install(sample, server)
+    (server.playlists / "evening.m3u").write_text("Low/1.mp3\n")
+    app = App(server.start(), server.settings["web_port"], "new")
+    app.name, app.secret = "phone", "abcdefghjkmnpqrstuvwxyz234"
+    playlist = app("getPlaylist", id="p9")
+    assert (playlist["name"], playlist["created"]) == ("evening", "2023-11-14T22:20:00.000Z")
+    starred = app("getStarred2")
+    assert [(item["id"], item["starred"]) for item in starred["album"] + starred["song"]] == [
+        ("al71", "2023-11-14T22:21:40.000Z"),
+        ("s2", "2023-11-14T22:21:40.000Z"),
+    ]
+    [bookmark] = app("getBookmarks")["bookmark"]
+    assert (bookmark["entry"]["id"], bookmark["position"], bookmark["comment"]) == ("s3", 25000, "Verse")
+
+
+def test_a_bookmark_from_before_apps_is_as_old_as_its_last_change(server, songs, pair):
+    install(SAMPLES[3], server)
+    [bookmark] = pair()[1]("getBookmarks")["bookmark"]
+    assert (bookmark["created"], bookmark["changed"]) == ("2023-11-14T22:16:40.000Z",) * 2

@@ -72,7 +72,9 @@ def test_save_keeps_a_stations_name(server, client, mode):
         client("playlistadd", "mine", TOP)
     client("save", "mine", mode)
     before = f"{TOP}\n" if mode == "append" else ""
-    assert (server.playlists / "mine.m3u").read_text() == f"#EXTM3U\n{before}#EXTINF:-1,Late Jazz\nhttp://127.0.0.1:1/\n"
+    assert (
+        server.playlists / "mine.m3u"
+    ).read_text() == f"#EXTM3U\n{before}#EXTINF:-1,Late Jazz\nhttp://127.0.0.1:1/\n"
 
 
 def test_stored_playlists_name_the_new_path_of_a_song_that_has_moved(server, client):

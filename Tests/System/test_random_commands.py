@@ -57,6 +57,7 @@ SHAPES = """
     randommode album|randommode song|autoplay songs FILTER|autoplay albums FILTER|autoplay similar FILTER|autoplay off
     sleeptimer N|sleeptimer album|history FILTER window RANGE|lyrics URI|chapters URI|tagset URI TAG TEXT
     tagreset URI TAG|smartsave NAME FILTER sort TAG window RANGE|smartinfo NAME|find FILTER sort sticker:a window RANGE
+    keyadd NAME|keydelete NAME
 """
 
 

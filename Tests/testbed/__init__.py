@@ -1,5 +1,6 @@
-"""The protocol client and the server launcher of the system tests, the conformance replay and the benchmarks."""
+"""The protocol clients and the server launcher of the system tests, the conformance replay and the benchmarks."""
 
+from .app import App, Refusal
 from .client import Ack, Client, Reply, quote
 from .ports import free_port
 from .processes import PATIENCE, ProgramError, end, run, spawn, wait_for
@@ -8,6 +9,6 @@ from .server import Server, Settings, output
 
 __all__ = [
     "PATIENCE", "PROGRAM", "ROOT",
-    "Ack", "Client", "ProgramError", "Reply", "Server", "Settings",
+    "Ack", "App", "Client", "ProgramError", "Refusal", "Reply", "Server", "Settings",
     "end", "fetch_mpd", "free_port", "output", "quote", "run", "spawn", "wait_for",
 ]  # fmt: skip

@@ -34,7 +34,7 @@ ADDED_COMMANDS = {
     "searchpaths", "sources", "sourceset", "unimport",
     "addnext", "movenext", "playnow", "replacequeue", "restorequeue",
     "autoplay", "chapters", "history", "lyrics", "playoptions", "randommode", "sleeptimer", "smartinfo", "smartsave",
-    "tagreset", "tagset",
+    "bookmarks", "keyadd", "keydelete", "listkeys", "tagreset", "tagset",
     "mount", "unmount", "stringnormalization",
 }  # fmt: skip
 # M.A.L.P. takes a server that says "not able to parse args" for Mopidy, so that wording never passes.

@@ -17,9 +17,11 @@ public indirect enum JSON: Sendable {
     private func write(to writer: JSONWriter) {
         switch self {
         case .text(let text):
-            writer.write(text)
+            let bytes = text.array
+            writer.write(bytes.span)
         case .integer(let number):
-            writer.write(number: String(number))
+            let digits = Array(String(number).utf8)
+            writer.write(number: digits.span)
         case .array(let items):
             writer.openArray()
             for item in items { item.write(to: writer) }
@@ -27,7 +29,8 @@ public indirect enum JSON: Sendable {
         case .object(let members):
             writer.openObject()
             for case (let name, let value?) in members {
-                writer.write(Bytes(name))
+                let key = Array(name.utf8)
+                writer.write(key.span)
                 value.write(to: writer)
             }
             writer.closeObject()

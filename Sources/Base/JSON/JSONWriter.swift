@@ -17,11 +17,18 @@ public final class JSONWriter {
     public func write(name: StaticString) { yajl_gen_string(generator, name.utf8Start, name.utf8CodeUnitCount) }
 
     /// The text must be UTF-8.
-    public func write(_ text: Bytes) { yajl_gen_string(generator, text.array, text.count) }
+    public func write(_ text: Span<UInt8>) {
+        text.withUnsafeBufferPointer { _ = yajl_gen_string(generator, $0.baseAddress, $0.count) }
+    }
+
     public func write(_ flag: Bool) { yajl_gen_bool(generator, flag ? 1 : 0) }
 
     /// `number` is in decimal. The library's own spelling of numbers takes longer than all else that it does.
-    public func write(number: String) { yajl_gen_number(generator, number, number.utf8.count) }
+    public func write(number: Span<UInt8>) {
+        number.withUnsafeBytes { digits in
+            _ = yajl_gen_number(generator, digits.baseAddress?.assumingMemoryBound(to: CChar.self), digits.count)
+        }
+    }
 
     /// What has been written since the last call.
     public func takeOutput() -> Bytes {

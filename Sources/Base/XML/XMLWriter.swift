@@ -30,7 +30,7 @@ public final class XMLWriter {
     private let output: Output = Output()
     private var writer: xmlTextWriterPtr?
     /// The latest text, with a zero after it.
-    private var terminated: [UInt8] = []
+    private var terminated: ByteBuffer = ByteBuffer()
 
     public init() throws {
         guard let library = Self.library else { throw NotInstalled() }
@@ -51,15 +51,11 @@ public final class XMLWriter {
     public func openElement(_ name: StaticString) { _ = call.xmlTextWriterStartElement(writer, name.utf8Start) }
     public func closeElement() { _ = call.xmlTextWriterEndElement(writer) }
 
-    public func write(attribute name: StaticString, _ text: some Sequence<UInt8>) {
-        terminate(text)
-        _ = call.xmlTextWriterWriteAttribute(writer, name.utf8Start, terminated)
+    public func write(attribute name: StaticString, _ text: Span<UInt8>) {
+        withTerminated(text) { call.xmlTextWriterWriteAttribute(writer, name.utf8Start, $0) }
     }
 
-    public func write(content text: some Sequence<UInt8>) {
-        terminate(text)
-        _ = call.xmlTextWriterWriteString(writer, terminated)
-    }
+    public func write(content text: Span<UInt8>) { withTerminated(text) { call.xmlTextWriterWriteString(writer, $0) } }
 
     /// What has been written since the last call.
     public func takeOutput() -> Bytes {
@@ -67,9 +63,10 @@ public final class XMLWriter {
         return exchange(&output.bytes, with: Bytes())
     }
 
-    private func terminate(_ text: some Sequence<UInt8>) {
-        terminated.removeAll(keepingCapacity: true)
-        terminated += text
-        terminated.append(0)
+    private func withTerminated(_ text: Span<UInt8>, _ write: (UnsafePointer<UInt8>?) -> Int32) {
+        terminated.truncate(to: 0)
+        terminated.append(text)
+        terminated.append(ascii: "\0")
+        terminated.withSpan { $0.withUnsafeBufferPointer { _ = write($0.baseAddress) } }
     }
 }

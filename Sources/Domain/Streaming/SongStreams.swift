@@ -22,14 +22,14 @@ public struct SongStream: Sendable {
 /// Opens songs for devices, from their offline copies where they have any, and bounds how many are transcoded at once.
 @Loop public final class SongStreams {
     private static let transcodeLimit: Int = 16
-    /// When there is no room, a transcode that has stood still for this long gives up its place.
+    /// When there is no room, a transcode whose device has read nothing for this long gives up its place.
     private static let timeUntilStalled: TimeSpan = .seconds(3)
     private static let timeToWaitForRoom: TimeSpan = .seconds(25)
     private static let timeBetweenLooks: TimeSpan = .milliseconds(50)
 
     private let sources: SourceMap
     /// The speakers go before these threads. There are spare ones for those that hang on a disk.
-    private let workers: WorkerPool = WorkerPool(name: "transcode", limit: 4 * transcodeLimit, priority: .lowest)
+    private let workers: WorkerPool = WorkerPool(name: "transcode", limit: 4 * transcodeLimit, priority: .low)
     private var places: [Transcode.Place] = []
 
     public init(sources: SourceMap) { self.sources = sources }
@@ -77,14 +77,14 @@ public struct SongStream: Sendable {
     private func takePlace(breakOff: @escaping @Loop () -> Void) async throws -> Transcode.Place {
         let deadline = Instant.now + Self.timeToWaitForRoom
         while places.count >= Self.transcodeLimit {
-            if let idlest = places.min(by: { $0.lastProgress < $1.lastProgress }),
-                .now - idlest.lastProgress >= Self.timeUntilStalled
-            {
+            let now = Instant.now
+            let idlest = places.min { $0.idleSince ?? now < $1.idleSince ?? now }
+            if let idlest, let since = idlest.idleSince, now - since >= Self.timeUntilStalled {
                 places.removeAll { $0 === idlest }
                 idlest.breakOff()
                 continue
             }
-            guard .now < deadline else {
+            guard now < deadline else {
                 throw Failure(.system, "The server is transcoding \(Self.transcodeLimit) songs already; try again")
             }
             await Loop.sleep(for: Self.timeBetweenLooks)

@@ -7,7 +7,8 @@ import Sound
     /// One of the limited places for transcodes.
     @Loop final class Place {
         let breakOff: @Loop () -> Void
-        var lastProgress: Instant = .now
+        /// Since when it has been waiting for its device to ask for more. Nil while it works.
+        var idleSince: Instant?
 
         init(breakOff: @escaping @Loop () -> Void) { self.breakOff = breakOff }
     }
@@ -30,11 +31,12 @@ import Sound
 
     /// Nil at the end. If the task is cancelled, this throws at once, even while the disk hangs.
     public func nextPiece() async throws -> Bytes? {
+        place.idleSince = nil
+        defer { place.idleSince = .now }
         while true {
             let piece = try await Loop.abandonable { [transcoder, workers, part] in
                 try await workers.run { try Self.piece(of: transcoder, within: part) }
             }
-            place.lastProgress = .now
             if piece?.isEmpty != true { return piece }
         }
     }

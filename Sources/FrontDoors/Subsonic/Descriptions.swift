@@ -11,22 +11,22 @@ extension Document {
         let song = card.song
         let tags = song.tags
         let form = OriginalForm(of: song)
-        let id = LibraryItem.song(card.lastingID).id
-        let albumID = card.album.map { LibraryItem.album($0.id).id }
+        let item = LibraryItem.song(card.lastingID)
+        let albumID = card.album.map { LibraryItem.album($0.id) }
         let genres = tags.values(.genre)
-        text("id", id)
-        text("parent", LibraryItem.folder(at: song.uri.parent).id)
+        id("id", item)
+        id("parent", LibraryItem.folder(at: song.uri.parent))
         flag("isDir", false)
         text("title", tags[.title] ?? song.uri.fileName.withoutSuffix)
         text("album", card.album?.name ?? tags[.album])
-        text("albumId", albumID)
+        id("albumId", albumID)
         describe(credits: card.artists)
         integer("track", tags[.track]?.leadingInteger)
         integer("discNumber", tags[.disc]?.leadingInteger)
         integer("year", tags[.date].flatMap(TagBound.year))
         text("genre", genres.first)
         // An album's songs share an id, so that apps fetch their cover once. Loose songs may each have their own.
-        text("coverArt", tags.present.contains(tag: .album) ? albumID ?? id : id)
+        id("coverArt", tags.present.contains(tag: .album) ? albumID ?? item : item)
         long("size", form.size)
         text("contentType", form.mediaType)
         text("suffix", form.suffix)
@@ -35,9 +35,9 @@ extension Document {
         integer("samplingRate", song.format?.rate ?? 0)
         integer("channelCount", song.format?.channels ?? 0)
         text("path", song.uri.bytes)
-        text("type", "music")
-        text("mediaType", "song")
-        text("musicBrainzId", tags[.trackID] ?? "")
+        word("type", "music")
+        word("mediaType", "song")
+        text("musicBrainzId", tags[.trackID] ?? Bytes())
         date("created", song.added)
         long("bookmarkPosition", card.bookmark?.milliseconds)
         describe(card.marks, withPlays: true)
@@ -45,14 +45,13 @@ extension Document {
     }
 
     func describe(_ album: AlbumCard) {
-        text("name", album.name)
         text("sortName", album.sortName ?? "")
         describeShared(of: album)
     }
 
     /// For apps that take an album for a folder.
     func describeAsFolder(_ album: AlbumCard) {
-        text("parent", album.artists.first?.id.map { LibraryItem.artist($0).id })
+        id("parent", album.artists.first?.id.map(LibraryItem.artist))
         flag("isDir", true)
         text("title", album.name)
         text("album", album.name)
@@ -60,29 +59,29 @@ extension Document {
     }
 
     func describe(_ artist: ArtistCard) {
-        let id = LibraryItem.artist(artist.id).id
-        text("id", id)
+        let item = LibraryItem.artist(artist.id)
+        id("id", item)
         text("name", artist.name)
         text("sortName", artist.sortName ?? "")
-        text("coverArt", id)
+        id("coverArt", item)
         integer("albumCount", artist.albumCount)
         describe(artist.marks)
     }
 
     func describe(_ folder: FolderCard) {
-        let id = LibraryItem.folder(at: folder.uri).id
-        text("id", id)
-        text("parent", LibraryItem.folder(at: folder.uri.parent).id)
+        let item = LibraryItem.folder(at: folder.uri)
+        id("id", item)
+        id("parent", LibraryItem.folder(at: folder.uri.parent))
         flag("isDir", true)
         text("title", folder.uri.fileName)
-        text("coverArt", id)
+        id("coverArt", item)
         describe(folder.marks)
     }
 
     /// Apps let a user edit only their own playlists, so a stored one is the asker's.
     func describe(_ playlist: PlaylistCard, for userName: Bytes) {
-        let id = ItemID.playlist(playlist.id).text
-        text("id", id)
+        let item = ItemID.playlist(playlist.id)
+        id("id", item)
         text("name", playlist.name)
         text("comment", playlist.comment)
         text("owner", playlist.isSmart ? Bytes(Product.name) : userName)
@@ -92,7 +91,7 @@ extension Document {
         integer("duration", min(playlist.duration.roundedSeconds, Int(Int32.max)))
         date("created", playlist.created)
         date("changed", playlist.modified)
-        text("coverArt", playlist.songs.isEmpty ? nil : id)
+        if !playlist.songs.isEmpty { id("coverArt", item) }
     }
 
     func describe(_ marks: UserMarks, withPlays: Bool = false) {
@@ -104,10 +103,11 @@ extension Document {
     }
 
     private func describeShared(of album: AlbumCard) {
-        let id = LibraryItem.album(album.id).id
-        text("id", id)
+        let item = LibraryItem.album(album.id)
+        id("id", item)
+        text("name", album.name)
         describe(credits: album.artists)
-        text("coverArt", id)
+        id("coverArt", item)
         integer("songCount", album.count.songs)
         integer("duration", min(album.count.duration.roundedSeconds, Int(Int32.max)))
         date("created", album.added)
@@ -118,15 +118,13 @@ extension Document {
     }
 
     private func describe(credits: [Credit]) {
-        let names = credits.count == 1 ? credits[0].name : credits.map(\.name).joined(by: ", ")
-        text("artist", names)
-        text("displayArtist", names)
-        text("artistId", credits.first?.id.map { LibraryItem.artist($0).id })
+        text("artist", credits.count == 1 ? credits[0].name : credits.map(\.name).joined(by: ", "))
+        id("artistId", credits.first?.id.map(LibraryItem.artist))
     }
 
     private func describe(artists: [Credit], genres: [Bytes]) {
         list("artists", artists.lazy.filter { $0.id != nil }) { artist in
-            text("id", artist.id.map { LibraryItem.artist($0).id })
+            id("id", artist.id.map(LibraryItem.artist))
             text("name", artist.name)
         }
         list("genres", genres) { text("name", $0) }

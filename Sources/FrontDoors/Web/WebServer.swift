@@ -15,8 +15,9 @@ import Subsonic
     private static let cookieLifetime: TimeSpan = .seconds(365 * 24 * 60 * 60)
     /// How much a request's body may hold besides the largest command list.
     private static let bodyAllowance: Int = 128 << 10
-    /// Apps reorder a playlist with one query that names every song twice.
-    private static let headerLimit: Int = 1 << 20
+    /// Apps reorder a playlist with one query that names every song twice. This is enough for 5,000 songs.
+    /// The library clears all of it for each request, so it is also what a connection costs.
+    private static let headerLimit: Int = 864 << 10
     /// How far a response is made ahead of what its client has taken.
     private static let unsentLimit: Int = 128 << 10
 

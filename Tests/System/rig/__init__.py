@@ -3,7 +3,22 @@
 conftest.py offers most of them as fixtures. Everything that a test starts is stopped when it ends.
 """
 
-from Tests.testbed import PATIENCE, PROGRAM, Ack, Client, Server, end, free_port, output, quote, run, spawn, wait_for
+from Tests.testbed import (
+    PATIENCE,
+    PROGRAM,
+    Ack,
+    App,
+    Client,
+    Refusal,
+    Server,
+    end,
+    free_port,
+    output,
+    quote,
+    run,
+    spawn,
+    wait_for,
+)
 
 from .audio import encode, make_song, make_tiny_song, retag, samples, tone_level, tones
 from .faults import Faults
@@ -14,7 +29,7 @@ from .watch import opened_files
 
 __all__ = [
     "PATIENCE", "PROGRAM",
-    "Ack", "Client", "Faults", "Host", "Network", "Pulse", "Server", "Terminal",
+    "Ack", "App", "Client", "Faults", "Host", "Network", "Pulse", "Refusal", "Server", "Terminal",
     "encode", "end", "free_port", "make_song", "make_tiny_song", "opened_files", "output", "quote", "retag", "run",
     "samples", "spawn", "tone_level", "tones", "wait_for",
 ]  # fmt: skip

@@ -44,7 +44,8 @@ public final class Transcoder: @unchecked Sendable {
         secondsLeft = rangeEnd.map(seconds)
 
         let target = transcoding.format(for: source)
-        converter = Converter(to: target, quality: .high)
+        // Only lossy encodings are resampled, and they keep less than this quality does.
+        converter = Converter(to: target, quality: .medium)
         encoder = try StreamEncoding(transcoding, hasFixedLength: hasFixedLength).makeEncoder(
             for: target, frameCount: duration.map(target.frames))
         length = hasFixedLength ? duration.map { transcoding.length(ofSeconds: $0, in: source) } : nil

@@ -10,8 +10,9 @@ public enum LibraryItem: Hashable, Sendable {
 
 /// Names a folder in a few bytes, for as long as it keeps its path.
 public struct FolderID: Hashable, Sendable {
-    public let number: UInt
+    /// Never negative.
+    public let number: Int
 
-    public init(_ number: UInt) { self.number = number }
-    public init(of folder: URI) { number = UInt(bitPattern: StableHash(of: folder.bytes).value) }
+    public init(_ number: Int) { self.number = number }
+    public init(of folder: URI) { number = StableHash(of: folder.bytes).value & .max }
 }

@@ -34,7 +34,11 @@ public struct TagBound: Sendable {
     }
 
     /// The year in a date's text, if it has one.
-    public static func year(of date: Bytes) -> Int? { dateFields(of: date).first }
+    public static func year(of date: Bytes) -> Int? {
+        let startsWithYear = date.array.prefix { $0.isDigit }.count == yearDigits
+        guard startsWithYear, let year = date.leadingInteger, year > 0 else { return dateFields(of: date).first }
+        return year
+    }
 
     private static func fields(of text: Bytes, in tag: Tag) -> [Int] {
         tag.isDate ? dateFields(of: text) : [text.leadingInteger].compactMap(\.self)

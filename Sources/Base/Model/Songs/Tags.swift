@@ -74,7 +74,15 @@ public struct Tags: Equatable, Sendable, Sequence {
         return values
     }
 
-    public subscript(tag: Tag) -> Bytes? { values(tag).first }
+    /// The first of a tag's values.
+    public subscript(tag: Tag) -> Bytes? {
+        var first: Range<Int>?
+        let array = packed.array
+        Self.walk(array.span) { raw, range in
+            if raw == tag.rawValue, first == nil { first = range }
+        }
+        return first.map { Bytes(array.span.extracting($0)) }
+    }
 
     /// The values of a tag or, if it has none, those of the best tag that stands in for it.
     public func valuesWithFallback(_ tag: Tag) -> [Bytes] {

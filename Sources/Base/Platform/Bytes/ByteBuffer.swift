@@ -21,6 +21,12 @@ public struct ByteBuffer: ~Copyable {
     @inlinable public var count: Int { used }
     public var bytes: Bytes { Bytes(Array(UnsafeRawBufferPointer(start: storage, count: used))) }
 
+    /// Lends the content without copying it.
+    @inlinable public func withSpan(_ body: (Span<UInt8>) -> Void) {
+        let buffer = UnsafeBufferPointer(start: storage.assumingMemoryBound(to: UInt8.self), count: used)
+        body(buffer.span)
+    }
+
     @usableFromInline mutating func reallocate(capacity wanted: Int) {
         let newStorage = UnsafeMutableRawPointer.allocate(byteCount: wanted, alignment: 1)
         newStorage.copyMemory(from: storage, byteCount: used)
@@ -90,7 +96,7 @@ public struct ByteBuffer: ~Copyable {
         used += separator == nil ? 2 : 3
     }
 
-    public mutating func truncate(to count: Int) { used = count.clamped(to: 0...used) }
+    @inlinable public mutating func truncate(to count: Int) { used = count.clamped(to: 0...used) }
 
     /// Empties the buffer and gives back what a large reply made it grow to.
     public mutating func release() {

@@ -12,7 +12,7 @@ enum FolderMethods {
         Method("getMusicDirectory") { call in
             let item = try call.parameters.id("id", as: \.item)
             let document = try call.reply.open("directory")
-            document.text("id", item.id)
+            document.id("id", item)
             let children = try await call.read { try describe(item, on: $0, in: document) }
             try await call.list("child", children: children, in: document)
         },
@@ -35,7 +35,7 @@ enum FolderMethods {
             document.text("name", group.letter)
             try await call.list("artist", group.items, in: document) { batch, shelves in
                 document.items(try shelves.cards(ofFolders: batch)) { folder in
-                    document.text("id", LibraryItem.folder(at: folder.uri).id)
+                    document.id("id", LibraryItem.folder(at: folder.uri))
                     document.text("name", folder.uri.fileName)
                     document.describe(folder.marks)
                 }
@@ -54,13 +54,13 @@ enum FolderMethods {
         case .folder(let id):
             let uri = try shelves.uri(of: id)
             document.text("name", uri.isRoot ? rootName : uri.fileName)
-            document.text("parent", uri.isRoot ? nil : LibraryItem.folder(at: uri.parent).id)
+            document.id("parent", uri.isRoot ? nil : LibraryItem.folder(at: uri.parent))
             for folder in try shelves.cards(ofFolders: [uri]) { document.describe(folder.marks) }
             return try shelves.folders(in: uri).map(Child.folder) + shelves.songs(directlyIn: uri).map(Child.song)
         case .album(let id):
             for album in try shelves.cards(ofAlbums: [id]) {
                 document.text("name", album.name)
-                document.text("parent", album.artists.first?.id.map { LibraryItem.artist($0).id })
+                document.id("parent", album.artists.first?.id.map(LibraryItem.artist))
                 document.describe(album.marks)
             }
             return try shelves.songs(of: item).map(Child.song)

@@ -73,7 +73,7 @@ enum JukeboxMethods {
                 let song = entry.details?.song
                 // Of a file outside the library, the place on the disk is not shown.
                 let name = song.map { $0.isRemote ? $0.uri.shown : $0.uri.fileName }
-                document.text("id", ItemID.queued(entry.id).text)
+                document.id("id", .queued(entry.id))
                 document.flag("isDir", false)
                 document.text("title", song?.tags[.title] ?? song?.tags[.name] ?? name ?? "")
                 document.text("artist", song?.tags[.artist])

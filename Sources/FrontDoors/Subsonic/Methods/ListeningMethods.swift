@@ -78,7 +78,7 @@ enum ListeningMethods {
         let queue = try await call.use(PlaylistReader.self).savedQueue()
         let current = try await call.read { shelves in try queue.current.map(shelves.card)?.lastingID }
         let document = try call.reply.open("playQueue")
-        document.text("current", current.map { LibraryItem.song($0).id })
+        document.id("current", current.map(LibraryItem.song))
         document.long("position", queue.elapsed.milliseconds)
         document.text("username", call.userName)
         document.date("changed", queue.changed)

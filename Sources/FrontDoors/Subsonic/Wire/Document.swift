@@ -1,4 +1,5 @@
 import JSON
+import Model
 import Platform
 import XML
 
@@ -21,10 +22,15 @@ final class Document: @unchecked Sendable {
         case list(StaticString)
     }
 
+    /// What JSON takes a spelling for.
+    private enum Scalar { case text, number }
+
     /// Exactly one of these two is there.
     private let xml: XMLWriter?
     private let json: JSONWriter?
     private var levels: [Level] = []
+    /// Where a number, a date or an id is spelt. A sync has millions of them, so none gets memory of its own.
+    private var spelling: ByteBuffer = ByteBuffer()
 
     init(_ format: Format, root: StaticString, namespace: Bytes) throws {
         xml = format == .xml ? try XMLWriter() : nil
@@ -34,7 +40,7 @@ final class Document: @unchecked Sendable {
             levels.append(.object)
         }
         open(root)
-        xml?.write(attribute: "xmlns", namespace.array)
+        if xml != nil { text("xmlns", namespace) }
     }
 
     // MARK: Objects and lists
@@ -92,11 +98,12 @@ final class Document: @unchecked Sendable {
 
     func list(_ name: StaticString, numbers: [Int]) {
         openList(name)
-        for number in numbers.map(String.init) {
+        for number in numbers {
+            let digits = Array(String(number).utf8)
             xml?.openElement(name)
-            xml?.write(content: number.utf8)
+            xml?.write(content: digits.span)
             xml?.closeElement()
-            json?.write(number: number)
+            json?.write(number: digits.span)
         }
         close()
     }
@@ -104,56 +111,92 @@ final class Document: @unchecked Sendable {
     // MARK: Scalars. One that is nil is left out.
 
     func text(_ name: StaticString, _ text: Bytes?) {
-        guard let text = text.map(Self.allowed) else { return }
-        xml?.write(attribute: name, text.array)
-        json?.write(name: name)
-        json?.write(text)
+        guard let bytes = text?.array else { return }
+        if Self.isPlain(bytes.span) { return write(name, text: bytes.span) }
+        let allowed = Self.allowed(bytes)
+        write(name, text: allowed.span)
     }
+
+    /// A text of the protocol's own.
+    func word(_ name: StaticString, _ word: StaticString) { spell(name, as: .text) { $0.append(literal: word) } }
 
     /// The text of the element in XML, and the member `value` in JSON.
     func content(_ text: Bytes) {
         guard let xml else { return self.text("value", text) }
-        xml.write(content: Self.allowed(text).array)
+        let allowed = Self.allowed(text.array)
+        xml.write(content: allowed.span)
     }
+
+    func id(_ name: StaticString, _ item: LibraryItem?) { if let item { id(name, ItemID.item(item)) } }
+
+    func id(_ name: StaticString, _ id: ItemID) { spell(name, as: .text, id.append) }
 
     /// Apps read it into 32 bits, so a larger one is left out.
     func integer(_ name: StaticString, _ number: Int?) {
-        long(name, number.flatMap { Int32(exactly: $0) == nil ? nil : $0 })
+        if number.flatMap(Int32.init(exactly:)) != nil { long(name, number) }
     }
 
-    func long(_ name: StaticString, _ number: Int?) { if let number { write(name, number: String(number)) } }
+    func long(_ name: StaticString, _ number: Int?) {
+        if let number { spell(name, as: .number) { $0.append(decimal: number) } }
+    }
 
-    func fraction(_ name: StaticString, _ number: Double) { write(name, number: String(number)) }
+    func fraction(_ name: StaticString, _ number: Double) {
+        spell(name, as: .number) { $0.append(Bytes(String(number))) }
+    }
 
     func flag(_ name: StaticString, _ flag: Bool) {
-        xml?.write(attribute: name, String(flag).utf8)
-        json?.write(name: name)
-        json?.write(flag)
+        guard let json else { return word(name, flag ? "true" : "false") }
+        json.write(name: name)
+        json.write(flag)
     }
 
     /// From seconds since 1970. Amperfy drops a date that has no fraction.
     func date(_ name: StaticString, _ time: Int?) {
-        text(name, time.map { Bytes(timestamp: $0).droppingLast(1) + ".000Z" })
+        guard let time else { return }
+        spell(name, as: .text) { spelling in
+            spelling.append(timestamp: time)
+            spelling.truncate(to: spelling.count - 1)
+            spelling.append(literal: ".000Z")
+        }
     }
 
     /// What has been written since the last call.
     func takeOutput() -> Bytes { xml?.takeOutput() ?? json?.takeOutput() ?? Bytes() }
 
-    private func write(_ name: StaticString, number: String) {
-        xml?.write(attribute: name, number.utf8)
+    private func spell(_ name: StaticString, as kind: Scalar, _ append: (inout ByteBuffer) -> Void) {
+        spelling.truncate(to: 0)
+        append(&spelling)
+        spelling.withSpan { spelt in
+            guard kind == .number, let json else { return write(name, text: spelt) }
+            json.write(name: name)
+            json.write(number: spelt)
+        }
+    }
+
+    private func write(_ name: StaticString, text: Span<UInt8>) {
+        xml?.write(attribute: name, text)
         json?.write(name: name)
-        json?.write(number: number)
+        json?.write(text)
+    }
+
+    /// Whether it is ASCII without control characters.
+    private static func isPlain(_ text: Span<UInt8>) -> Bool {
+        var lowest: Int8 = .max
+        for index in text.indices { lowest = min(lowest, Int8(bitPattern: text[index])) }
+        return lowest >= UInt8(ascii: " ")
     }
 
     /// The text with U+FFFD for what is not UTF-8, or cannot be in XML. JSON gets the same, so that the two agree.
-    private static func allowed(_ text: Bytes) -> Bytes {
-        if text.array.allSatisfy({ $0 >= UInt8(ascii: " ") && $0 < 0x80 }) { return text }
-        var result = Bytes()
-        for scalar in text.text.unicodeScalars {
+    private static func allowed(_ text: [UInt8]) -> [UInt8] {
+        func isAllowed(_ scalar: Unicode.Scalar) -> Bool {
             let isControl = scalar < " " && scalar != "\n" && scalar != "\t"
-            let isAllowed = !isControl && scalar != "\u{FFFE}" && scalar != "\u{FFFF}"
-            result.array += (isAllowed ? scalar : "\u{FFFD}").utf8
+            return !isControl && scalar != "\u{FFFE}" && scalar != "\u{FFFF}"
         }
-        return result
+        var decoded = String(decoding: text, as: UTF8.self)
+        if !decoded.unicodeScalars.allSatisfy(isAllowed) {
+            decoded.unicodeScalars = String.UnicodeScalarView(
+                decoded.unicodeScalars.map { isAllowed($0) ? $0 : "\u{FFFD}" })
+        }
+        return Array(decoded.utf8)
     }
 }

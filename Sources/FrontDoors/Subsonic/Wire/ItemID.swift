@@ -11,7 +11,7 @@ enum ItemID: Equatable, Sendable {
 
     init?(_ text: Bytes) {
         let kind = Bytes(text.array.prefix { !$0.isDigit })
-        guard let number = UInt(text.part(from: kind.count).text) else { return nil }
+        guard let number = text.part(from: kind.count).integer else { return nil }
         let small = Int32(exactly: number)
         switch (kind, small) {
         case ("f", _): self = .item(.folder(FolderID(number)))
@@ -24,15 +24,18 @@ enum ItemID: Equatable, Sendable {
         }
     }
 
-    var text: Bytes {
-        switch self {
-        case .item(.folder(let id)): "f\(id.number)"
-        case .item(.song(let id)): "s\(id.number)"
-        case .item(.album(let id)): "al\(id.number)"
-        case .item(.artist(let id)): "ar\(id.number)"
-        case .playlist(let id): "p\(id.number)"
-        case .queued(let id): "q\(id.number)"
-        }
+    func append(to buffer: inout ByteBuffer) {
+        let (kind, number): (StaticString, Int) =
+            switch self {
+            case .item(.folder(let id)): ("f", id.number)
+            case .item(.song(let id)): ("s", Int(id.number))
+            case .item(.album(let id)): ("al", Int(id.number))
+            case .item(.artist(let id)): ("ar", id.number)
+            case .playlist(let id): ("p", id.number)
+            case .queued(let id): ("q", Int(id.number))
+            }
+        buffer.append(literal: kind)
+        buffer.append(decimal: number)
     }
 
     // MARK: Each kind, or nil for an id of another
@@ -45,7 +48,5 @@ enum ItemID: Equatable, Sendable {
 }
 
 extension LibraryItem {
-    var id: Bytes { ItemID.item(self).text }
-
     static func folder(at uri: URI) -> LibraryItem { .folder(FolderID(of: uri)) }
 }
