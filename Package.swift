@@ -162,8 +162,8 @@ let package = Package(
         tests("MPDTests", uses: ["MPD", "Model", "Platform"]),
         tests("ConfigurationTests", uses: ["Configuration", "Model", "Platform", "Text"]),
         fuzzTargets(uses: [
-            "Codecs", "Configuration", "MPD", "Model", "Platform", "PlaylistFormats", "Repositories", "Takeover",
-            "Text",
+            "Codecs", "Configuration", "HTTP", "MPD", "Model", "Platform", "PlaylistFormats", "Repositories",
+            "Subsonic", "Takeover", "Text",
         ]),
     ]
 )

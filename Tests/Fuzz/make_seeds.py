@@ -36,6 +36,7 @@ TEXTS = {
         "((albumid == '1') AND (artistid != '2') AND (sticker:'a b' contains 'c') AND (added <= '2020'))",
         "album\nPost\nbase\na\nadded-since\n5",
     ],
+    "form": ["id=s1&id=f12&id=al3&size=1e3&query=Bj%C3%B6rk+%EF%BF%BF&range=bytes%3D5-9&range=bytes=-4"],
     "config": [
         'music_directory "~/Music" # here\nport 6601\nbind_to_address "[::1]:6600"\nbind_to_address "@mpd"\n'
         'password "a\\"b@read,add"\nhost_permissions "10.0.0.0/8 read"\nmetadata_to_use "+comment,-genre"\n',

@@ -102,6 +102,8 @@ def test_any_page_and_host_may_call_the_door_and_no_other_route(server, pair):
     assert app.http("DELETE", app.target("ping")).status == 405
     assert app.http("POST", "/api/mpd", "status", foreign).status == 403
     assert b"volume" not in app.http("POST", f"/rest/../api/mpd?{app.query()}", "status", foreign).body
+    # A proxy that passes only this door takes this path for one of the door's.
+    assert app.http("POST", "/api/mpd%00/../../rest/ping", "status").status == 405
 
 
 def test_what_is_not_served_is_an_error(server, pair):

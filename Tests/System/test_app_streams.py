@@ -124,7 +124,8 @@ def test_a_transcode_is_whole_and_starts_where_asked(server, pair, format, type)
         answer = app.get("stream", id=id, format=format)
         assert (answer.type, answer.headers["Accept-Ranges"], rungs(answer.body)) == (type, "none", [0, 1, 2, 3]), title
         assert rungs(app.get("stream", id=id, format=format, maxBitRate=320, timeOffset=2).body) == [2, 3], title
-    assert len(app.get("stream", id=id, format=format, timeOffset=60).body) < 2000
+        for offset in 60, 1e308:
+            assert len(app.get("stream", id=id, format=format, timeOffset=offset).body) < 2000, title
 
 
 @pytest.mark.parametrize("format", ["mp3", "opus"])

@@ -137,7 +137,7 @@ def test_every_file_of_the_page_is_in_the_program_and_nothing_else_is_served(web
         assert (status, body) == (200, path.read_bytes()), path
         assert headers["Content-Security-Policy"].startswith("default-src 'none'; script-src 'self';")
     assert fetch(web, "/", If_None_Match=fetch(web, "/")[2]["ETag"])[0] == 304
-    for path in "/../page.c", "/ui", "//etc/passwd", "/api":
+    for path in "/../page.c", "/ui", "//etc/passwd", "/api", "/app.js%00.css":
         assert fetch(web, path)[0] == 404
 
 

@@ -15,7 +15,7 @@ extension Request {
     public func part(ofSize size: Int, tag: Bytes) -> RequestedPart {
         var common: [String: Bytes] = ["Accept-Ranges": "bytes", "ETag": tag]
         let isForThisVersion = headers["if-range"].map { $0 == tag } ?? true
-        guard isForThisVersion, let bytes = headers["range"].flatMap({ Self.range($0, ofSize: size) }) else {
+        guard isForThisVersion, let bytes = headers["range"]?.byteRange(ofSize: size) else {
             return RequestedPart(bytes: 0..<size, status: .ok, headers: common)
         }
         let shown: Bytes = bytes.isEmpty ? "*" : "\(bytes.lowerBound)-\(bytes.upperBound - 1)"
@@ -23,15 +23,18 @@ extension Request {
         return RequestedPart(
             bytes: bytes, status: bytes.isEmpty ? .rangeNotSatisfiable : .partialContent, headers: common)
     }
+}
 
-    private static func range(_ header: Bytes, ofSize size: Int) -> Range<Int>? {
-        guard let (first, last) = header.trimmed.lowercasedASCII.removing(prefix: "bytes=")?.cut(at: "-"),
+extension Bytes {
+    /// The bytes that this `Range` header names. Nil unless it names one range.
+    func byteRange(ofSize size: Int) -> Range<Int>? {
+        guard let (first, last) = trimmed.lowercasedASCII.removing(prefix: "bytes=")?.cut(at: "-"),
             (first + last).allSatisfy(\.isDigit)
         else { return nil }
         switch (first.leadingInteger, last.leadingInteger) {
         case (nil, nil): return nil
-        case (nil, let count?): return max(0, size - count)..<size
-        case (let start?, nil): return min(start, size)..<size
+        case (nil, let count?): return Swift.max(0, size - count)..<size
+        case (let start?, nil): return Swift.min(start, size)..<size
         case (let start?, let end?): return start <= end ? (start..<end + 1).clamped(to: 0..<size) : nil
         }
     }

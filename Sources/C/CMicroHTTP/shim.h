@@ -2,7 +2,14 @@
 #include <microhttpd.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <string.h>
 #include <sys/stat.h>
+
+// Leaves a path or a query as it came. The library gives a path without its length, so decoding would cut it at a %00,
+// and make it another than the one that a proxy has let through.
+static inline size_t http_keep_escapes(void *context, struct MHD_Connection *connection, char *text) {
+    return strlen(text);
+}
 
 // Starts a daemon with a thread for each connection, and no socket but those that it is handed.
 // Swift can call no variadic function.
@@ -13,7 +20,8 @@ static inline struct MHD_Daemon *http_start(MHD_AccessHandlerCallback handle, MH
     return MHD_start_daemon(flags, 0, NULL, NULL, handle, context, MHD_OPTION_NOTIFY_COMPLETED, finish, context,
                             MHD_OPTION_CONNECTION_LIMIT, connection_limit, MHD_OPTION_CONNECTION_TIMEOUT,
                             timeout_seconds, MHD_OPTION_CONNECTION_MEMORY_LIMIT, connection_memory,
-                            MHD_OPTION_THREAD_STACK_SIZE, stack_size, MHD_OPTION_END);
+                            MHD_OPTION_THREAD_STACK_SIZE, stack_size, MHD_OPTION_UNESCAPE_CALLBACK, http_keep_escapes,
+                            NULL, MHD_OPTION_END);
 }
 
 // Sets how long a connection may be idle, and returns the limit that it had. After zero, the time starts afresh.

@@ -12,7 +12,7 @@ enum StaticFiles {
     static func response(to request: Request) -> Response {
         let name = request.path == "/" ? "index.html" : request.path.part(from: 1)
         let content = name.withCString(web_page_file).map(Bytes.init(cString:))
-        guard let content, let type = mediaTypes[name.fileSuffix] else {
+        guard let content, !name.contains(0), let type = mediaTypes[name.fileSuffix] else {
             return .text(.notFound, "There is no such page")
         }
         let tag: Bytes = "\"\(UInt(bitPattern: StableHash(of: content).value))\""

@@ -12,7 +12,8 @@ struct FuzzTarget: Sendable {
         (self.name, self.parse) = (name, parse)
     }
 
-    static let all = protocolTargets + [configuration] + playlistTargets + takeoverTargets + [queue] + audioTargets
+    static let all =
+        protocolTargets + [form, configuration] + playlistTargets + takeoverTargets + [queue] + audioTargets
 
     func accepts(_ input: Bytes) -> Bool { (try? parse(input)) ?? false }
 }

@@ -45,7 +45,7 @@ async def listen(server, songs, folder):
     await server.scrobble(song.id), await server.star([song.id], [song.album_id]), await server.set_rating(song.id, 5)
     await server.create_playlist(name="Walk", song_ids=ids[::-1]), await server.create_bookmark(song.id, 7000)
     await server.save_play_queue(ids, ids[1], 3000)
-    await server.jukebox_control("set", sids=ids), await server.jukebox_control("start")
+    await server.jukebox_control("add", sids=ids), await server.jukebox_control("start")
     [playlist] = await server.get_playlists()
     await server.get_starred()
     return {

@@ -33,7 +33,7 @@ enum ListMethods {
 
     @Loop private static func search(_ call: Call, _ payload: StaticString, by view: View) async throws {
         let parameters = call.parameters
-        let query = try parameters.required("query").trimmed
+        let query = parameters["query"]?.trimmed ?? ""
         // Apps sync with an empty query, which some send as two quotes.
         let text = ["", "\"\"", "*"].contains(query) ? nil : query
         let artistWindow = try parameters.window(count: "artistCount", offset: "artistOffset", usual: 20)

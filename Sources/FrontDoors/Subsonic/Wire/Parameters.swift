@@ -13,7 +13,7 @@ struct Parameters: Sendable {
 
     /// Reads the body too, which can take long.
     init(of request: Request) throws {
-        guard request.body != nil, let form = request.form(limit: Self.fieldLimit) else {
+        guard let form = request.body?.formFields(limit: Self.fieldLimit) else {
             throw Refusal(
                 .other, "The request is over max_command_list_size, or has over \(Self.fieldLimit) parameters")
         }

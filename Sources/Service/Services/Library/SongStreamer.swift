@@ -20,6 +20,10 @@ public struct SongStreamer: Service {
             try await grant.caller.backend.songStreams.open(song, as: request, breakOff: breakOff, send: send)
         } catch let error as SystemError where error.isMissingFile {
             throw Failure(.missing, "The song's file is gone, or its disk is away")
+        } catch let error where !(error is Failure || error is SystemError || error is CancellationError) {
+            // A decoder's errors do not name their file.
+            Log.warnOnce("cannot transcode \(song.uri): \(error)")
+            throw Failure(.system, "The song cannot be transcoded: \(error)")
         }
     }
 }
