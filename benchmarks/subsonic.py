@@ -8,6 +8,7 @@ import resource
 import statistics
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,11 @@ class Table:
         digits = 1 if limit < 50 else 0
         mark = " **short**" if is_miss else ""
         print(f"| {name} | {figure:,.{digits}f} {unit}{mark} | {limit:,.{digits}f} {unit} | {basis} |", flush=True)
+
+
+def medians(rounds: Sequence[Sequence[float]]) -> list[float]:
+    """The median of each figure that a round has."""
+    return [statistics.median(figures) for figures in zip(*rounds, strict=True)]
 
 
 def fetch(connection: http.client.HTTPConnection, target: str) -> tuple[bytes, float]:
@@ -92,7 +98,7 @@ def measure_sync(table: Table, app: App, mpd: Server, song_count: int) -> None:
     with contextlib.closing(app.connect()) as connection:
         offsets = [0, song_count - PAGE]
         rounds = [[fetch(connection, page(app, "json", "song", at))[1] for at in offsets] for _ in range(10 * ROUNDS)]
-    first_page, last_page = map(statistics.median, zip(*rounds, strict=True))
+    first_page, last_page = medians(rounds)
     table.row(
         "the last page of songs", last_page, 1.2 * first_page, "ms", f"1.2 times the first, of {first_page:.1f} ms"
     )
@@ -129,7 +135,7 @@ def measure_transcodes(table: Table, app: App, server: Server, song: str, file: 
         rounds = [
             (*transcode(app, server, song, format, bitrate), ffmpeg_milliseconds(file, options)) for _ in range(ROUNDS)
         ]
-        wait, cpu, ffmpeg_cpu = map(statistics.median, zip(*rounds, strict=True))
+        wait, cpu, ffmpeg_cpu = medians(rounds)
         table.row(f"the first byte of {format} at {bitrate} kbit/s", wait, 100, "ms")
         table.row("its CPU time", cpu, ffmpeg_cpu, "ms", "That of `ffmpeg`")
 

@@ -150,6 +150,7 @@ def test_search_is_ranked_and_forgiving(server, records, pair):
     assert found("olafur") == found("olafr arnalds") == (["Ólafur Arnalds"], [], ["Night 2"])
     assert found("東京") == (["東京事変"], [], ["Night 3"])
     assert found("!!!") == (["!!!"], [], ["Night 1"])
+    assert found("loose") == ([], [], ["loose"])
     assert found("nothing") == ([], [], [])
     assert found('""') == found("") and len(found("")[2]) == 13
 

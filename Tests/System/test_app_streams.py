@@ -196,6 +196,15 @@ def test_a_cue_track_is_sent_alone_and_loses_nothing(server, pair, bits):
 
 
 @pytest.mark.quick
+def test_a_cue_track_ends_with_its_file(server, pair):
+    cue_sheet(ladder(server.music / "disc.flac", 3))
+    _, app = pair()
+    song = app.songs()["Track 2"]
+    answer = app.get("download", id=song["id"])
+    assert (len(answer.body), rungs(answer.body)) == (song["size"], [2])
+
+
+@pytest.mark.quick
 def test_a_cue_track_of_a_lossy_file_stays_small(server, pair):
     cue_sheet(ladder(server.music / "mix.mp3", 7))
     _, app = pair()
@@ -222,6 +231,29 @@ def test_offline_copies_are_used_and_a_missing_or_broken_file_is_an_error(server
     for title, format, code in ("gone", "raw", 70), ("gone", "mp3", 70), ("broken", "mp3", 0):
         assert app.refusal("stream", id=ids[title], format=format) == code
         assert bytes(scratch) not in app.get("stream", id=ids[title], format=format).body
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("suffix", ["mp3", "flac"])
+def test_a_file_that_is_cut_short_is_transcoded_as_far_as_it_goes(server, pair, suffix):
+    song = encode(server.music / f"cut.{suffix}", 6, title="cut")
+    song.write_bytes(song.read_bytes()[: song.stat().st_size * 3 // 4])
+    _, app = pair()
+    for estimate in "true", "false":
+        answer = app.get("stream", id=app.ids()["cut"], format="opus", estimateContentLength=estimate)
+        assert len(decoded(answer.body, "-ar", 44100)) / CD_BYTES_PER_SECOND == pytest.approx(4.45, abs=0.15)
+    server.wait_for_log(f"a transcode of cut.{suffix} ends early")
+
+
+@pytest.mark.quick
+def test_nothing_follows_the_headers_for_a_head_request(server, pair):
+    ladder(server.music / "a.flac", 1)
+    _, app = pair()
+    with socket.create_connection(("127.0.0.1", app.port)) as phone:
+        target = app.target("stream", id=app.ids()["a"], format="mp3")
+        phone.sendall(f"HEAD {target} HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n".encode())
+        headers, _, rest = phone.makefile("rb").read().partition(b"\r\n\r\n")
+    assert b"audio/mpeg" in headers and rest == b""
 
 
 def test_stalled_phones_give_up_their_places_and_vanished_ones_leave_nothing(server, pair):

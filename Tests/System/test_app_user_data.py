@@ -101,6 +101,27 @@ def test_a_scrobble_counts_at_once_and_reaches_the_history_and_the_scrobbler(ser
         assert app.refusal("scrobble", id="s99") == 70
 
 
+def test_a_play_is_kept_whatever_the_phones_clock_and_while_its_song_is_away(server, abc, scratch, faults, pair):
+    client, app = pair()
+    a, b, c = map(app.ids().get, "abc")
+    faults.set("clock", 1_700_000_000)
+    (server.music / "Tide/a.flac").rename(scratch / "a.flac")
+    server.update(client)
+    app("scrobble", id=a, time=1_600_000_000_000)
+    (scratch / "a.flac").rename(server.music / "Tide/a.flac")
+    server.update(client)
+    in_seconds, ahead, far_ahead = 1_650_000_000, 1_700_000_120_000, 1_800_000_000_000
+    app("scrobble", id=[b, c, c, b], time=[in_seconds, ahead, ahead, far_ahead])
+    history = client("history")
+    assert history.values("Title") == ["c", "b", "b", "a"]
+    assert [time[:16] for time in history.values("Played")] == [
+        "2023-11-14T22:15",
+        "2023-11-14T22:13",
+        "2022-04-15T05:20",
+        "2020-09-13T12:26",
+    ]
+
+
 def test_what_the_server_plays_shows_in_apps_and_counts_once_if_a_remote_reports_it(server, songs, pair):
     client, app = pair()
     first, second = (app.ids()[title] for title in ("Army of Me", "Hyperballad"))
@@ -159,7 +180,13 @@ def test_an_edit_keeps_what_apps_are_not_shown_and_a_refused_one_changes_nothing
     id, c = playlists["Mix"]["id"], app.ids()["c"]
     assert playlists["Mix"]["songCount"] == 2
     before = file.read_text()
-    for fault in {"songIndexToRemove": 2}, {"songIndexToRemove": -1}, {"songIdToAdd": [c, "s99"]}, {"name": "Other"}:
+    for fault in (
+        {"songIndexToRemove": 2},
+        {"songIndexToRemove": -1},
+        {"songIdToAdd": [c, "s99"]},
+        {"name": "Other"},
+        {"name": "[Saved Queue]"},
+    ):
         with pytest.raises(Refusal):
             app("updatePlaylist", playlistId=id, **({"name": "New", "songIndexToRemove": 0, "songIdToAdd": c} | fault))
     assert file.read_text() == before
@@ -192,7 +219,8 @@ def test_a_book_goes_on_where_the_phone_or_the_speakers_left_it(server, pair):
     # The player that stands in pause does not undo what the phone hears meanwhile.
     app("createBookmark", id=id, position=50_000), client("stop")
     assert app("getBookmarks")["bookmark"][0]["position"] == 50_000
-    app("deleteBookmark", id=id)
+    assert app("jukeboxControl", action="skip", index=0, offset=0)["position"] == 0
+    client("stop"), app("createBookmark", id=id, position=9000), app("deleteBookmark", id=id)
     assert (app("getBookmarks"), client("bookmarks")) == ({"bookmark": []}, [])
 
 

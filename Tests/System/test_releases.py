@@ -139,3 +139,13 @@ def test_a_releases_songs_get_albums(server, host):
     ids = client("listalbums").values("albumid")
     in_albums = [file for id in ids for file in client("find", f"(albumid == '{id}')").values("file")]
     assert sorted(in_albums) == sorted(client("listall").values("file")) != []
+
+
+def test_apps_see_the_sizes_of_a_releases_songs(server, sample, host):
+    shutil.rmtree(sample / "disks/nas")
+    secret = server.start(host=host, web_port=6680)("keyadd", "phone").values("key")[0]
+    reply = host.run("curl", "-s", f"127.0.0.1:6680/rest/search3?apiKey={secret}&f=json&songCount=99")
+    sizes = {song["path"]: song["size"] for song in json.loads(reply)["subsonic-response"]["searchResult3"]["song"]}
+    assert sizes[LONG] == (sample / "disks/music" / LONG).stat().st_size
+    # Its source is away, so it could not be read again. Amperfy hides a song of no size.
+    assert sizes["nas/copied.flac"] > 0

@@ -95,7 +95,7 @@ final class RequestDispatcher: Sendable {
 
     /// Returns nil if the server is stopping.
     private func startHandler(for request: Request, on connection: OpaquePointer) -> ResponseWriter? {
-        let writer = ResponseWriter(connection)
+        let writer = ResponseWriter(connection, isForHead: request.method == "HEAD")
         let isAccepted = state.withLock { state in
             guard !state.isStopping else { return false }
             state.writers[ObjectIdentifier(writer)] = writer

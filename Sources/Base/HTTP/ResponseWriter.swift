@@ -23,11 +23,13 @@ public final class ResponseWriter: @unchecked Sendable {
 
     private let connection: OpaquePointer
     private let socket: Int32
+    private let isForHead: Bool
     private let state: Locked<State> = Locked(State())
     private let wakeSignal: WakeSignal = WakeSignal()
 
-    init(_ connection: OpaquePointer) {
+    init(_ connection: OpaquePointer, isForHead: Bool) {
         self.connection = connection
+        self.isForHead = isForHead
         socket = http_socket(connection)
     }
 
@@ -94,6 +96,8 @@ public final class ResponseWriter: @unchecked Sendable {
         guard let handle = makeResponse(with: response.body) else { return HTTP_NO }
         defer { MHD_destroy_response(handle) }
         if response.closesConnection { http_close_after(handle) }
+        // The library would send the last chunk after the headers, where the client expects its next response.
+        if isForHead, case .pieces(length: nil) = response.body { http_close_after(handle) }
         for (name, value) in response.headers { _ = value.withCString { MHD_add_response_header(handle, name, $0) } }
         return MHD_queue_response(connection, response.status.rawValue, handle)
     }

@@ -31,6 +31,12 @@ public struct CatalogLookup {
         return try successor.flatMap { try songTable.song($0.id) }?.song
     }
 
+    /// As `song`, but nil for an id that no song has ever had.
+    public func knownSong(_ id: SongID) throws -> Song? {
+        try presentSong(id)
+            ?? readers.lookUpInUserData { try IdentityRepository($0).identity(id) }.map { Song(id: id, uri: $0.uri) }
+    }
+
     /// Where the song was left.
     public func bookmark(in song: SongID) throws -> TimeSpan? {
         try readers.lookUpInUserData { try BookmarkRepository($0).position(in: song) }

@@ -9,6 +9,7 @@ import Sound
 public struct OriginalForm: Sendable {
     private static let lossySuffixes: Set<Bytes> = ["mp3", "mp2", "ogg", "opus", "aac", "m4b", "wma", "mpc"]
     private static let formOfLossyPart: Transcoding = .mp3(kilobits: 256)
+    private static let usualBytesPerSecond: Int = 40_000
     private static let mediaTypes: [Bytes: Bytes] = [
         "mp3": "audio/mpeg", "mp2": "audio/mpeg", "mp1": "audio/mpeg", "flac": "audio/flac", "ogg": "audio/ogg",
         "oga": "audio/ogg", "opus": "audio/ogg", "spx": "audio/ogg", "m4a": "audio/mp4", "m4b": "audio/mp4",
@@ -19,7 +20,8 @@ public struct OriginalForm: Sendable {
     ]
 
     public let suffix: Bytes
-    /// In bytes. Zero until a scan has read the file. That of a part can be off by a millisecond's worth.
+    /// In bytes. That of a part can be off by a millisecond's worth.
+    /// Apps hide a song of no size, so that of a file which only an earlier release has read is a guess.
     public let size: Int
     /// In kbit/s.
     public let bitrate: Int?
@@ -30,11 +32,16 @@ public struct OriginalForm: Sendable {
 
     public init(of song: Song) {
         guard song.range != .whole else {
-            (suffix, size, bitrate, transcoding) = (song.fileURI.fileSuffix, song.fileSize ?? 0, song.bitrate, nil)
+            suffix = song.fileURI.fileSuffix
+            size = song.fileSize ?? max(1, song.duration?.roundedSeconds ?? 0) * Self.usualBytesPerSecond
+            bitrate = song.bitrate
+            transcoding = nil
             return
         }
         let transcoding = Self.lossySuffixes.contains(song.fileURI.fileSuffix) ? Self.formOfLossyPart : .wave
-        let seconds = (song.range.end.map { $0 - song.range.start } ?? song.duration)?.seconds ?? 0
+        // The range is finer than the duration, but a sheet may have it end after its file does.
+        let stated = song.range.end.map { $0 - song.range.start }
+        let seconds = (stated?.milliseconds == song.duration?.milliseconds ? stated : song.duration)?.seconds ?? 0
         let size = song.format.map { transcoding.length(ofSeconds: seconds, in: $0) } ?? 0
         self.transcoding = transcoding
         self.size = size

@@ -73,7 +73,7 @@ extension Document {
         id("id", item)
         id("parent", LibraryItem.folder(at: folder.uri.parent))
         flag("isDir", true)
-        text("title", folder.uri.fileName)
+        text("title", folder.uri.isRoot ? FolderMethods.rootName : folder.uri.fileName)
         id("coverArt", item)
         describe(folder.marks)
     }

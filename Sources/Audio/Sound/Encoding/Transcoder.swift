@@ -15,6 +15,7 @@ public final class Transcoder: @unchecked Sendable {
     /// How many bytes come before the next piece.
     public private(set) var position: Int = 0
 
+    private let uri: URI
     private let decoder: any Decoder
     private let encoder: any StreamEncoder
     private var converter: Converter
@@ -24,6 +25,7 @@ public final class Transcoder: @unchecked Sendable {
     /// Nil if the sound goes on to the end of the file.
     private var secondsLeft: Double?
     private var hasSoundEnded: Bool = false
+    private var hasReadSound: Bool = false
     private var samples: [Double] = []
 
     /// `offset` counts from the start of the song.
@@ -34,6 +36,7 @@ public final class Transcoder: @unchecked Sendable {
         decoder = try AudioReader.openDecoder(at: location, lasting: song.range == .whole ? song.duration : nil) {
             false
         }
+        uri = song.uri
         let source = decoder.format
         let firstFrame = source.frames(seconds: (song.range.start + offset).seconds)
         let rangeEnd = song.range.end.map { source.frames(seconds: $0.seconds) }
@@ -89,12 +92,25 @@ public final class Transcoder: @unchecked Sendable {
 
     /// Nil at the end of the song.
     private func readSound() throws -> ScaledSamples? {
-        guard try decoder.read(into: &samples) else { return nil }
+        guard try readSamples() else { return nil }
         let format = decoder.format
         let framesLeft = secondsLeft.map(format.frames) ?? .max
         guard framesLeft > 0 else { return nil }
         let frames = min(samples.count / format.channels, framesLeft)
         secondsLeft? -= format.seconds(frames: frames)
         return ScaledSamples(samples: samples.prefix(frames * format.channels), format: format)
+    }
+
+    /// A damaged file ends where its sound does, as on the speakers. A disk that fails is an error, so that no device
+    /// keeps half of a song.
+    private func readSamples() throws -> Bool {
+        do {
+            guard try decoder.read(into: &samples) else { return false }
+            hasReadSound = true
+            return true
+        } catch let error where hasReadSound && !(error is SystemError) {
+            Log.warnOnce("a transcode of \(uri) ends early: \(error)")
+            return false
+        }
     }
 }

@@ -7,6 +7,9 @@ extension Shelves {
     /// How many of an album's, an artist's or a folder's songs similar ones are held against.
     private static let modelLimit: Int = 8
 
+    /// How many paths are looked at for a search that finds no tag.
+    private static let pathLimit: Int = 1000
+
     // MARK: Searching. Each gives the best first. Without a text it gives all, in an order that stays.
 
     public func searchArtists(_ text: Bytes?, window: Range<Int>) throws -> [ArtistID] {
@@ -31,7 +34,11 @@ extension Shelves {
         // Some names are nothing but punctuation.
         let hasWords = !SearchText.words(ofQuery: text).isEmpty
         let filter: Filter = hasWords ? .ranked(text) : .anyTag(try TextPattern(.contains, text, folding: .exact))
-        return try songs(matching: SongQuery(filter: filter, window: window))
+        let found = try songs(matching: SongQuery(filter: filter, window: window))
+        guard found.isEmpty, try songs(matching: SongQuery(filter: filter, window: 0..<1)).isEmpty else { return found }
+        // A song without tags is shown under its file's name.
+        let files = try snapshot.searchPaths(text, window: 0..<Self.pathLimit).filter { !$0.isFolder }
+        return Array(try files.compactMap { try snapshot.lookup.songID(at: $0.uri) }.within(window))
     }
 
     private var corrector: TypoCorrector { TypoCorrector(index: snapshot.wordIndex) }

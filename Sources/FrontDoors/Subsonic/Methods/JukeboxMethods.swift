@@ -47,8 +47,8 @@ enum JukeboxMethods {
         case ("start", _): try player.play()
         case ("stop", _): player.setPaused(true)
         case ("skip", _):
-            guard let offset = try parameters.number("offset"), offset > 0 else { return try player.play(at: index()) }
-            try player.seek(at: index(), to: .seconds(offset))
+            guard let offset = try parameters.number("offset") else { return try player.play(at: index()) }
+            try player.seek(at: index(), to: .seconds(max(0, offset)))
             player.setPaused(false)
         case ("setGain", _):
             let gain = try parameters.require(parameters.number("gain"), "gain")

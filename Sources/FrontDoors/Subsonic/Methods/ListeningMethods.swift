@@ -5,6 +5,9 @@ import Services
 
 /// What is heard on a device: its plays, its bookmarks, and the queue that it leaves for the next.
 enum ListeningMethods {
+    /// A time of 1973 in milliseconds. A lower one is in seconds, which older versions of Amperfy send.
+    private static let earliestMilliseconds: Int = 100_000_000_000
+
     static let all: [Method] = [
         Method("scrobble", .change, scrobble),
         Method("getNowPlaying", .query, showNowPlaying),
@@ -37,7 +40,7 @@ enum ListeningMethods {
         guard try call.parameters.flag("submission") ?? true else {
             return try reporter.announce(playing: last, in: call.appName)
         }
-        let times = try call.parameters.integers("time").map { TimeSpan.milliseconds($0).wholeSeconds }
+        let times = try call.parameters.integers("time").map { $0 < earliestMilliseconds ? $0 : $0 / 1000 }
         try await reporter.count(songs.indices.map { (songs[$0], $0 < times.count ? times[$0] : nil) })
     }
 

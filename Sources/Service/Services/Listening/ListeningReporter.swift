@@ -9,6 +9,9 @@ import UserData
 public struct ListeningReporter: Service {
     public nonisolated static let permission: Permissions = .admin
 
+    /// How many seconds a device's clock may be ahead.
+    private static let leewayForClocks: Int = 600
+
     private let grant: Grant
     private var backend: Backend { grant.caller.backend }
 
@@ -22,13 +25,13 @@ public struct ListeningReporter: Service {
     }
 
     /// Counts plays at once, however short. A time is in seconds since 1970, and is now if it is missing or impossible.
-    /// A song that has left the library is passed over, so that it does not hold up the other plays that a device kept.
+    /// A song that is missing has its plays when it returns. An unknown one is passed over, so as to hold up no others.
     public func count(_ plays: [(song: SongID, time: Int?)]) async throws {
         let known = try await backend.catalog.lookUp(count: plays.count) { lookup in
-            try plays.compactMap { play in try lookup.presentSong(play.song).map { (song: $0, time: play.time) } }
+            try plays.compactMap { play in try lookup.knownSong(play.song).map { (song: $0, time: play.time) } }
         }
         guard !known.isEmpty else { throw Failure.noSuchSong }
-        let possibleTimes = 1...max(1, Time.now)
+        let possibleTimes = 1...max(1, Time.now + Self.leewayForClocks)
         try await backend.playCounter.count(
             reported: known.map { ($0.song, $0.time.flatMap { possibleTimes.contains($0) ? $0 : nil }) })
     }

@@ -94,6 +94,7 @@ extension PlaylistEditor {
             let removed = Set(revision.removesAll ? shown : revision.removed.map { shown[$0] })
 
             let newName = revision.name.map(Self.storableName) ?? name
+            guard newName != SavedQueue.playlistName else { throw Failure(.exists, "The saved queue has that name") }
             if newName != name { try await rename(name, to: newName) }
             if !removed.isEmpty || !added.isEmpty {
                 try await edit { try await $0.revise(newName, removing: removed, appending: added) }
