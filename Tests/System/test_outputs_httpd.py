@@ -274,6 +274,7 @@ def test_serving_costs_threads_only_while_someone_is_connected(server, radio):
     assert not serving_threads()
     for leave in (lambda: radio.listeners[-1].close(), lambda: client("disableoutput", 0)):
         radio.listen().wait_for_more(10_000)
-        assert len(serving_threads()) == 2
+        # The encoder's, the HTTP server's, and the listener's own.
+        assert len(serving_threads()) == 3
         leave()
         wait_for(lambda: not serving_threads(), "the threads to end")

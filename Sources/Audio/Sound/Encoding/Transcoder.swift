@@ -47,8 +47,7 @@ public final class Transcoder: @unchecked Sendable {
         secondsLeft = rangeEnd.map(seconds)
 
         let target = transcoding.format(for: source)
-        // Only lossy encodings are resampled, and they keep less than this quality does.
-        converter = Converter(to: target, quality: .medium)
+        converter = Converter(to: target, quality: .high)
         encoder = try StreamEncoding(transcoding, hasFixedLength: hasFixedLength).makeEncoder(
             for: target, frameCount: duration.map(target.frames))
         length = hasFixedLength ? duration.map { transcoding.length(ofSeconds: $0, in: source) } : nil
