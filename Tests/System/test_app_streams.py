@@ -287,33 +287,54 @@ def test_more_downloads_than_places_all_arrive(server, pair):
     assert rungs(body) == [0, 1, 2, 3, 4]
 
 
-def test_a_disk_that_hangs_in_mid_song_holds_up_no_other_request(server, scratch, pair):
-    data = make_song(scratch / "disk/far.flac", seconds=60, title="far").read_bytes()
-    near = ladder(server.music / "near.flac", 2)
+@pytest.fixture
+def nas(scratch):
+    """The folder `disk`, mounted at `fuse` by a process that a test may stop. As on a share, a close waits too."""
+    (scratch / "disk").mkdir()
     mount = scratch / "fuse"
     mount.mkdir()
-    daemon = spawn("bindfs", "-f", "--no-allow-other", scratch / "disk", mount, log=scratch / "bindfs.log")
+    daemon = spawn("unionfs", "-f", scratch / "disk", mount, log=scratch / "unionfs.log")
     try:
-        wait_for(lambda: os.path.ismount(mount), lambda: (scratch / "bindfs.log").read_text())
-        _, app = pair(source={"name": "nas", "path": mount})
-        ids = app.ids()
-        with contextlib.closing(app.connect()) as connection, ThreadPoolExecutor() as pool:
-            connection.request("GET", app.target("stream", id=ids["far"]))
-            reply = connection.getresponse()
-            daemon.send_signal(signal.SIGSTOP)
-            rest = pool.submit(reply.read)
-            try:
-                waits = Path(f"/proc/{server.process.pid}/task")
-                wait_for(lambda: any(") D " in path.read_text() for path in waits.glob("*/stat")), "the read to hang")
-                assert app.get("stream", id=ids["near"]).body == near.read_bytes()
-                assert rungs(app.get("stream", id=ids["near"], format="opus").body) == [0, 1]
-                assert not rest.done()
-            finally:
-                daemon.send_signal(signal.SIGCONT)
-            assert rest.result() == data
+        wait_for(lambda: os.path.ismount(mount), lambda: (scratch / "unionfs.log").read_text())
+        yield daemon
     finally:
+        daemon.send_signal(signal.SIGCONT)
         run("fusermount3", "-uz", mount)
         end(daemon)
+
+
+def test_a_disk_that_hangs_in_mid_song_holds_up_no_other_request(server, scratch, pair, nas):
+    data = make_song(scratch / "disk/far.flac", seconds=60, title="far").read_bytes()
+    near = ladder(server.music / "near.flac", 2)
+    _, app = pair(source={"name": "nas", "path": scratch / "fuse"})
+    ids = app.ids()
+    with contextlib.closing(app.connect()) as connection, ThreadPoolExecutor() as pool:
+        connection.request("GET", app.target("stream", id=ids["far"]))
+        reply = connection.getresponse()
+        nas.send_signal(signal.SIGSTOP)
+        rest = pool.submit(reply.read)
+        try:
+            waits = Path(f"/proc/{server.process.pid}/task")
+            wait_for(lambda: any(") D " in path.read_text() for path in waits.glob("*/stat")), "the read to hang")
+            assert app.get("stream", id=ids["near"]).body == near.read_bytes()
+            assert rungs(app.get("stream", id=ids["near"], format="opus").body) == [0, 1]
+            assert not rest.done()
+        finally:
+            nas.send_signal(signal.SIGCONT)
+        assert rest.result() == data
+
+
+def test_closing_a_song_on_a_disk_that_hangs_holds_up_no_other_request(server, scratch, pair, nas):
+    make_song(scratch / "disk/far.flac", seconds=120, title="far")
+    near = ladder(server.music / "near.flac", 2)
+    _, app = pair(source={"name": "nas", "path": scratch / "fuse"})
+    ids = app.ids()
+    with stalled(app, TRANSCODE_LIMIT, id=ids["far"], format="mp3", maxBitRate=320):
+        # This one gets its place only from one that rests.
+        assert rungs(app.get("stream", id=ids["near"], format="opus").body) == [0, 1]
+        nas.send_signal(signal.SIGSTOP)
+    wait_for(lambda: len(descriptors(server, scratch / "fuse/far.flac")) < TRANSCODE_LIMIT - 1, "a file to be closed")
+    assert app.get("stream", id=ids["near"]).body == near.read_bytes()
 
 
 def test_the_speakers_play_on_unbroken_while_every_place_transcodes(server, pulse, pair):

@@ -24,16 +24,27 @@ public final class Descriptor: Sendable {
     }
 
     public let number: Int32
+    /// On a share, closing a file waits for the server, which may hang.
+    private let closingCanBlock: Bool
 
-    public init(owning number: Int32) { self.number = number }
-
-    public convenience init(path: FilePath, mode: Mode) throws(SystemError) {
-        let flags = mode.flags | O_CLOEXEC | O_NOCTTY
-        let number = try SystemError.check("open \(path)") { path.withCString { open($0, flags, Files.openToAll) } }
-        self.init(owning: number)
+    public init(owning number: Int32) {
+        self.number = number
+        closingCanBlock = false
     }
 
-    deinit { close(number) }
+    public init(path: FilePath, mode: Mode) throws(SystemError) {
+        let flags = mode.flags | O_CLOEXEC | O_NOCTTY
+        number = try SystemError.check("open \(path)") { path.withCString { open($0, flags, Files.openToAll) } }
+        closingCanBlock = mode == .read
+    }
+
+    deinit {
+        if closingCanBlock, BlockingCheck.isOnLoop {
+            WorkerPool.files.submit { [number] in close(number) }
+        } else {
+            close(number)
+        }
+    }
 
     /// Copies a descriptor. The caller must close the copy.
     public static func duplicate(_ number: Int32) throws(SystemError) -> Int32 {

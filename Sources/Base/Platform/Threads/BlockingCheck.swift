@@ -5,10 +5,12 @@ public enum BlockingCheck {
     /// The loop's thread, once clients are served. Before that nobody waits for it.
     private static let servingThread: Locked<pthread_t?> = Locked(nil)
 
+    static var isOnLoop: Bool { servingThread.value == pthread_self() }
+
     @Loop public static func begin() { servingThread.value = pthread_self() }
 
     /// Call this at the start of whatever can block.
     public static func assertOffLoop(_ function: StaticString = #function) {
-        assert(servingThread.value != pthread_self(), "\(function) can block, and was called on the event loop")
+        assert(!isOnLoop, "\(function) can block, and was called on the event loop")
     }
 }
