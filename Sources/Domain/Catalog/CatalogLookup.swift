@@ -20,7 +20,7 @@ public struct CatalogLookup {
     public func song(_ reference: SongReference) throws -> Song {
         switch reference {
         case .other(let song): song
-        case .library(let id): try presentSong(id) ?? Song(id: id, uri: lastKnownURI(of: id))
+        case .library(let id): try knownSong(id) ?? Song(id: id, uri: URI("missing-song-\(id.number)"))
         }
     }
 
@@ -29,6 +29,12 @@ public struct CatalogLookup {
         if let indexed = try songTable.song(id) { return indexed.song }
         let successor = try readers.lookUpInUserData { try HeirRepository($0).successor(of: id) }
         return try successor.flatMap { try songTable.song($0.id) }?.song
+    }
+
+    /// As `presentSong`, but throws if the library has neither.
+    public func requireSong(_ id: SongID) throws -> Song {
+        guard let song = try presentSong(id) else { throw Failure.noSuchSong }
+        return song
     }
 
     /// As `song`, but nil for an id that no song has ever had.
@@ -125,10 +131,5 @@ public struct CatalogLookup {
             positions = try Selection(songs: songsToSort, lookup: self).sorted(by: order).map { positions[Int($0)] }
         }
         return Array(positions.within(query.window))
-    }
-
-    private func lastKnownURI(of id: SongID) throws -> URI {
-        try readers.lookUpInUserData { try IdentityRepository($0).identity(id)?.uri }
-            ?? URI("missing-song-\(id.number)")
     }
 }

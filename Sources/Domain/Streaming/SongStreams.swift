@@ -41,7 +41,9 @@ public struct SongStream: Sendable {
     ) async throws {
         let original = OriginalForm(of: song)
         let asked = request.transcoding(of: original)
-        guard let transcoding = asked ?? original.transcoding else { return try await send(openFile(of: song)) }
+        guard let transcoding = asked ?? original.transcoding else {
+            return try await send(openFile(of: song, mediaType: original.mediaType))
+        }
 
         let place = try await takePlace(breakOff: breakOff)
         defer { places.removeAll { $0 === place } }
@@ -60,12 +62,12 @@ public struct SongStream: Sendable {
                 fileName: "\(song.uri.fileName.withoutSuffix).\(transcoding.suffix)", version: version.value))
     }
 
-    private func openFile(of song: Song) async throws -> SongStream {
+    private func openFile(of song: Song, mediaType: Bytes) async throws -> SongStream {
         try await sources.readAudio(of: song) { location in
             let (file, size) = try Files.openRegular(Self.path(at: location))
             return SongStream(
-                content: .file(file, size: size), mediaType: OriginalForm(of: song).mediaType,
-                fileName: song.fileURI.fileName, version: try file.status().stamp)
+                content: .file(file, size: size), mediaType: mediaType, fileName: song.fileURI.fileName,
+                version: try file.status().stamp)
         }
     }
 

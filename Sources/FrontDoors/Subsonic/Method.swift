@@ -73,6 +73,17 @@ struct Method: Sendable {
         }
     }
 
+    /// For items that each name a song. One whose song has left the library is left out.
+    func list<Item: Sendable>(
+        _ name: StaticString, _ items: [Item], song: @escaping @Sendable (Item) -> SongID, in document: Document,
+        describe: @escaping @Sendable (Item, SongCard) -> Void
+    ) async throws {
+        try await list(name, items, in: document) { batch, shelves in
+            let cards = try shelves.cards(ofSongs: batch.map(song))
+            document.items(zip(batch, cards).compactMap { item, card in card.map { (item, $0) } }, describe)
+        }
+    }
+
     /// For the methods that browse by tags.
     func list(_ name: StaticString, albums: [AlbumID], in document: Document) async throws {
         try await list(name, albums, in: document) { document.items(try $1.cards(ofAlbums: $0), document.describe) }

@@ -23,8 +23,11 @@ final class MarkReader {
         playCounts = try snapshot.records.stickers(named: CountingSticker.playCount)
         lastPlayed = try snapshot.records.stickers(named: CountingSticker.lastPlayed)
         history = try snapshot.records.lastPlays()
+        guard withFilters else {
+            (likesOfFilters, ratingsOfFilters) = ([:], [:])
+            return
+        }
         (likesOfFilters, ratingsOfFilters) = try readers.readUserData { database in
-            guard withFilters else { return ([:], [:]) }
             let stickers = StickerRepository(database)
             return (try stickers.onFilters(OpinionSticker.like), try stickers.onFilters(OpinionSticker.rating))
         }

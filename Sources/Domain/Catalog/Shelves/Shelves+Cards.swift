@@ -81,9 +81,7 @@ extension Shelves {
         let marks = try MarkReader(of: snapshot, withFilters: true)
         return try withArtistIDs { artistIDs in
             try ids.compactMap { id in
-                guard let name = id == .unknown ? "" : try artistIDs.name(of: id), let artist = shelf[name] else {
-                    return nil
-                }
+                guard let name = try artistIDs.shelvedName(of: id), let artist = shelf[name] else { return nil }
                 return ArtistCard(
                     id: id, name: name.isEmpty ? Self.unknownArtistName : name, sortName: artist.sortName,
                     albumCount: artist.albums.count, marks: marks.marks(on: .record(.artist(id))))

@@ -21,16 +21,10 @@ public struct Shelves {
         return uri
     }
 
-    /// The song, or the one that stands in for it.
-    public func song(_ id: SongID) throws -> Song {
-        guard let song = try snapshot.lookup.presentSong(id) else { throw Failure.noSuchSong }
-        return song
-    }
-
     /// The songs of an album, of an artist's albums, or in and below a folder.
     public func songs(of item: LibraryItem) throws -> [SongID] {
         switch item {
-        case .song(let id): try [song(id).id ?? id]
+        case .song(let id): try [presentID(of: id)]
         case .album(let id): try album(id).songs.map(SongID.init)
         case .artist(let id): try albums(of: id).flatMap { try songs(of: .album($0)) }
         case .folder(let id): try snapshot.lookup.folderTable.songs(below: uri(of: id)) ?? []
@@ -50,7 +44,7 @@ public struct Shelves {
     public func stickerTarget(of item: LibraryItem) throws -> StickerTarget {
         switch item {
         case .song(let id):
-            return .song(try song(id).id ?? id)
+            return .song(try presentID(of: id))
         case .album(let id):
             return .filter(.record(.album(try album(id).id)))
         case .artist(let id):
@@ -76,13 +70,15 @@ public struct Shelves {
         try Selection(table: table, rows: table.rows(of: songs)).total()
     }
 
+    private func presentID(of song: SongID) throws -> SongID { try snapshot.lookup.requireSong(song).id ?? song }
+
     func album(_ id: AlbumID) throws -> AlbumShelf.Album {
         guard let album = try table.albumShelf()[id] else { throw Failure(.missing, "No such album") }
         return album
     }
 
     func artist(_ id: ArtistID) throws -> ArtistShelf.Artist {
-        let name = id == .unknown ? "" : try withArtistIDs { try $0.name(of: id) }
+        let name = try withArtistIDs { try $0.shelvedName(of: id) }
         guard let name, let artist = try table.artistShelf()[name] else { throw Failure(.missing, "No such artist") }
         return artist
     }
@@ -96,4 +92,7 @@ public struct Shelves {
 extension ArtistRepository {
     /// As `id(of:)`, where the empty name is the unknown artist's.
     func id(ofShelved name: Bytes) throws -> ArtistID? { name.isEmpty ? .unknown : try id(of: name) }
+
+    /// The reverse of `id(ofShelved:)`.
+    func shelvedName(of id: ArtistID) throws -> Bytes? { id == .unknown ? "" : try name(of: id) }
 }

@@ -47,33 +47,26 @@ enum ListeningMethods {
     @Loop private static func showNowPlaying(_ call: Call) async throws {
         let playing = try call.use(ShelfReader.self).nowPlaying
         let document = try call.reply.open("nowPlaying")
-        try await call.list("entry", playing, in: document) { batch, shelves in
-            for (listening, card) in zip(batch, try shelves.cards(ofSongs: batch.map(\.song))) {
-                document.items([card].compactMap(\.self)) { card in
-                    document.text("username", listening.listener)
-                    document.text("playerName", listening.app)
-                    document.integer("playerId", StableHash(of: listening.listener).value & Int(Int32.max))
-                    document.integer("minutesAgo", (Instant.now - listening.since).wholeSeconds / 60)
-                    document.describe(card)
-                }
-            }
+        try await call.list("entry", playing, song: \.song, in: document) { listening, card in
+            document.text("username", listening.listener)
+            document.text("playerName", listening.app)
+            document.integer("playerId", StableHash(of: listening.listener).value & Int(Int32.max))
+            document.integer("minutesAgo", (Instant.now - listening.since).wholeSeconds / 60)
+            document.describe(card)
         }
     }
 
     @Loop private static func showBookmarks(_ call: Call) async throws {
         let bookmarks = try await call.use(ShelfReader.self).bookmarks()
         let document = try call.reply.open("bookmarks")
-        try await call.list("bookmark", bookmarks, in: document) { [userName = call.userName] batch, shelves in
-            for (bookmark, card) in zip(batch, try shelves.cards(ofSongs: batch.map(\.song))) {
-                document.items([card].compactMap(\.self)) { card in
-                    document.long("position", bookmark.position.milliseconds)
-                    document.text("username", userName)
-                    document.text("comment", bookmark.comment)
-                    document.date("created", bookmark.created)
-                    document.date("changed", bookmark.changed)
-                    document.object("entry") { document.describe(card) }
-                }
-            }
+        let userName = call.userName
+        try await call.list("bookmark", bookmarks, song: \.song, in: document) { bookmark, card in
+            document.long("position", bookmark.position.milliseconds)
+            document.text("username", userName)
+            document.text("comment", bookmark.comment)
+            document.date("created", bookmark.created)
+            document.date("changed", bookmark.changed)
+            document.object("entry") { document.describe(card) }
         }
     }
 

@@ -17,10 +17,7 @@ public struct ShelfReader: Service {
     }
 
     /// The song, or the one that stands in for it.
-    public func song(_ id: SongID) throws -> Song {
-        guard let song = try backend.catalog.lookUp({ try $0.presentSong(id) }) else { throw Failure.noSuchSong }
-        return song
-    }
+    public func song(_ id: SongID) throws -> Song { try backend.catalog.lookUp { try $0.requireSong(id) } }
 
     /// The latest comes first.
     public func bookmarks() async throws -> [Bookmark] {
