@@ -127,16 +127,22 @@ let package = Package(
                 "Text",
                 "UserData",
             ]),
-        .target(name: "WebPage", path: "Sources/FrontDoors/WebPage", exclude: ["public"]),
+        .target(
+            name: "WebPage", path: "Sources/FrontDoors/WebPage",
+            exclude: ["public", "tsconfig.worker.json", "worker-globals.d.ts"]),
+        module("FrontDoors/SongDelivery", uses: ["HTTP", "Platform", "Streaming"]),
         module(
             "FrontDoors/Subsonic",
             uses: [
-                "Artwork", "Catalog", "HTTP", "JSON", "Model", "Platform", "Playback", "Services", "Streaming", "Text",
-                "XML",
+                "Artwork", "Catalog", "HTTP", "JSON", "Model", "Platform", "Playback", "Services", "SongDelivery",
+                "Streaming", "Text", "XML",
             ]),
         module(
             "FrontDoors/Web",
-            uses: ["Artwork", "HTTP", "MPD", "Model", "Platform", "Services", "Subsonic", "Text", "WebPage"]),
+            uses: [
+                "Artwork", "HTTP", "MPD", "Model", "Platform", "Services", "SongDelivery", "Streaming", "Subsonic",
+                "Text", "WebPage",
+            ]),
         module("FrontDoors/MPRIS", uses: ["Artwork", "DBus", "Model", "Platform", "Playback", "Services"]),
         module("FrontDoors/Discovery", uses: ["CAvahi", "Platform", "Text"]),
 
@@ -144,7 +150,8 @@ let package = Package(
         program(
             "nightjar", at: "Sources/App/nightjar",
             uses: [
-                "Configuration", "DataFiles", "Discovery", "MPD", "MPRIS", "Model", "Platform", "Services", "Sound",
+                "Configuration", "DataFiles", "Discovery", "HTTP", "MPD", "MPRIS", "Model", "Platform", "Services",
+                "Sound",
                 "Systemd", "Takeover", "Text", "UserData", "Web",
             ]),
         program("TagReaderBenchmark", at: "benchmarks/tag-readers/Nightjar", uses: ["Codecs", "Model", "Platform"]),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from rig import App, Faults, Network, Pulse, Server, Terminal, free_port, make_song
-from rig.browser import Browser
+from rig.browser import DESKTOP, PHONE, Chromium, WebKit
 from rig.card import Card
 from rig.card import build_library as build_card_library
 from rig.faults import build_library
@@ -184,12 +184,27 @@ def pair(server, web):
 
 
 @pytest.fixture
-def phone(web):
-    with contextlib.closing(Browser(web, 390, 844, touch=True)) as browser:
-        yield browser
+def chromium(web):
+    """A function that starts Chromium. It takes what that class does after the address."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *options, **more: stack.enter_context(contextlib.closing(Chromium(web, *options, **more)))
+
+
+@pytest.fixture(params=["chromium", "webkit"])
+def make_browser(request, web, chromium, scratch):
+    """A function that starts a browser of the given size. The test runs once with each engine."""
+    if request.param == "chromium":
+        yield chromium
+        return
+    with contextlib.ExitStack() as stack:
+        yield lambda size: stack.enter_context(contextlib.closing(WebKit(web, size, scratch / "webkit")))
 
 
 @pytest.fixture
-def desktop(web):
-    with contextlib.closing(Browser(web, 1280, 800, touch=False)) as browser:
-        yield browser
+def phone(make_browser):
+    return make_browser(PHONE)
+
+
+@pytest.fixture
+def desktop(make_browser):
+    return make_browser(DESKTOP)

@@ -58,6 +58,10 @@ SHAPES = """
     sleeptimer N|sleeptimer album|history FILTER window RANGE|lyrics URI|chapters URI|tagset URI TAG TEXT
     tagreset URI TAG|smartsave NAME FILTER sort TAG window RANGE|smartinfo NAME|find FILTER sort sticker:a window RANGE
     keyadd NAME|keydelete NAME
+    findtagset FILTER TAG TEXT|findtagreset FILTER TAG|listcomposers FILTER sort TAG window RANGE|playorder RANGE
+    listgenres FILTER window RANGE|listletters songs FILTER sort TAG|listletters albums FILTER sort TAG
+    searchalbums TEXT window RANGE|searchartists TEXT window RANGE|topalbums recent window RANGE|songgain URI
+    reportplay SONG N|reportstart SONG|setbookmark SONG N|similarsongs SONG N|songinfo SONG
 """
 
 

@@ -35,6 +35,8 @@ ADDED_COMMANDS = {
     "addnext", "movenext", "playnow", "replacequeue", "restorequeue",
     "autoplay", "chapters", "history", "lyrics", "playoptions", "randommode", "sleeptimer", "smartinfo", "smartsave",
     "bookmarks", "keyadd", "keydelete", "listkeys", "tagreset", "tagset",
+    "findtagreset", "findtagset", "listcomposers", "listgenres", "listletters", "playorder", "searchalbums",
+    "searchartists", "topalbums", "reportplay", "reportstart", "setbookmark", "similarsongs", "songgain", "songinfo",
     "mount", "unmount", "stringnormalization",
 }  # fmt: skip
 # M.A.L.P. takes a server that says "not able to parse args" for Mopidy, so that wording never passes.

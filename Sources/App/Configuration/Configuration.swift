@@ -66,4 +66,7 @@ public struct WebSettings: Sendable {
     public var isPortChosen: Bool = false
     /// The names that browsers may call this machine by, besides its own.
     public var hostNames: [Bytes] = []
+    /// The PEM files that turn TLS on. There are both or neither.
+    public var certificateFile: FilePath?
+    public var keyFile: FilePath?
 }

@@ -1,6 +1,7 @@
 import Configuration
 import DataFiles
 import Discovery
+import HTTP
 import MPD
 import MPRIS
 import Model
@@ -98,11 +99,20 @@ import Web
         let connectionLimit = min(configuration.limits.connections, descriptorsForClients)
         _ = try MPDServer(listeners: setup.listeners, backend: backend, connectionLimit: connectionLimit)
         if !setup.webListeners.isEmpty {
-            _ = try WebServer(
-                listeners: setup.webListeners, hostNames: configuration.web.hostNames, backend: backend,
-                connectionLimit: min(connectionLimit, Self.webConnectionLimit))
+            try openWebPort(connectionLimit: min(connectionLimit, Self.webConnectionLimit))
         }
         if configuration.publishesMPRIS { try MPRISServer.publish(backend) }
+    }
+
+    private func openWebPort(connectionLimit: Int) throws {
+        do {
+            _ = try WebServer(
+                listeners: setup.webListeners, hostNames: configuration.web.hostNames, identity: setup.webIdentity,
+                backend: backend, connectionLimit: connectionLimit)
+        } catch is TLSIdentity.Unusable {
+            throw Failure(
+                .argument, "web_certificate and web_key must be a certificate and its key, as PEM without a passphrase")
+        }
     }
 
     private func greet() {
@@ -111,7 +121,9 @@ import Web
         Log.info("Listening on \(listeners.map(\.endpoint.description).joined(separator: ", "))\(origin)")
         for output in outputs { Log.info("Output: \(output.name) (\(output.plugin))") }
         if let hint = Listeners.mpcOptions(for: listeners) { Log.info("Try: mpc \(hint)add / && mpc \(hint)play") }
-        if let address = Listeners.webAddress(of: setup.webListeners) { Log.info("Web player: \(address)") }
+        if let address = Listeners.webAddress(of: setup.webListeners) {
+            Log.info("Web player: \(setup.webScheme)://\(address)")
+        }
         for warning in configuredOutputs.warnings + configuration.warnings { Log.warning(warning) }
         if let automatic { Log.info(automatic.notice) }
         if !configuration.outputs.isEmpty {
@@ -130,7 +142,9 @@ import Web
             return
         }
         var services = [("_mpd._tcp", port)]
-        if let webPort = Listeners.publicPort(of: setup.webListeners) { services.append(("_http._tcp", webPort)) }
+        if let webPort = Listeners.publicPort(of: setup.webListeners) {
+            services.append(("_\(setup.webScheme)._tcp", webPort))
+        }
         publisher = AvahiPublisher(name: name, services: services)
     }
 

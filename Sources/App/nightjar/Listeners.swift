@@ -66,10 +66,10 @@ enum Listeners {
         return addresses.isEmpty ? IPAddress.resolve("127.0.0.1") : addresses
     }
 
-    /// The URL at which a browser on this machine finds the first listener.
+    /// The host and port at which a browser on this machine finds the first listener.
     static func webAddress(of listeners: [Listener]) -> String? {
         guard let endpoint = listeners.first?.endpoint, case .tcp(let address, let port) = endpoint else { return nil }
-        return "http://" + (address.isWildcard ? "localhost:\(port)" : endpoint.description)
+        return address.isWildcard ? "localhost:\(port)" : endpoint.description
     }
 
     /// A port that other machines can reach.

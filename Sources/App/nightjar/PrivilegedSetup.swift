@@ -1,11 +1,16 @@
 import Configuration
+import HTTP
 import Platform
 import Systemd
 
-/// What may need root: the sockets, the log and the pid file. Making it gives root up, before any thread exists.
+/// What may need root: the sockets, the web port's key, the log and the pid file. Making it gives root up, before any thread exists.
 struct PrivilegedSetup: Sendable {
+    private static let pemSizeLimit: Int = 1 << 20
+
     let listeners: [Listener]
     let webListeners: [Listener]
+    /// Nil unless the web port speaks TLS.
+    let webIdentity: TLSIdentity?
     /// Whether the listeners are those of a systemd socket unit.
     let hasInheritedListeners: Bool
 
@@ -23,6 +28,7 @@ struct PrivilegedSetup: Sendable {
             listeners = try Listeners.bind(configuration.endpoints) + Listeners.bindIfFree(configuration.sessionSocket)
         }
         webListeners = try Listeners.bind(configuration.web, beside: listeners)
+        webIdentity = webListeners.isEmpty ? nil : try Self.readIdentity(configuration.web)
 
         let account = configuration.user ?? (configuration.group == nil ? nil : Account.current)
         // Root opens files on behalf of the account that it is about to become.
@@ -41,6 +47,14 @@ struct PrivilegedSetup: Sendable {
         if let file = configuration.streamCertificates { Process.setEnvironment("SSL_CERT_FILE", to: file.bytes) }
     }
 
+    private static func readIdentity(_ web: WebSettings) throws -> TLSIdentity? {
+        guard let certificateFile = web.certificateFile, let keyFile = web.keyFile else { return nil }
+        return TLSIdentity(
+            certificates: try Files.read(certificateFile, limit: pemSizeLimit),
+            key: try Files.read(keyFile, limit: pemSizeLimit))
+    }
+
+    var webScheme: String { webIdentity == nil ? "http" : "https" }
     var hasLogFile: Bool { logPath != nil }
 
     /// Writes the pid file and turns to the log file.

@@ -18,16 +18,28 @@ import Platform
 
     /// `timeout` is how long a connection may be idle, in whole seconds. Zero sets no limit.
     /// `headerLimit` is the memory of each connection, which must hold a request's headers and its parsed query.
+    /// With an `identity`, it speaks only TLS.
     public init(
         connectionLimit: Int, headerLimit: Int = usualHeaderLimit, bodyLimit: Int, timeout: TimeSpan,
-        handler: @escaping Handler
+        identity: TLSIdentity? = nil, handler: @escaping Handler
     ) throws {
         dispatcher = RequestDispatcher(bodyLimit: bodyLimit, handler: handler)
         let context = Unmanaged.passUnretained(dispatcher)
-        daemon = http_start(
-            RequestDispatcher.onProgress, RequestDispatcher.onEnd, context.toOpaque(),
-            UInt32(clamping: connectionLimit), UInt32(clamping: timeout.wholeSeconds), headerLimit, Self.stackSize)
-        guard daemon != nil else { throw SystemError(code: errno, action: "start the web server") }
+        func start(certificates: UnsafePointer<CChar>?, key: UnsafePointer<CChar>?) -> OpaquePointer? {
+            http_start(
+                RequestDispatcher.onProgress, RequestDispatcher.onEnd, context.toOpaque(),
+                UInt32(clamping: connectionLimit), UInt32(clamping: timeout.wholeSeconds), headerLimit, Self.stackSize,
+                certificates, key)
+        }
+        if let identity {
+            daemon = identity.certificates.withCString { certificates in
+                identity.key.withCString { start(certificates: certificates, key: $0) }
+            }
+            guard daemon != nil else { throw TLSIdentity.Unusable() }
+        } else {
+            daemon = start(certificates: nil, key: nil)
+            guard daemon != nil else { throw SystemError(code: errno, action: "start the web server") }
+        }
         // The library's reference, which `stop` gives up.
         _ = context.retain()
     }

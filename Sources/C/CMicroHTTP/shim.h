@@ -12,16 +12,25 @@ static inline size_t http_keep_escapes(void *context, struct MHD_Connection *con
 }
 
 // Starts a daemon with a thread for each connection, and no socket but those that it is handed.
+// With a certificate and its key, both as PEM, it speaks only TLS.
 // Swift can call no variadic function.
 static inline struct MHD_Daemon *http_start(MHD_AccessHandlerCallback handle, MHD_RequestCompletedCallback finish,
                                             void *context, unsigned connection_limit, unsigned timeout_seconds,
-                                            size_t connection_memory, size_t stack_size) {
+                                            size_t connection_memory, size_t stack_size, const char *certificate,
+                                            const char *key) {
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET;
+    if (certificate) flags |= MHD_USE_TLS;
+    struct MHD_OptionItem tls[] = {
+        {certificate ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, (void *)certificate},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)key},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
+        {MHD_OPTION_END, 0, NULL},
+    };
     return MHD_start_daemon(flags, 0, NULL, NULL, handle, context, MHD_OPTION_NOTIFY_COMPLETED, finish, context,
                             MHD_OPTION_CONNECTION_LIMIT, connection_limit, MHD_OPTION_CONNECTION_TIMEOUT,
                             timeout_seconds, MHD_OPTION_CONNECTION_MEMORY_LIMIT, connection_memory,
                             MHD_OPTION_THREAD_STACK_SIZE, stack_size, MHD_OPTION_UNESCAPE_CALLBACK, http_keep_escapes,
-                            NULL, MHD_OPTION_END);
+                            NULL, MHD_OPTION_ARRAY, tls, MHD_OPTION_END);
 }
 
 // Sets how long a connection may be idle, and returns the limit that it had. After zero, the time starts afresh.

@@ -51,20 +51,28 @@ public struct CatalogSnapshot {
     }
 
     public func page(of kind: BrowsePage.Kind, matching query: SongQuery) throws -> BrowsePage {
-        let selection = try select(query.filter)
-        var page =
-            switch kind {
-            case .songs: try selection.pageOfSongs(order: query.order, window: query.window)
-            case .artists: try selection.pageOfArtists(order: query.order, window: query.window)
-            case .albums: try selection.pageOfAlbums(order: query.order, window: query.window, library: columnTable())
-            }
-        guard kind == .artists else { return page }
+        var page = try list(of: kind, matching: query).page(query.window)
+        guard kind == .names(.albumArtist) else { return page }
         try lookup.readers.readUserData { userData in
             for (index, item) in page.items.enumerated() {
-                page.items[index].artistID = try ArtistRepository(userData).id(of: item.artist)
+                page.items[index].artistID = try ArtistRepository(userData).id(of: item.name)
             }
         }
         return page
+    }
+
+    /// Where each initial begins among the items of `page`. It is empty unless their order is alphabetical.
+    public func letters(of kind: BrowsePage.Kind, matching query: SongQuery) throws -> [LetterPlace] {
+        try list(of: kind, matching: query).letters()
+    }
+
+    private func list(of kind: BrowsePage.Kind, matching query: SongQuery) throws -> BrowseList {
+        let selection = try select(query.filter)
+        return switch kind {
+        case .songs: try selection.listOfSongs(order: query.order)
+        case .albums: try selection.listOfAlbums(order: query.order, library: columnTable())
+        case .names(let tag): try selection.listOfNames(of: tag, order: query.order)
+        }
     }
 
     /// The album of every song. One that has vanished has that of the song that stands in for it.

@@ -50,7 +50,8 @@ public struct SongStream: Sendable {
         let hasFixedLength = request.needsLength || asked == nil
         let (transcoder, stamp) = try await sources.readAudio(of: song) { location in
             let transcoder = try Transcoder(
-                song, at: location, from: request.offset, to: transcoding, hasFixedLength: hasFixedLength)
+                song, at: location, from: request.offset, level: request.level, to: transcoding,
+                hasFixedLength: hasFixedLength)
             return (transcoder, try Files.status(Self.path(at: location)).stamp)
         }
         var version = StableHash(of: "\(Product.version) \(song.range.start.microseconds) \(transcoder.length ?? 0)")

@@ -1,16 +1,12 @@
-import Artwork
 import HTTP
 import Model
 import Platform
 import Services
 import Subsonic
 
-/// Serves the web player's files and its three routes: `/api/mpd`, `/api/login` and `/api/cover`.
+/// Serves the web player's files and its routes below `/api/`.
 /// What comes for `/rest/` goes to the door for Subsonic apps.
 @Loop public final class WebServer {
-    /// The sizes in which covers are served, in pixels. A request is rounded up to one of them.
-    private static let thumbnailEdges: [Int] = [128, 384, 1024]
-    private static let defaultThumbnailEdge: Int = 384
     /// How long a browser keeps a login: one year.
     private static let cookieLifetime: TimeSpan = .seconds(365 * 24 * 60 * 60)
     /// How much a request's body may hold besides the largest command list.
@@ -22,11 +18,17 @@ import Subsonic
     private static let unsentLimit: Int = 128 << 10
 
     private let backend: Backend
+    private let endpoints: [Endpoint]
+    private let isEncrypted: Bool
     private let origins: OriginCheck
     /// The name of the login cookie. It has the port in it, because browsers send a cookie to every port of a host.
     private let cookieName: Bytes
 
-    public init(listeners: [Listener], hostNames: [Bytes], backend: Backend, connectionLimit: Int) throws {
+    public init(
+        listeners: [Listener], hostNames: [Bytes], identity: TLSIdentity?, backend: Backend, connectionLimit: Int
+    ) throws {
+        endpoints = listeners.map(\.endpoint)
+        isEncrypted = identity != nil
         self.backend = backend
         origins = OriginCheck(configured: hostNames)
         cookieName = "nightjar\(listeners.first?.endpoint.port ?? 0)"
@@ -34,7 +36,7 @@ import Subsonic
         let server = try HTTPServer(
             connectionLimit: connectionLimit, headerLimit: Self.headerLimit,
             bodyLimit: limits.commandListBytes + Self.bodyAllowance,
-            timeout: limits.connectionTimeout, handler: handle)
+            timeout: limits.connectionTimeout, identity: identity, handler: handle)
         for listener in listeners {
             try listener.serve { socket, address in self.admit(HTTPConnection(socket), from: address, to: server) }
         }
@@ -44,7 +46,9 @@ import Subsonic
     /// Unless it could have a key, a stranger is refused before the library reads anything that it sends.
     private func admit(_ connection: HTTPConnection, from address: IPAddress?, to server: HTTPServer) {
         if backend.keyRing.isEmpty, let address, let refusal = backend.peerFilter.refusal(of: .network(address)) {
-            return connection.refuse(with: .forbidden, text: Bytes(refusal.description))
+            // Over TLS, there is no way to tell it why.
+            if !isEncrypted { connection.refuse(with: .forbidden, text: Bytes(refusal.description)) }
+            return
         }
         connection.limitUnsent(to: Self.unsentLimit)
         do { try server.serve(connection) } catch { Log.warnOnce("\(error)") }
@@ -67,21 +71,20 @@ import Subsonic
             respond(.protocolStream)
             await HTTPSession(writer).run(body, from: peer, ticket: ticket, backend: backend)
         case "/api/login":
-            respond(await Self.response { try await logIn(peer, password: body) })
-        case "/api/cover":
+            respond(await .orRefusal { try await logIn(peer, password: body) })
+        case "/api/addresses":
+            respond(await .orRefusal { try addresses(for: Caller(peer: peer, ticket: ticket, backend: backend)) })
+        case "/api/cover", "/api/stream":
             let caller = Caller(peer: peer, ticket: ticket, backend: backend)
-            await writer.watchingClient { [self] in
-                respond(await Self.response { try await cover(request.arguments, for: caller) })
+            let routes = MediaRoutes(request: request, caller: caller, writer: writer)
+            await writer.watchingClient {
+                if request.path == "/api/cover" { await routes.sendCover() } else { await routes.sendSong() }
             } didLeave: { task in
                 task.cancel()
             }
         default:
             respond(StaticFiles.response(to: request))
         }
-    }
-
-    private static func response(making make: () async throws -> Response) async -> Response {
-        do { return try await make() } catch { return .text(status(for: error), "\(error)") }
     }
 
     /// The answer to a request that comes from a stranger or another site, is too large or has the wrong method.
@@ -99,36 +102,23 @@ import Subsonic
         return nil
     }
 
-    private static func status(for error: any Error) -> Response.Status {
-        if error is Unresponsive { return .serviceUnavailable }
-        return switch (error as? Failure)?.kind {
-        case .password, .permission: .forbidden
-        case .argument: .badRequest
-        default: .internalError
-        }
-    }
-
     private func logIn(_ peer: Peer, password: Bytes) async throws -> Response {
         let ticket = try await backend.authenticator.ticket(for: password, from: peer)
         let lifetime = Self.cookieLifetime.wholeSeconds
         let cookie: Bytes = "\(cookieName)=\(ticket); Max-Age=\(lifetime); HttpOnly; SameSite=Strict"
-        return Response(.noContent, headers: ["Set-Cookie": cookie])
+        return Response(.noContent, headers: ["Set-Cookie": isEncrypted ? cookie + "; Secure" : cookie])
     }
 
-    private func cover(_ arguments: [Bytes: Bytes], for caller: Caller) async throws -> Response {
-        let files = try caller.use(FileReader.self, for: "covers")
-        let sizeText = arguments["size"] ?? "\(Self.defaultThumbnailEdge)"
-        guard let uri = arguments["uri"], let size = sizeText.integer, size > 0 else {
-            throw Failure(.argument, "Expected ?uri=SONG and an optional &size=PIXELS")
+    /// The addresses at which other machines of the network reach this port, one to a line.
+    private func addresses(for caller: Caller) throws -> Response {
+        try caller.require(.read, for: "addresses")
+        let reachable = Subnet.attached.map(\.address).filter { $0.isIPv4 && !$0.isLoopback }
+        let lines = endpoints.flatMap { endpoint -> [String] in
+            guard case .tcp(let bound, let port) = endpoint else { return [] }
+            return reachable.filter { bound == .anyIPv4 || bound == $0 }.map {
+                "\(isEncrypted ? "https" : "http")://\($0):\(port)"
+            }
         }
-        let edge = Self.thumbnailEdges.first { $0 >= size } ?? Self.thumbnailEdges.max()
-        let caching: [String: Bytes] = ["Cache-Control": "private, max-age=600"]
-        guard let picture = try await files.thumbnail(of: URI(uri), edge: edge)?.picture else {
-            // Not 404, which would fill the browser's console on a page of albums without covers.
-            return Response(.noContent, headers: caching)
-        }
-        var response = Response(.ok, headers: caching, body: .whole(picture.data))
-        response.headers["Content-Type"] = picture.mimeType
-        return response
+        return .text(.ok, lines.joined(separator: "\n"))
     }
 }

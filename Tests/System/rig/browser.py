@@ -1,15 +1,30 @@
+"""Chromium and WebKit, driven as a person would use them."""
+
 import contextlib
+import os
+import re
 import shutil
+import socket
 import time
 from functools import partial
+from pathlib import Path
 
 from selenium import webdriver
 from selenium.common import exceptions
+from selenium.webdriver import ActionChains
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
+from selenium.webdriver.webkitgtk.options import Options as WebKitOptions
 
-from Tests.testbed import free_port, wait_for
+from Tests.testbed import end, free_port, spawn, wait_for
+from Tests.testbed.pulseaudio import PulseAudio
+
+ROOT = Path(__file__).parents[3]
+PHONE = (390, 844)
+DESKTOP = (1280, 800)
+# Chromium finds this name at 127.0.0.1. Unlike that address, it makes no secure context without TLS.
+HOST_NAME = "music.test"
 
 # Controls are found as a screen reader names them. An open dialog hides the rest.
 FIND = """
@@ -20,22 +35,28 @@ return [...root.querySelectorAll("a, button, input, select")].find((control) => 
     .some((line) => line.trim() === name);
 });
 """
-PASSING = (exceptions.StaleElementReferenceException, exceptions.ElementClickInterceptedException)
+TITLES = "return [...document.querySelectorAll(':is(.list, .tracks) .title')].map((title) => title.textContent)"
+AUDIO = """
+const { currentTime, paused, volume, src, readyState } = document.querySelector("audio");
+return { time: currentTime, volume, source: src, sounds: !paused && readyState > 2 && currentTime > 0 };
+"""
+AXE = """
+const [done] = arguments;
+axe.run().then(({ violations }) => done(violations.filter(({ impact }) => ["serious", "critical"].includes(impact))
+  .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`))));
+"""
+PASSING = (
+    exceptions.StaleElementReferenceException,
+    exceptions.ElementClickInterceptedException,
+    exceptions.ElementNotInteractableException,
+)
 
 
 class Browser:
-    """Headless Chromium, which can reach nothing but loopback."""
+    """What both engines do alike. Each has `driver`, `complaints` and `close` too."""
 
-    def __init__(self, address, width, height, touch):
-        options = webdriver.ChromeOptions()
-        for argument in "--headless", "--no-sandbox", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1":
-            options.add_argument(argument)
-        metrics = {"width": width, "height": height, "pixelRatio": 2 if touch else 1, "touch": touch, "mobile": touch}
-        options.add_experimental_option("mobileEmulation", {"deviceMetrics": metrics})
-        service = Service(shutil.which("chromedriver"), port=free_port())
-        self.driver = webdriver.Chrome(service=service, options=options)
+    def __init__(self, address):
         self.address = address
-        self.touch = touch
 
     def open(self, screen=""):
         self.driver.get(f"{self.address}/{screen and '#/' + screen}")
@@ -45,7 +66,7 @@ class Browser:
 
     @property
     def text(self):
-        return self.driver.find_element(By.TAG_NAME, "body").text
+        return self.script("return document.body.innerText")
 
     @property
     def screen(self):
@@ -54,17 +75,26 @@ class Browser:
     @property
     def titles(self):
         """Of the rows and tiles that are drawn."""
-        return self.script("return [...document.querySelectorAll('.list .title')].map((title) => title.textContent)")
+        return self.script(TITLES)
+
+    @property
+    def audio(self):
+        """The page's audio element: its `time`, `volume` and `source`, and whether it `sounds`."""
+        return self.script(AUDIO)
 
     def find(self, name):
         return wait_for(lambda: self.script(FIND, name), lambda: f"a control named {name!r} in:\n{self.text}")
 
     def press(self, *names):
         for name in names:
-            self._use(name, lambda control: control.click())
+            self._use(name, self._click)
 
     def type(self, name, keys):
         self._use(name, lambda control: control.send_keys(keys))
+
+    def strike(self, keys):
+        """Types wherever the focus is."""
+        ActionChains(self.driver).send_keys(keys).perform()
 
     def choose(self, name, option):
         self._use(name, lambda control: Select(control).select_by_visible_text(option))
@@ -75,31 +105,46 @@ class Browser:
     def see(self, text):
         wait_for(lambda: text in self.text, lambda: f"{text!r} in:\n{self.text}")
 
+    def see_no(self, text):
+        wait_for(lambda: text not in self.text, lambda: f"no {text!r} in:\n{self.text}")
+
     def see_titles(self, *titles):
         wait_for(lambda: self.titles == list(titles), lambda: f"{titles}, not {self.titles}")
 
+    def see_pressed(self, name, is_pressed=True):
+        def state():
+            return self._use(name, lambda control: control.get_attribute("aria-pressed"))
+
+        wait_for(lambda: state() == str(is_pressed).lower(), f"{name!r} to be pressed or not: {is_pressed}")
+
+    def hear(self, title):
+        """Waits until this browser plays that song itself."""
+
+        def is_heard():
+            return self.driver.title.split(" · ")[0] == title and self.audio["sounds"]
+
+        wait_for(is_heard, lambda: f"{title!r}, not {self.driver.title!r} with {self.audio} in:\n{self.text}")
+
+    def seek(self, seconds):
+        move = "const [bar, to] = arguments; bar.value = to; bar.dispatchEvent(new Event('change'))"
+        self._use("Position", lambda control: self.script(move, control, seconds))
+
     def drag(self, name, down):
-        """With a finger on a phone, and otherwise with the mouse."""
-        box = self._use(name, partial(self.script, "return arguments[0].getBoundingClientRect().toJSON()"))
-        x = box["x"] + box["width"] / 2
-        y = box["y"] + box["height"] / 2
-        steps = [("touchStart", "mousePressed", 0), *(("touchMove", "mouseMoved", n / 4) for n in range(1, 5))]
-        for touch, mouse, share in [*steps, ("touchEnd", "mouseReleased", 1)]:
-            point = {"x": x, "y": y + down * share}
-            if self.touch:
-                points = [] if touch == "touchEnd" else [point]
-                # The finger rests before it lifts. Otherwise this is a fling, and the next tap only stops that.
-                event = {"type": touch, "touchPoints": points, "timestamp": time.time() - (1 if points else 0)}
-                self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", event)
-            else:
-                self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": mouse, "button": "left", **point})
+        chain = self._use(name, ActionChains(self.driver, duration=20).click_and_hold)
+        for _ in range(4):
+            chain.move_by_offset(0, down // 4)
+        chain.release().perform()
 
-    def complaints(self):
-        """Script errors, breaches of the content security policy and failed requests since the last call."""
-        return [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] == "SEVERE"]
+    def accessibility_faults(self):
+        """What axe-core finds serious or critical on the screen in view."""
+        if self.script("return !window.axe"):
+            self.script(next(ROOT.glob(".build/venv/lib/*/*/axe_selenium_python/**/axe.min.js")).read_text())
+        return self.driver.execute_async_script(AXE)
 
-    def close(self):
-        self.driver.quit()
+    def _click(self, control):
+        # A bar may lie over the edge of the view.
+        self.script("arguments[0].scrollIntoView({ block: 'nearest', inline: 'nearest' })", control)
+        control.click()
 
     def _use(self, name, action):
         """Returns the result of `action`. The page may redraw a control between its finding and its use."""
@@ -109,3 +154,99 @@ class Browser:
                 return [action(self.find(name))]
 
         return wait_for(attempt, f"{name!r} to take input")[0]
+
+
+class Chromium(Browser):
+    """It is headless, and can reach nothing but loopback. Without a sound server, it plays into nothing."""
+
+    def __init__(self, address, size, *arguments, sound_server="unix:/no-sound-server", font_size=16):
+        super().__init__(address)
+        self.touch = size == PHONE
+        options = webdriver.ChromeOptions()
+        names = f"--host-resolver-rules=MAP {HOST_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        options.arguments.extend(["--headless", "--no-sandbox", "--no-proxy-server", names, *arguments])
+        options.add_experimental_option("prefs", {"webkit.webprefs.default_font_size": font_size})
+        metrics = dict(zip(("width", "height"), size, strict=True))
+        metrics |= {"pixelRatio": 2 if self.touch else 1, "touch": self.touch, "mobile": self.touch}
+        options.add_experimental_option("mobileEmulation", {"deviceMetrics": metrics})
+        environment = os.environ | {"PULSE_SERVER": sound_server}
+        service = Service(shutil.which("chromedriver"), port=free_port(), env=environment)
+        self.driver = webdriver.Chrome(service=service, options=options)
+
+    def use_scheme(self, scheme):
+        features = [{"name": "prefers-color-scheme", "value": scheme}]
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+
+    def before_each_page(self, source):
+        self.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": source})
+
+    def drag(self, name, down):
+        """With a finger on a phone, and otherwise with the mouse."""
+        if not self.touch:
+            return super().drag(name, down)
+        box = self._use(name, partial(self.script, "return arguments[0].getBoundingClientRect().toJSON()"))
+        for kind, share in [("touchStart", 0), *(("touchMove", n / 4) for n in range(1, 5)), ("touchEnd", None)]:
+            x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+            points = [] if share is None else [{"x": x, "y": y + down * share}]
+            # The finger rests before it lifts. Otherwise this is a fling, and the next tap only stops that.
+            event = {"type": kind, "touchPoints": points, "timestamp": time.time() - (1 if points else 0)}
+            self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", event)
+
+    def complaints(self):
+        """Script errors, breaches of the content security policy and failed requests since the last call."""
+        return [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] == "SEVERE"]
+
+    def close(self):
+        self.driver.quit()
+
+
+class WebKit(Browser):
+    """WebKitGTK's MiniBrowser, with a display and a sound server of its own."""
+
+    def __init__(self, address, size, folder, **environment):
+        super().__init__(address)
+        folder.mkdir()
+        self.log = folder / "webkit.log"
+        self.complaints_seen = 0
+        with contextlib.ExitStack() as stack:
+            sound = PulseAudio(folder, "s16le", 44100, for_recording=True)
+            stack.callback(end, sound.start())
+            environment |= sound.environment | {
+                "DISPLAY": self._start_display(folder, stack),
+                "HOME": str(folder),
+                "PATH": os.environ["PATH"],
+                "LC_ALL": "C.UTF-8",
+                "NO_AT_BRIDGE": "1",
+                "WEBKIT_DISABLE_COMPOSITING_MODE": "1",
+            }
+            port = free_port()
+            stack.callback(end, spawn("WebKitWebDriver", f"--port={port}", log=self.log, env=environment))
+            self.driver = wait_for(partial(self._connect, port), lambda: f"WebKit, with:\n{self.log.read_text()}")
+            stack.callback(self.driver.quit)
+            self.driver.set_window_size(*size)
+            self.close = stack.pop_all().close
+
+    @staticmethod
+    def _start_display(folder, stack):
+        number = folder / "display"
+        with open(number, "wb") as file:
+            command = ["Xvfb", "-displayfd", 1, "-nolisten", "tcp", "-screen", 0, "1400x1000x24"]
+            stack.callback(end, spawn(*command, log=folder / "xvfb.log", stdout=file))
+        return ":" + wait_for(lambda: number.read_text().strip(), "the display")
+
+    @staticmethod
+    def _connect(port):
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) != 0:
+                return None
+        options = WebKitOptions()
+        options.binary_location = str(next(Path("/usr/lib").glob("*/webkit2gtk-4.1/MiniBrowser")))
+        options.arguments.extend(["--automation", "--enable-write-console-messages-to-stdout=true"])
+        options.ignore_local_proxy_environment_variables()
+        return webdriver.Remote(f"http://127.0.0.1:{port}", options=options)
+
+    def complaints(self):
+        """As Chromium's."""
+        errors = [line for line in self.log.read_text().splitlines() if re.search(r"CONSOLE \w* ?ERROR", line)]
+        seen, self.complaints_seen = self.complaints_seen, len(errors)
+        return errors[seen:]

@@ -43,7 +43,7 @@ struct ConfigBuilder {
         var result = configuration
         try finishFolders(of: &result)
         try finishNetwork(of: &result)
-        finishWebPlayer(&result.web)
+        try finishWebPlayer(&result.web)
         // That style promises the very replies of MPD 0.24.
         if result.searchFolding == .caseless { result.library.tags.subtract(.later) }
         result.outputs = result.outputs.map(withDefaultMixer)
@@ -142,7 +142,10 @@ struct ConfigBuilder {
         result.zeroconfName = isAdvertised ? expandedServiceName : nil
     }
 
-    private func finishWebPlayer(_ web: inout WebSettings) {
+    private func finishWebPlayer(_ web: inout WebSettings) throws {
+        guard (web.certificateFile == nil) == (web.keyFile == nil) else {
+            throw Failure(.argument, "web_certificate and web_key go together; set both or neither")
+        }
         if let webPort {
             web.port = webPort == 0 ? nil : webPort
             web.isPortChosen = true

@@ -37,6 +37,8 @@ struct Setting: Sendable {
         value("port") { $0.configuration.port = UInt16(try $1.integer(in: 1...highestPort)) },
         value("web_port") { $0.webPort = UInt16(try $1.integer(in: 0...highestPort)) },
         value("web_host") { $0.configuration.web.hostNames.append($1.value) },
+        value("web_certificate") { $0.configuration.web.certificateFile = try $0.path($1) },
+        value("web_key") { $0.configuration.web.keyFile = try $0.path($1) },
         value("mpris_enabled") { $0.configuration.publishesMPRIS = try $1.flag() },
         value("zeroconf_enabled") { $0.isAdvertised = try $1.flag() },
         value("zeroconf_name") { try $0.setServiceName($1.value) },

@@ -22,21 +22,23 @@ public final class Transcoder: @unchecked Sendable {
     /// Nil where the bytes do not map to the song's frames.
     private let bytesPerFrame: Int?
     private let firstFrame: Int
+    private let level: Double
     /// Nil if the sound goes on to the end of the file.
     private var secondsLeft: Double?
     private var hasSoundEnded: Bool = false
     private var hasReadSound: Bool = false
     private var samples: [Double] = []
 
-    /// `offset` counts from the start of the song.
+    /// `offset` counts from the start of the song. `level` is the factor for its samples.
     public init(
-        _ song: Song, at location: AudioLocation, from offset: TimeSpan, to transcoding: Transcoding,
+        _ song: Song, at location: AudioLocation, from offset: TimeSpan, level: Double, to transcoding: Transcoding,
         hasFixedLength: Bool
     ) throws {
         decoder = try AudioReader.openDecoder(at: location, lasting: song.range == .whole ? song.duration : nil) {
             false
         }
         uri = song.uri
+        self.level = level
         let source = decoder.format
         let firstFrame = source.frames(seconds: (song.range.start + offset).seconds)
         let rangeEnd = song.range.end.map { source.frames(seconds: $0.seconds) }
@@ -97,7 +99,7 @@ public final class Transcoder: @unchecked Sendable {
         guard framesLeft > 0 else { return nil }
         let frames = min(samples.count / format.channels, framesLeft)
         secondsLeft? -= format.seconds(frames: frames)
-        return ScaledSamples(samples: samples.prefix(frames * format.channels), format: format)
+        return ScaledSamples(samples: samples.prefix(frames * format.channels), format: format, replayGain: level)
     }
 
     /// A damaged file ends where its sound does, as on the speakers. A disk that fails is an error, so that no device

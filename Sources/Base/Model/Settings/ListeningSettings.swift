@@ -3,7 +3,13 @@ import Platform
 /// What the configuration says of counts, of music that goes on, and of scrobbling.
 public struct ListeningSettings: Sendable {
     /// Which songs go on from where they were left.
-    public enum Resuming: Sendable { case none, spoken, all }
+    public enum Resuming: Sendable {
+        case none, spoken, all
+
+        public func applies(to song: Song) -> Bool {
+            song.id != nil && (self == .all || (self == .spoken && song.isSpoken))
+        }
+    }
 
     /// Whether the server raises the stickers that count plays and skips.
     public var countsPlays: Bool = true

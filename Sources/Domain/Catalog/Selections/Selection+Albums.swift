@@ -14,7 +14,7 @@ extension Selection {
     }
 
     /// The albums of these songs. A name or an artist is the album's own; any other order follows its songs.
-    func pageOfAlbums(order: SortOrder?, window: Range<Int>, library: ColumnTable) throws -> BrowsePage {
+    func listOfAlbums(order: SortOrder?, library: ColumnTable) throws -> BrowseList {
         let table = try library.albums()
         let ownKeys = order.flatMap { Self.ownKeys(for: $0, in: table) }
         let songKeys = try ownKeys == nil ? order.map(keysForPeople) : nil
@@ -29,24 +29,29 @@ extension Selection {
         sorted = sorted.map { KeyedRow(key: keys[Int($0.row)], row: $0.row) }
         sorted.sortByKey()
 
-        let items = sorted.within(window).map { albums[Int($0.row)] }.map { album in
-            let tags = table.tags[Int(album.id.number)]
+        let listed = sorted.map { albums[Int($0.row)] }
+        func item(at position: Int) -> BrowsePage.Item {
+            let album = listed[position]
             return BrowsePage.Item(
-                song: album.song, artist: tags[.albumArtist] ?? "", album: (album.id, tags[.album] ?? tags[.name]),
-                count: album.count)
+                album: album.id, tags: table.tags[Int(album.id.number)], song: album.song, count: album.count)
         }
-        return BrowsePage(total: albums.count, items: items)
+        let column = order.map { Self.ownColumn(for: $0, in: table) } ?? table.column(.albumSort)
+        return BrowseList(
+            count: listed.count, item: item,
+            sortName: column.map { column in { column.firstValue(of: listed[$0].id.number) } })
+    }
+
+    /// Nil unless the order goes by an album's own name or artist.
+    private static func ownColumn(for order: SortOrder, in table: AlbumTable) -> TagColumn? {
+        guard case .tag(let tag) = order.key else { return nil }
+        let sortTag = sortTags[tag] ?? tag
+        return sortTag == .albumSort || sortTag == .albumArtistSort ? table.column(sortTag) : nil
     }
 
     /// What gives albums their keys, for an order that does not depend on their songs.
     private static func ownKeys(for order: SortOrder, in table: AlbumTable) -> (([SongRow]) -> [UInt32])? {
-        switch order.key {
-        case .random(let seed):
-            return { $0.map { randomKey(for: $0, seed: seed) } }
-        case .tag(let tag) where [.album, .albumSort, .albumArtist, .albumArtistSort].contains(tag):
-            return { table.column(sortTags[tag] ?? tag).alphabeticalKeys(of: $0, mask: order.keyMask) }
-        default:
-            return nil
+        if case .random(let seed) = order.key { return { $0.map { randomKey(for: $0, seed: seed) } } }
+        return ownColumn(for: order, in: table).map { column in { column.alphabeticalKeys(of: $0, mask: order.keyMask) }
         }
     }
 

@@ -3,13 +3,13 @@ import Platform
 import Repositories
 import Text
 
-/// Makes a `BrowsePage`. An artist or an album takes the place of the first of its songs in the order that is asked
+/// Makes a `BrowseList`. A name or an album takes the place of the first of its songs in the order that is asked
 /// for, and equals stand by name.
 extension Selection {
-    /// The songs of one artist.
-    private struct Artist {
+    /// The songs that have one value of a tag.
+    private struct Name {
         let firstRow: SongRow
-        /// The rank of its name among the album artists.
+        /// Its rank among the tag's values.
         let rank: ValueRank
         var count: SongCount = SongCount()
     }
@@ -20,39 +20,46 @@ extension Selection {
         .composer: .composerSort,
     ]
 
-    func pageOfSongs(order: SortOrder?, window: Range<Int>) throws -> BrowsePage {
+    func listOfSongs(order: SortOrder?) throws -> BrowseList {
         let songs = try sortedForPeople(by: order).rows
-        let items = songs.within(window).map { BrowsePage.Item(song: table.songID(of: $0)) }
-        return BrowsePage(total: songs.count, items: items)
+        let column = try order.flatMap(alphabeticalColumn)
+        return BrowseList(
+            count: songs.count, item: { BrowsePage.Item(song: table.songID(of: songs[$0])) },
+            sortName: column.map { column in { column.firstValue(of: songs[$0]) } })
     }
 
-    func pageOfArtists(order: SortOrder?, window: Range<Int>) throws -> BrowsePage {
-        let names = try table.column(.albumArtist).values
-        let artists = try artists(in: order)
-        let items = artists.within(window).map { artist in
-            BrowsePage.Item(
-                song: table.songID(of: artist.firstRow), artist: names[Int(artist.rank)], count: artist.count)
-        }
-        return BrowsePage(total: artists.count, items: items)
-    }
-
-    private func artists(in order: SortOrder?) throws -> [Artist] {
+    func listOfNames(of tag: Tag, order: SortOrder?) throws -> BrowseList {
+        let values = try table.column(tag).values
+        let sortName = try sortNames(of: tag)
+        let isByName = order == nil || order?.key == .tag(tag)
         // A sort keeps the order of equals, so the lesser key goes first.
-        let byName = try sortedForPeople(by: SortOrder(key: .tag(.albumArtist), isDescending: false))
-        let artists = try byName.sortedForPeople(by: order).artists()
-        let isByName = order == nil || order?.key == .tag(.albumArtist)
-        guard isByName else { return artists }
-        // The order of the songs is not enough here, since it follows only the first artist of each.
-        let ascending = try sortedByName(artists)
-        return order?.isDescending == true ? ascending.reversed() : ascending
+        let byName = try sortedForPeople(by: SortOrder(key: .tag(tag), isDescending: false))
+        var names = try byName.sortedForPeople(by: order).names(of: tag)
+        if isByName {
+            // The order of the songs is not enough here, since it follows only the first value of each.
+            let keys = names.map { Folding.forgiving.apply(to: sortName($0)).withPaddedNumbers }
+            names = names.indices.sorted { keys[$0] < keys[$1] }.map { names[$0] }
+            if order?.isDescending == true { names.reverse() }
+        }
+        func item(at position: Int) -> BrowsePage.Item {
+            let name = names[position]
+            return BrowsePage.Item(
+                song: table.songID(of: name.firstRow), name: values[Int(name.rank)], count: name.count)
+        }
+        return BrowseList(count: names.count, item: item, sortName: isByName ? { sortName(names[$0]) } : nil)
     }
 
     // MARK: Sorting
 
     /// As `keys(for:)`, but a tag counts by its sort form, without regard to case and accents.
     func keysForPeople(_ order: SortOrder) throws -> [UInt32] {
-        guard case .tag(let tag) = order.key, !tag.isNumber else { return try keys(for: order) }
-        return try table.column(Self.sortTags[tag] ?? tag).alphabeticalKeys(of: rows, mask: order.keyMask)
+        try alphabeticalColumn(for: order)?.alphabeticalKeys(of: rows, mask: order.keyMask) ?? keys(for: order)
+    }
+
+    /// Nil unless the order goes by a text.
+    private func alphabeticalColumn(for order: SortOrder) throws -> TagColumn? {
+        guard case .tag(let tag) = order.key, !tag.isNumber else { return nil }
+        return try table.column(Self.sortTags[tag] ?? tag)
     }
 
     private func sortedForPeople(by order: SortOrder?) throws -> Selection {
@@ -60,37 +67,35 @@ extension Selection {
         return Selection(table: table, rows: sorted(keys: try keysForPeople(order)))
     }
 
-    private func sortedByName(_ artists: [Artist]) throws -> [Artist] {
-        let names = try table.column(.albumArtist)
-        let sortNames = try table.column(.albumArtistSort)
-        let keys = artists.map { artist in
-            // A song's sort tag speaks only for the first of its artists.
-            let isFirstArtist = names.firstRank(of: artist.firstRow) == artist.rank
-            let sortRank = sortNames.firstRank(of: artist.firstRow)
-            let name = isFirstArtist ? sortNames.values[Int(sortRank)] : names.values[Int(artist.rank)]
-            return Folding.forgiving.apply(to: name).withPaddedNumbers
+    private func sortNames(of tag: Tag) throws -> (Name) -> Bytes {
+        let plain = try table.column(tag)
+        let sortForms = try table.column(Self.sortTags[tag] ?? tag)
+        return { name in
+            // A song's sort tag speaks only for the first of its values.
+            let isFirst = plain.firstRank(of: name.firstRow) == name.rank
+            let sortForm = isFirst ? sortForms.firstValue(of: name.firstRow) : ""
+            return sortForm.isEmpty ? plain.values[Int(name.rank)] : sortForm
         }
-        return artists.indices.sorted { keys[$0] < keys[$1] }.map { artists[$0] }
     }
 
     // MARK: Grouping
 
-    /// The album artists in order of appearance. A song counts for each of its own.
-    private func artists() throws -> [Artist] {
-        let names = try table.column(.albumArtist)
+    /// The tag's values in order of appearance. A song counts for each of its own.
+    private func names(of tag: Tag) throws -> [Name] {
+        let column = try table.column(tag)
         let durations = try table.numbers(.duration)
-        var artists: [Artist] = []
-        var indexByRank = [Int?](repeating: nil, count: names.values.count)
-        for row in rows where names.firstRank(of: row) != 0 {
-            names.forEachRank(of: row) { rank in
-                let index = indexByRank[Int(rank)] ?? artists.count
-                if index == artists.count {
+        var names: [Name] = []
+        var indexByRank = [Int?](repeating: nil, count: column.values.count)
+        for row in rows where column.firstRank(of: row) != 0 {
+            column.forEachRank(of: row) { rank in
+                let index = indexByRank[Int(rank)] ?? names.count
+                if index == names.count {
                     indexByRank[Int(rank)] = index
-                    artists.append(Artist(firstRow: row, rank: rank))
+                    names.append(Name(firstRow: row, rank: rank))
                 }
-                artists[index].count.addSong(milliseconds: durations[Int(row)])
+                names[index].count.addSong(milliseconds: durations[Int(row)])
             }
         }
-        return artists
+        return names
     }
 }

@@ -24,6 +24,9 @@ final class TagColumn: Sendable {
     /// The rank of the row's first value, or zero if it has none.
     func firstRank(of row: SongRow) -> ValueRank { cells.firstRank(of: row) }
 
+    /// Empty if the row has none.
+    func firstValue(of row: SongRow) -> Bytes { values[Int(firstRank(of: row))] }
+
     /// Visits the rank of each of the row's values, or zero if it has none.
     func forEachRank(of row: SongRow, _ visit: (ValueRank) -> Void) { cells.forEachRank(of: row, visit) }
 

@@ -17,9 +17,7 @@ final class Bookmarks {
         self.lookUpSaved = lookUpSaved
     }
 
-    func areKept(for song: Song) -> Bool {
-        song.id != nil && (resuming == .all || (resuming == .spoken && song.isSpoken))
-    }
+    func areKept(for song: Song) -> Bool { resuming.applies(to: song) }
 
     func position(in song: Song) -> TimeSpan? {
         song.id.flatMap { unsaved[$0] ?? lookUpSaved($0) }.flatMap { Self.isInside(song, $0) ? $0 : nil }

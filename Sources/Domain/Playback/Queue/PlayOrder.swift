@@ -30,6 +30,8 @@ struct PlayOrder: Sendable {
     var first: Int? { shuffled.map(\.first) ?? (0..<count).first }
     var last: Int? { shuffled.map(\.last) ?? (0..<count).last }
 
+    var all: [Int] { shuffled.map { $0.positions.map(Int.init) } ?? Array(0..<count) }
+
     /// The positions that are still to come.
     var upcoming: AnySequence<Int> {
         guard let current else { return AnySequence([]) }

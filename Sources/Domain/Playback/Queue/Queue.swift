@@ -24,6 +24,8 @@ public struct Queue: Sendable {
 
     /// The position of the entry that is playing, or that `play` would start with.
     public var current: Int? { order.current }
+    /// Every position, as this pass plays them.
+    public var positionsInPlayOrder: [Int] { order.all }
 
     public func position(of id: EntryID) throws(Failure) -> Int {
         guard let position = entries.firstIndex(where: { $0.id == id }) else { throw Failure.noSuchSong }

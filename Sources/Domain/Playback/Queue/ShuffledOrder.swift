@@ -3,7 +3,7 @@ import Platform
 
 /// One pass of random mode: every position once, those played so far first, and then the rest by priority.
 struct ShuffledOrder: Sendable {
-    private var positions: [Int32]
+    private(set) var positions: [Int32]
     /// How many have had their turn, the current one included.
     private var played: Int = 0
     /// What the next pass starts with. It is drawn when the last turn begins, so that it can follow without a gap.

@@ -35,10 +35,18 @@ enum DatabaseCommands {
             call.lines.line("updating_db", try updater.update(call.folderOrRoot, rereadingAll: true).number)
         },
         .alone("tagset", 3...3, using: TagCorrector.self) { corrector, call in
-            try await corrector.set(call[1].asTag(), to: call[2], at: call[0].asFolder)
+            try await corrector.set(call[1].asTag(), to: call[2], in: .uri(call[0].asFolder))
         },
         .alone("tagreset", 1...2, using: TagCorrector.self) { corrector, call in
-            try await corrector.reset(call[optional: 1]?.asTag(), at: call[0].asFolder)
+            try await corrector.reset(call[optional: 1]?.asTag(), in: .uri(call[0].asFolder))
+        },
+        .alone("findtagset", 3...3, using: TagCorrector.self) { corrector, call in
+            let filter = try FilterParser.parse([call[0]], folding: .exact)
+            try await corrector.set(call[1].asTag(), to: call[2], in: .filter(filter))
+        },
+        .alone("findtagreset", 1...2, using: TagCorrector.self) { corrector, call in
+            let filter = try FilterParser.parse([call[0]], folding: .exact)
+            try await corrector.reset(call[optional: 1]?.asTag(), in: .filter(filter))
         },
     ]
 

@@ -18,6 +18,13 @@ enum QueueListingCommands {
             }
             try show([queue.position(of: id)], of: queue, call)
         },
+        .immediate("playorder", 0...1, using: PlayerReader.self) { player, call in
+            let queue = player.queue
+            let order = queue.positionsInPlayOrder
+            call.lines.line("total", queue.count)
+            if let place = queue.current.flatMap(order.firstIndex) { call.lines.line("current", place) }
+            try show(order.within(call.range(at: 0)), of: queue, call)
+        },
         .immediate("plchanges", 1...2, using: PlayerReader.self) { player, call in
             try show(changedPositions(in: player.queue, call), of: player.queue, call)
         },

@@ -4,6 +4,7 @@ import HTTP
 import Model
 import Platform
 import Services
+import SongDelivery
 import Streaming
 import Text
 
@@ -37,43 +38,9 @@ enum MediaMethods {
 
     @Loop private static func send(_ call: Call, as request: StreamRequest, isDownload: Bool) async throws {
         let song = try call.parameters.id("id", as: \.song)
-        try await call.use(SongStreamer.self).open(song, as: request, breakOff: call.reply.breakOff) { stream in
-            // The last header keeps a reverse proxy from fetching whole songs for a phone that does not read.
-            var headers = ["Content-Type": stream.mediaType, "Cache-Control": "private", "X-Accel-Buffering": "no"]
-            if isDownload {
-                headers["Content-Disposition"] = "attachment; filename*=UTF-8''\(stream.fileName.percentEncoded)"
-            }
-            let tag: Bytes = "\"\(UInt(bitPattern: stream.version))\""
-            switch stream.content {
-            case .file(let file, let size):
-                let part = call.request.part(ofSize: size, tag: tag)
-                call.reply.respond(Response(part, headers: headers, body: .file(file, part: part.bytes)))
-            case .transcode(let transcode):
-                let part = transcode.length.map { call.request.part(ofSize: $0, tag: tag) }
-                try await send(transcode, part: part, headers: headers, for: call)
-            }
-        }
-    }
-
-    /// The response waits for the first piece, so that a song that cannot be decoded gets an error.
-    @Loop private static func send(
-        _ transcode: Transcode, part: RequestedPart?, headers: [String: Bytes], for call: Call
-    )
-        async throws
-    {
-        if let part { transcode.part = part.bytes }
-        let hasBody = call.request.method != "HEAD" && !transcode.part.isEmpty
-        var piece = hasBody ? try await transcode.nextPiece() : nil
-        if let part {
-            call.reply.respond(Response(part, headers: headers, body: .pieces(length: part.bytes.count)))
-        } else {
-            var response = Response(.ok, headers: headers, body: .pieces(length: nil))
-            response.headers["Accept-Ranges"] = "none"
-            call.reply.respond(response)
-        }
-        while let ready = piece {
-            try await call.reply.write(ready)
-            piece = try await transcode.nextPiece()
+        try await call.use(SongStreamer.self).open(song, as: request, breakOff: call.reply.writer.abort) { stream in
+            try await stream.send(
+                for: call.request, isDownload: isDownload, to: call.reply.writer, respond: call.reply.respond)
         }
     }
 

@@ -14,7 +14,8 @@ import Platform
 
     var format: Document.Format = .xml
 
-    private let writer: ResponseWriter
+    let writer: ResponseWriter
+
     private var document: Document?
     private var hasResponded: Bool = false
 
@@ -32,11 +33,11 @@ import Platform
     /// The document of a success, for a payload that is no object.
     func envelope() throws -> Document { try begin(status: "ok") }
 
-    /// Sends what has been written, and waits for as long as the app does not read.
+    /// Sends what has been written, and waits for as long as the app does not read. Throws if it has gone.
     func flush() async throws {
         guard let document else { return }
         if !hasResponded { respond(documentResponse(.pieces(length: nil))) }
-        try await write(document.takeOutput())
+        guard await writer.write(document.takeOutput()) else { throw CancellationError() }
     }
 
     /// Ends a success. Without a payload or other response, that is the bare envelope.
@@ -86,11 +87,4 @@ import Platform
         hasResponded = true
         writer.respond(response)
     }
-
-    /// Throws if the app has gone.
-    func write(_ piece: Bytes) async throws {
-        guard await writer.write(piece) else { throw CancellationError() }
-    }
-
-    func breakOff() { writer.abort() }
 }

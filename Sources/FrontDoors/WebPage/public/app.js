@@ -1,102 +1,100 @@
-import { goInstead, link, startRouter } from "./router.js";
-import { Refusal, credentials, fields, post, run } from "./server/protocol.js";
-import { connect, onChange, state } from "./server/state.js";
-import { ask } from "./ui/dialogs.js";
-import { button, element } from "./ui/dom.js";
-import { icon } from "./ui/icons.js";
-import { explain, toast, toasts } from "./ui/toast.js";
-import { addSource } from "./views/add-source.js";
-import { album, artist } from "./views/collections.js";
-import { albums, artists, songs } from "./views/library.js";
-import { picker } from "./views/picker.js";
-import { miniPlayer, player } from "./views/player.js";
-import { playlist, playlists } from "./views/playlists.js";
-import { queue } from "./views/queue.js";
+// Puts the page together.
+import { onChange } from "./news.js";
+import { install } from "./offline/install.js";
+import { serveLockScreen } from "./playback/lock-screen.js";
+import { device } from "./playback/player.js";
+import { goInstead, startRouter, whereabouts } from "./router.js";
+import { connection, fields, run } from "./server/protocol.js";
+import { connect, state } from "./server/state.js";
+import { element } from "./ui/dom.js";
+import { explain } from "./ui/explain.js";
+import { toast, toasts } from "./ui/toast.js";
+import { banner } from "./views/frame/banner.js";
+import { listenToKeys } from "./views/frame/keyboard.js";
+import { logIn } from "./views/frame/login.js";
+import { miniPlayer } from "./views/frame/mini-player.js";
+import { navigation } from "./views/frame/navigation.js";
+import { home } from "./views/home.js";
+import { album } from "./views/library/album.js";
+import { download, downloadList } from "./views/library/downloads.js";
+import { folders } from "./views/library/folders.js";
+import { artist, composer, genre } from "./views/library/names.js";
+import { playlist, playlists } from "./views/library/playlists.js";
+import { albums, artists, composers, favourites, genres, library, songs, top } from "./views/library/shelves.js";
+import { smartPlaylist } from "./views/library/smart-playlist.js";
+import { nowPlaying } from "./views/player/now-playing.js";
 import { search } from "./views/search.js";
-import { sources } from "./views/sources.js";
+import { addSource } from "./views/settings/add-source.js";
+import { keys } from "./views/settings/keys.js";
+import { picker } from "./views/settings/picker.js";
+import { settings } from "./views/settings/settings.js";
+import { sources } from "./views/settings/sources.js";
 
-const VIEWS = {
-  playlists,
-  playlist,
-  artists,
-  artist,
-  albums,
-  album,
-  songs,
-  search,
-  sources,
-  add: addSource,
-  pick: picker,
-  player,
-  queue,
+/** @type {Record<string, import("./router.js").Screen>} */
+const SCREENS = {
+  home: { view: home, tab: "home" },
+  search: { view: search, tab: "search" },
+  library: { view: library, tab: "library" },
+  albums: { view: albums, tab: "library" },
+  artists: { view: artists, tab: "library" },
+  songs: { view: songs, tab: "library" },
+  genres: { view: genres, tab: "library" },
+  composers: { view: composers, tab: "library" },
+  folders: { view: folders, tab: "library" },
+  playlists: { view: playlists, tab: "library" },
+  favourites: { view: favourites, tab: "library" },
+  downloads: { view: downloadList, tab: "library" },
+  settings: { view: settings, tab: "settings", isFresh: true },
+  top: { view: top },
+  album: { view: album },
+  artist: { view: artist },
+  genre: { view: genre },
+  composer: { view: composer },
+  folder: { view: folders },
+  playlist: { view: playlist },
+  download: { view: download },
+  smart: { view: smartPlaylist, isFresh: true },
+  keys: { view: keys, isFresh: true },
+  sources: { view: sources, isFresh: true },
+  add: { view: addSource, isFresh: true },
+  pick: { view: picker, isFresh: true },
+  player: { view: nowPlaying, isFresh: true, isOverlay: true },
+  queue: { view: (visit) => nowPlaying({ ...visit, parameters: { show: "queue" } }), isFresh: true, isOverlay: true },
 };
-/** Each tab's label, icon and screens. */
-const TABS = [
-  ["Playlists", "playlist", "playlists", "playlist"],
-  ["Artists", "artist", "artists", "artist"],
-  ["Albums", "album", "albums", "album"],
-  ["Songs", "note", "songs"],
-  ["Search", "search", "search"],
-  ["Sources", "folder", "sources", "add", "pick"],
-];
+/** A server that is away may take minutes to be found so. */
+const MILLISECONDS_TO_CONNECT = 1000;
 
-/** Kept while the page is open, because a restart of the server voids its cookie. */
-let password = "";
-/** @type {Promise<boolean> | undefined} */
-let asking;
-
-/**
- * Gives the complaint, if there is one.
- * @param {string} attempt
- */
-async function logIn(attempt) {
-  if (!(await post("api/login", attempt)).ok) return "That is not right. Try again.";
-  password = attempt;
-  return "";
-}
-
-/** @type {typeof credentials.obtain} */
-async function obtainPassword(refusal, isRetry) {
-  // A second refusal means that the known password does not grant enough.
-  if (password && !isRetry && !(await logIn(password))) return true;
-  const question = refusal.message.includes("setup code")
-    ? { title: "Enter the setup code", label: "Setup code", note: "Nightjar prints it in its log when it starts." }
-    : { title: "Enter the password", label: "Password", note: "The server's owner has set one for this." };
-  return (await ask({ ...question, verb: "Continue", isSecret: true, check: logIn })) !== null;
-}
-
-function connectionBanner() {
-  const banner = element("div.banner", { role: "alert", hidden: true });
-  onChange(["connection"], () => {
-    const isLocked = state.trouble instanceof Refusal;
-    banner.hidden = !state.trouble;
-    banner.replaceChildren(isLocked ? explain(state.trouble) : "Cannot reach Nightjar. Reconnecting…");
-    if (isLocked) banner.append(button("Enter password", connect));
-  });
-  return banner;
+/** An empty library is no place to begin. */
+async function beginWithSourcesIfEmpty() {
+  const isEmpty = fields(await run("stats")).songs === "0";
+  if (!isEmpty || whereabouts().screen !== "home") return;
+  goInstead("settings");
+  goInstead("sources", state.status.updating_db ? { then: "library" } : undefined);
 }
 
 async function start() {
   const main = element("main");
-  const tabs = TABS.map(([label, symbol, screen]) => element("a", { href: link(screen) }, icon(symbol), label));
-  const brand = element("div.brand", {}, element("img", { src: "icon.svg", alt: "" }), "Nightjar");
-  document.body.append(connectionBanner(), element("nav", {}, brand, ...tabs), main, miniPlayer(), toasts);
-  credentials.obtain = (...why) => (asking ??= obtainPassword(...why).finally(() => (asking = undefined)));
+  document.body.append(banner(), ...navigation(), main, miniPlayer(), toasts, device.audio);
+  connection.logIn = logIn;
   addEventListener("unhandledrejection", (event) => {
-    event.preventDefault();
+    // Only a mistake of the page's own belongs in the console too.
+    if (!(event.reason instanceof TypeError)) event.preventDefault();
     toast(explain(event.reason));
   });
   document.addEventListener("visibilitychange", connect);
-  connect();
-  await new Promise((resolve) => onChange(["database"], () => resolve(undefined)));
+  listenToKeys();
+  serveLockScreen();
 
-  if (location.hash.length <= 2 && fields(await run("stats")).songs === "0") {
-    goInstead("sources", state.status.updating_db ? { then: "library" } : undefined);
-  }
-  startRouter(main, VIEWS, (screen) => {
-    document.body.dataset.screen = screen;
-    tabs.forEach((tab, index) => tab.setAttribute("aria-current", TABS[index].includes(screen, 2) ? "page" : "false"));
+  const connected = new Promise((resolve) => onChange(["database"], () => resolve(undefined)));
+  const settled = new Promise((resolve) => {
+    onChange(["connection"], () => resolve(undefined));
+    setTimeout(resolve, MILLISECONDS_TO_CONNECT);
   });
+  connect();
+  await Promise.all([install(), settled]);
+  startRouter(main, SCREENS);
+  await connected;
+  await beginWithSourcesIfEmpty();
 }
 
 start();

@@ -53,6 +53,15 @@ public struct FileReader: Service {
         try await withAudio(of: uri) { location, song in try AudioReader.fingerprint(at: location, range: song.range) }
     }
 
+    /// The gain that the server's own player would go by.
+    public func replayGain(of uri: URI) async throws -> ReplayGain {
+        try await withAudio(of: uri) { location, song in
+            guard case .file = location else { return song.givenGain }
+            let decoder = try AudioReader.openDecoder(at: location, lasting: song.duration) { false }
+            return song.givenGain.completed(by: decoder.loudness.gain)
+        }
+    }
+
     /// A file beside the song counts for more than its tags. A stream has none.
     public func lyrics(of uri: URI) async throws -> Lyrics {
         let song = try await song(at: uri)

@@ -46,6 +46,10 @@ public struct LibraryReader: Service {
         try await catalog.read { try $0.page(of: kind, matching: query) }
     }
 
+    public func letters(of kind: BrowsePage.Kind, matching query: SongQuery) async throws -> [LetterPlace] {
+        try await catalog.read { try $0.letters(of: kind, matching: query) }
+    }
+
     /// The plays of the matching songs, newest first.
     public func history(matching filter: Filter, window: Range<Int>) async throws -> [Play] {
         try await catalog.read { try $0.history(matching: filter, window: window) }

@@ -19,6 +19,20 @@ public struct ShelfReader: Service {
     /// The song, or the one that stands in for it.
     public func song(_ id: SongID) throws -> Song { try backend.catalog.lookUp { try $0.requireSong(id) } }
 
+    public func songID(at uri: URI) throws -> SongID {
+        guard let id = try backend.catalog.lookUp({ try $0.songID(at: uri) }) else { throw Failure.noSuchSong }
+        return id
+    }
+
+    /// With the bookmark as the server's players have it just now.
+    public func card(ofSong id: SongID) async throws -> SongCard {
+        if resumes(try song(id)) { await backend.partitions.saveBookmarks() }
+        return try await read { try $0.card(ofSong: id) }
+    }
+
+    /// Whether the song goes on from where it is left.
+    public func resumes(_ song: Song) -> Bool { backend.settings.listening.resuming.applies(to: song) }
+
     /// The latest comes first.
     public func bookmarks() async throws -> [Bookmark] {
         await backend.partitions.saveBookmarks()

@@ -6,8 +6,15 @@ import Sources
 import Text
 import UserData
 
-/// Correcting the tags of a song, or of all songs below a folder. The files are never written.
+/// Correcting the tags of songs. The files are never written.
 public struct TagCorrector: Service {
+    /// The songs to correct.
+    public enum Subject: Sendable {
+        /// A song, or all songs below a folder.
+        case uri(URI)
+        case filter(Filter)
+    }
+
     public nonisolated static let permission: Permissions = .admin
 
     private let caller: Caller
@@ -16,7 +23,7 @@ public struct TagCorrector: Service {
     public init(_ grant: Grant) { caller = grant.caller }
 
     /// The value takes the place of all that the tag has. An empty one takes the tag away.
-    public func set(_ tag: Tag, to value: Bytes, at uri: URI) async throws {
+    public func set(_ tag: Tag, to value: Bytes, in subject: Subject) async throws {
         guard backend.settings.library.tags.contains(tag: tag) else {
             throw Failure(.argument, "metadata_to_use leaves out \(tag.protocolName)")
         }
@@ -26,14 +33,21 @@ public struct TagCorrector: Service {
         guard value.trimmed.isEmpty || !Tags([(tag, value)]).isEmpty else {
             throw Failure(.argument, "\"\(value)\" cannot be a value of \(tag.protocolName)")
         }
-        try await backend.corrections.set(tag, to: value.trimmed, in: songs(at: uri))
+        try await backend.corrections.set(tag, to: value.trimmed, in: songs(of: subject))
         await backend.scans.applyCorrections()
     }
 
     /// Goes back to what the files say, for one tag or for all.
-    public func reset(_ tag: Tag?, at uri: URI) async throws {
-        try await backend.corrections.reset(tag, in: songs(at: uri))
+    public func reset(_ tag: Tag?, in subject: Subject) async throws {
+        try await backend.corrections.reset(tag, in: songs(of: subject))
         await backend.scans.applyCorrections()
+    }
+
+    private func songs(of subject: Subject) async throws -> [SongID] {
+        switch subject {
+        case .uri(let uri): try await songs(at: uri)
+        case .filter(let filter): try await backend.catalog.findIDs(SongQuery(filter: filter))
+        }
     }
 
     private func songs(at uri: URI) async throws -> [SongID] {

@@ -3,24 +3,34 @@
 /** @typedef {(string | number)[]} Command */
 /** @typedef {[string, string][]} Reply */
 /** @typedef {Record<string, string>} Fields */
+/**
+ * @typedef {object} Manner
+ * @property {boolean} [isQuiet] Nobody is asked for a password.
+ * @property {number} [patience] In milliseconds, after which the server counts as unreachable.
+ * @property {boolean} [isProbe] It is sent even while the server is known to be away.
+ * @property {boolean} [isRetry] A password has just been given for it.
+ */
 
 /** An ACK. */
 export class Refusal extends Error {
-  /** @param {string} line */
-  constructor(line) {
-    const [, code, index, message] = /^ACK \[(\d+)@(\d+)\] \{.*?\} (.*)/s.exec(line) ?? ["", "0", "0", line];
+  /** @param {string} line @param {Reply[]} earlier The replies to the commands before the one that was refused. */
+  constructor(line, earlier) {
+    const [, code, message] = /^ACK \[(\d+)@\d+\] \{.*?\} ?(.*)/s.exec(line) ?? ["", "0", ""];
     super(message);
-    this.code = Number(code);
-    this.index = Number(index);
-    this.wantsPassword = this.code === 4 && /have permission|password/.test(message);
+    this.earlier = earlier;
+    this.wantsPassword = code === "4" && /have permission|password/.test(message);
+    /** Whether it is about a song, a folder, a playlist or a position that does not exist. */
+    this.isAboutMissing = code === "2" || code === "50";
   }
 }
 
 export class Unreachable extends Error {}
 
-export const credentials = {
-  /** @type {(refusal: Refusal, isRetry: boolean) => Promise<boolean>} Resolves to whether a retry is worthwhile. */
-  obtain: async () => false,
+export const connection = {
+  /** While it is set, commands fail at once. A frozen server would run them whenever it thaws. */
+  isAway: false,
+  /** @type {(refusal: Refusal, manner: Manner) => Promise<boolean>} Resolves to whether a retry is worthwhile. */
+  logIn: async () => false,
 };
 
 /** @param {string | number} text */
@@ -29,37 +39,54 @@ export const quote = (text) =>
     .replace(/["\\]/g, "\\$&")
     .replace(/[\r\n]/g, " ")}"`;
 
-/** @param {string} path @param {string} body @param {AbortSignal} [signal] */
-export async function post(path, body, signal) {
+/** @param {string} path @param {RequestInit} [options] */
+export async function request(path, options) {
   try {
-    return await fetch(path, { method: "POST", body, signal });
+    return await fetch(path, options);
   } catch {
     throw new Unreachable();
   }
 }
 
+/** @param {number} milliseconds */
+export function timeLimit(milliseconds) {
+  const controller = new AbortController();
+  setTimeout(() => controller.abort(), milliseconds);
+  return controller.signal;
+}
+
 /**
  * Runs the commands as one list, and gives a reply for each.
  * @param {Command[]} commands
+ * @param {Manner} [manner]
+ * @param {Reply[]} [done] The replies to the first of them, which have run already.
  * @returns {Promise<Reply[]>}
  */
-export async function runAll(commands, isRetry = false) {
-  const lines = commands.map(([name, ...rest]) => [name, ...rest.map(quote)].join(" "));
-  const response = await post("api/mpd", ["command_list_ok_begin", ...lines, "command_list_end"].join("\n"));
+export async function runAll(commands, manner = {}, done = []) {
+  if (connection.isAway && !manner.isProbe) throw new Unreachable();
+  const lines = commands.slice(done.length).map(([name, ...rest]) => [name, ...rest.map(quote)].join(" "));
+  const body = ["command_list_ok_begin", ...lines, "command_list_end"].join("\n");
+  const signal = manner.patience ? timeLimit(manner.patience) : undefined;
+  const response = await request("api/mpd", { method: "POST", body, signal });
   const text = await response.text().catch(() => "");
   if (!response.ok) throw response.status >= 500 ? new Unreachable() : new Error(text);
-  /** @type {Reply[]} */
-  const replies = [[]];
+  const replies = [...done];
+  /** @type {Reply} */
+  let reply = [];
   for (const line of text.split("\n")) {
-    if (line === "OK") return replies.slice(0, -1);
+    if (line === "OK") return replies;
     if (line.startsWith("ACK ")) {
-      const refusal = new Refusal(line);
-      if (!refusal.wantsPassword || !(await credentials.obtain(refusal, isRetry))) throw refusal;
-      return [...replies.slice(0, -1), ...(await runAll(commands.slice(refusal.index), true))];
+      const refusal = new Refusal(line, replies);
+      if (!refusal.wantsPassword || !(await connection.logIn(refusal, manner))) throw refusal;
+      return runAll(commands, { ...manner, isRetry: true }, replies);
     }
-    const colon = line.indexOf(": ");
-    if (line === "list_OK") replies.push([]);
-    else replies[replies.length - 1].push([line.slice(0, colon), line.slice(colon + 2)]);
+    if (line === "list_OK") {
+      replies.push(reply);
+      reply = [];
+    } else {
+      const colon = line.indexOf(": ");
+      reply.push([line.slice(0, colon), line.slice(colon + 2)]);
+    }
   }
   throw new Unreachable();
 }
@@ -68,13 +95,38 @@ export async function runAll(commands, isRetry = false) {
 export const run = async (...command) => (await runAll([command]))[0];
 
 /**
- * For a request that is refused when there is nothing to list.
+ * As `runAll`, but a command about something that does not exist is passed over, and has no reply.
+ * @param {Command[]} commands
+ * @param {Manner} [manner]
+ * @returns {Promise<(Reply | undefined)[]>}
+ */
+export async function runEach(commands, manner) {
+  /** @type {(Reply | undefined)[]} */
+  const replies = [];
+  while (replies.length < commands.length) {
+    try {
+      replies.push(...(await runAll(commands.slice(replies.length), manner)));
+    } catch (error) {
+      if (!(error instanceof Refusal && error.isAboutMissing)) throw error;
+      replies.push(...error.earlier, undefined);
+    }
+  }
+  return replies;
+}
+
+/**
+ * Turns the refusal of something that does not exist into an empty reply.
  * @param {unknown} error
  * @returns {Reply}
  */
 export function orNothing(error) {
-  if (error instanceof Refusal && [2, 50].includes(error.code)) return [];
+  if (error instanceof Refusal && error.isAboutMissing) return [];
   throw error;
+}
+
+/** @param {unknown} error */
+export function unlessUnreachable(error) {
+  if (!(error instanceof Unreachable)) throw error;
 }
 
 /**

@@ -1,91 +1,92 @@
-// Follows the server through `idle`, and tells the page what has changed.
-import { Refusal, Unreachable, fields, post, records, run, runAll } from "./protocol.js";
+// Follows the server through `idle`, and notices when it no longer answers.
+import { announce } from "../news.js";
+import { Refusal, Unreachable, connection, fields, records, request, runAll } from "./protocol.js";
 
 /** @typedef {import("./protocol.js").Fields} Fields */
 
-const SUBSYSTEMS = [
-  "database",
-  "update",
-  "mount",
-  "stored_playlist",
-  "playlist",
-  "player",
-  "mixer",
-  "options",
-  "output",
-];
+const SUBSYSTEMS = "database update mount stored_playlist playlist player mixer options output sticker".split(" ");
 const IDLES_PER_REQUEST = 500;
-const news = new EventTarget();
+/** An `idle` is as silent on a frozen server as on a quiet one, so the page asks. Both are in milliseconds. */
+const PING = { every: 4000, patience: 6000 };
 let listening = new AbortController();
 
 export const state = {
-  /** @type {Fields} */
+  /** @type {Fields} The replies to `status` and `playoptions`. */
   status: {},
   /** @type {Fields | undefined} */
   song: undefined,
+  /** @type {Fields[]} */
+  outputs: [],
+  /** When `status` was true, as `Date.now` counts. */
   fetchedAt: 0,
+  /** When the server last answered. */
+  heardAt: 0,
   /** @type {unknown} Why the server cannot be followed just now. */
   trouble: undefined,
 };
 
-/** In seconds. */
-export function elapsed() {
-  const since = state.status.state === "play" && !state.trouble ? (performance.now() - state.fetchedAt) / 1000 : 0;
-  return Math.min(Number(state.status.elapsed ?? 0) + since, Number(state.status.duration ?? Infinity));
+/** @param {number} milliseconds */
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** @param {unknown} trouble */
+function setTrouble(trouble) {
+  state.trouble = trouble;
+  connection.isAway = trouble instanceof Unreachable;
 }
 
-/**
- * Besides the protocol's subsystems there is `connection`.
- * @param {string[]} subsystems
- * @param {() => unknown} listener
- * @param {AbortSignal} [signal]
- */
-export function onChange(subsystems, listener, signal) {
-  const hear = (/** @type {Event} */ event) => {
-    if (event instanceof CustomEvent && subsystems.some((name) => event.detail.includes(name))) listener();
-  };
-  news.addEventListener("change", hear, { signal });
-}
-
-/**
- * Calls the listener now too.
- * @param {string[]} subsystems
- * @param {() => unknown} listener
- * @param {AbortSignal} [signal]
- */
-export function follow(subsystems, listener, signal) {
-  onChange(subsystems, listener, signal);
-  listener();
-}
-
-/** @param {string[]} changed */
-const announce = (changed) => news.dispatchEvent(new CustomEvent("change", { detail: changed }));
-
-/** @param {string[]} changed */
-async function refresh(changed) {
-  const [status, song] = await runAll([["status"], ["currentsong"]]);
-  Object.assign(state, { status: fields(status), song: records(song, "file")[0], fetchedAt: performance.now() });
-  state.trouble = undefined;
-  announce(changed);
+/** @param {string[]} changed @param {AbortSignal} signal */
+async function refresh(changed, signal) {
+  const commands = [["status"], ["playoptions"], ["currentsong"], ["outputs"]];
+  const [status, options, song, outputs] = await runAll(commands, { isProbe: true });
+  if (signal.aborted) return;
+  state.status = fields([...status, ...options]);
+  state.song = records(song, "file")[0];
+  state.outputs = records(outputs, "outputid").filter(({ plugin }) => plugin !== "dummy");
+  state.fetchedAt = state.heardAt = Date.now();
+  setTrouble(undefined);
+  announce(...changed);
 }
 
 /** @param {AbortSignal} signal */
 async function listen(signal) {
-  // Asks for the password, if one is needed, before the stream opens.
-  await run("status");
-  const idle = `idle ${SUBSYSTEMS.join(" ")}\n`;
-  const response = await post("api/mpd", "ping\n" + idle.repeat(IDLES_PER_REQUEST), signal);
+  const body = "ping\n" + `idle ${SUBSYSTEMS.join(" ")}\n`.repeat(IDLES_PER_REQUEST);
+  const response = await request("api/mpd", { method: "POST", body, signal });
   if (!response.ok || !response.body) throw new Unreachable();
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  const read = () => reader.read().catch(() => Promise.reject(new Unreachable()));
   // Whatever happened before this session began is unknown.
   let changed = [...SUBSYSTEMS, "connection"];
   let unread = "";
-  for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
+  for (let piece = await read(); !piece.done; piece = await read()) {
     const lines = (unread + piece.value).split("\n");
     unread = lines.pop() ?? "";
     changed.push(...lines.filter((line) => line.startsWith("changed: ")).map((line) => line.slice(9)));
-    if (changed.length > 0) await refresh(changed);
+    if (changed.length > 0) await refresh(changed, signal);
     changed = [];
+  }
+}
+
+/**
+ * Throws when the server misses a ping.
+ * @param {AbortSignal} signal
+ */
+async function watch(signal) {
+  for (await pause(PING.every); !signal.aborted; await pause(PING.every)) {
+    await runAll([["ping"]], { isProbe: true, patience: PING.patience });
+    state.heardAt = Date.now();
+  }
+}
+
+/** @param {AbortSignal} signal */
+async function followOneSession(signal) {
+  const session = new AbortController();
+  signal.addEventListener("abort", () => session.abort(), { signal: session.signal });
+  try {
+    // Asks for the password, if one is needed, before the stream opens.
+    await runAll([["status"]], { isProbe: true, patience: PING.patience });
+    if (!signal.aborted) await Promise.race([listen(session.signal), watch(session.signal)]);
+  } finally {
+    session.abort();
   }
 }
 
@@ -93,16 +94,18 @@ async function listen(signal) {
 export async function connect() {
   listening.abort();
   const { signal } = (listening = new AbortController());
+  // Nothing would notice the server's return, and the music of a locked phone needs it.
+  if (document.hidden) connection.isAway = false;
   for (let failures = 0; !signal.aborted && !document.hidden; ) {
     try {
-      await listen(signal);
+      await followOneSession(signal);
     } catch (error) {
       if (signal.aborted) return;
       failures = state.trouble ? failures + 1 : 0;
-      state.trouble = error;
-      announce(["connection"]);
+      setTrouble(error);
+      announce("connection");
       if (error instanceof Refusal) return;
-      await new Promise((resolve) => setTimeout(resolve, Math.min(3000, 250 * 2 ** failures)));
+      await pause(Math.min(3000, 250 * 2 ** failures));
     }
   }
 }

@@ -1,5 +1,4 @@
 // Text only ever enters the page as text nodes and attribute values.
-import { back } from "../router.js";
 import { icon } from "./icons.js";
 
 /** @typedef {Node | string | false | undefined} Child */
@@ -21,6 +20,25 @@ export function element(selector, attributes = {}, ...children) {
   return made;
 }
 
+/** @type {WeakMap<Element, string>} */
+const drawnFrom = new WeakMap();
+
+/**
+ * Fills the holder anew only if the data has changed, so that it keeps its focus and its pictures.
+ * @param {Element} holder
+ * @param {unknown} data
+ * @param {() => Child[]} draw
+ */
+export function fill(holder, data, draw) {
+  const content = JSON.stringify([data]);
+  if (drawnFrom.get(holder) === content) return;
+  drawnFrom.set(holder, content);
+  holder.replaceChildren(...draw().flatMap((child) => (child ? [child] : [])));
+}
+
+/** The browser's font size, in pixels. */
+export const rem = () => parseFloat(getComputedStyle(document.documentElement).fontSize);
+
 /** @param {Attributes} attributes */
 export const input = (attributes) => /** @type {HTMLInputElement} */ (element("input", attributes));
 
@@ -41,46 +59,28 @@ export const iconButton = (label, symbol, act) => relabel(pressable("button.roun
 /** @param {HTMLButtonElement} control @param {string} label @param {string} symbol */
 export function relabel(control, label, symbol) {
   // Replacing the icon in the middle of a click would lose the click.
-  if (control.title !== label) control.replaceChildren(icon(symbol));
+  fill(control, symbol, () => [icon(symbol)]);
   control.title = label;
   control.setAttribute("aria-label", label);
   return control;
 }
 
-/** @param {Child[]} children */
-export const screen = (...children) => element("section.screen", { tabindex: -1 }, ...children);
-
-/** @param {Child} title @param {Child[]} controls */
-export const header = (title, ...controls) => element("header.top", {}, element("h1", {}, title), ...controls);
-
-/**
- * For a screen that is reached from another.
- * @param {Child} title
- * @param {Child[]} controls
- */
-export const innerHeader = (title, ...controls) =>
-  element(
-    "header.top.inner",
-    {},
-    iconButton("Back", "back", back),
-    element(title ? "h1" : "span", {}, title),
-    ...controls,
-  );
+/** @param {HTMLElement} control @param {boolean} isPressed */
+export const showPressed = (control, isPressed) => control.setAttribute("aria-pressed", String(isPressed));
 
 /** @param {string} symbol @param {string} title @param {string} advice @param {Child[]} more */
 export const notice = (symbol, title, advice, ...more) =>
   element("div.notice", {}, icon(symbol), element("h2", {}, title), element("p", {}, advice), ...more);
 
-/** @param {string} label @param {string} value @param {(text: string) => unknown} didType */
-export function searchField(label, value, didType) {
-  const field = input({
-    type: "search",
-    placeholder: label,
-    "aria-label": label,
-    value,
-    autocomplete: "off",
-    spellcheck: "false",
-  });
-  field.addEventListener("input", () => didType(field.value.trim()));
-  return element("label.search", {}, icon("search"), field);
-}
+/**
+ * A text that is cut off shows whole under the pointer.
+ * @param {string} title
+ * @param {string | false} [detail]
+ */
+export const caption = (title, detail) =>
+  element(
+    "span.caption",
+    {},
+    element("span.title", { title }, title),
+    detail && element("span.detail", { title: detail }, detail),
+  );

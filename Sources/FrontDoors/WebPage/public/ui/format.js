@@ -16,6 +16,9 @@ export function length(seconds) {
 /** @param {string | number} count @param {string} noun */
 export const counted = (count, noun) => `${Number(count).toLocaleString()} ${noun}${Number(count) === 1 ? "" : "s"}`;
 
+/** @param {number} bytes */
+export const size = (bytes) => (bytes < 1e9 ? `${Math.ceil(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`);
+
 /** @param {string} time */
 export const moment = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
@@ -29,10 +32,14 @@ export const lastPart = (path) => path.slice(path.lastIndexOf("/") + 1);
 export const folderOf = (path) => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 
 /** @param {Fields} song */
-export const titleOf = (song) => song.Title ?? song.Name ?? (lastPart(song.file) || song.file);
+export const titleOf = (song) =>
+  song.Title ?? song.Name ?? (lastPart(song.file).replace(/\.\w{2,4}$/, "") || song.file);
 
 /** @param {Fields} song */
 export const artistOf = (song) => song.credits ?? song.AlbumArtist ?? (song.Title && song.Name) ?? "";
+
+/** @param {Fields} album Untagged songs at the top of the library have no folder to be named after. */
+export const albumNameOf = (album) => album.Album ?? "Unknown album";
 
 /** @param {Fields} song */
 export const yearOf = (song) => song.Date?.slice(0, 4);

@@ -1,7 +1,7 @@
 // Loads covers as they come into view, a few at a time.
-// A browser has six connections to the server. Covers from a slow disk must leave some of them for commands.
+// A browser has six connections to the server. Covers from a slow disk must leave some for sound and commands.
 
-const AT_ONCE = 3;
+const AT_ONCE = 2;
 const TRIES = 4;
 const MILLISECONDS_BETWEEN_TRIES = 5000;
 
@@ -45,8 +45,9 @@ function loadNext() {
   for (const wish of waiting) {
     if (underWay === AT_ONCE) return;
     waiting.delete(wish);
-    observer.unobserve(wish.image);
+    // Its screen may come back into view.
     if (!wish.image.isConnected) continue;
+    observer.unobserve(wish.image);
     underWay += 1;
     load(wish).finally(() => {
       underWay -= 1;

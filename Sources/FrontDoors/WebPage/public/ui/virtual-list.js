@@ -1,7 +1,8 @@
-import { element } from "./dom.js";
+import { unlessUnreachable } from "../server/protocol.js";
+import { element, rem } from "./dom.js";
 
 /** @typedef {import("../server/protocol.js").Fields} Fields */
-/** @typedef {{total: number, items: Fields[]}} Page */
+/** @typedef {{total: number, items: Fields[], opensAt?: number}} Page `opensAt` is the row to show at first. */
 /**
  * @typedef {object} Options
  * @property {(start: number, end: number) => Promise<Page>} load
@@ -12,13 +13,14 @@ import { element } from "./dom.js";
 
 const PAGE_LENGTH = 60;
 const PAGES_KEPT = 40;
-const ROW_HEIGHT = 60;
-const TILE = { leastWidth: 168, captionHeight: 48 };
+/** In rem, as in the style sheet. */
+const ROW_HEIGHT = 3.75;
+const TILE = { leastWidth: 10.5, captionHeight: 3 };
 const MARGIN = 400;
 /** Browsers cap an element's height, so a longer list moves faster than its scroll bar. */
 const HEIGHT_LIMIT = 15_000_000;
 
-/** A list or grid that fetches and draws only what is near the view of the `.screen` that it is in. */
+/** A list or grid that fetches and draws only what is near the view of the `.scroller` that it is in. */
 export class VirtualList {
   /** @type {Map<number, Fields>} */
   #items = new Map();
@@ -27,10 +29,11 @@ export class VirtualList {
   /** @type {Set<number>} The pages that are up to date or on their way. */
   #pages = new Set();
   #options;
-  #body = element("div.rows", { role: "list" });
+  #body = element("div.rows");
   #generation = 0;
   #loads = 0;
   #holds = 0;
+  #hasOpened = false;
   /** @type {HTMLElement | undefined} */
   scroller;
   total = 0;
@@ -43,10 +46,12 @@ export class VirtualList {
     signal.addEventListener("abort", () => observer.disconnect());
     // By then the view has put the list on its screen.
     queueMicrotask(() => {
-      this.scroller = /** @type {HTMLElement | null} */ (this.element.closest(".screen")) ?? undefined;
+      this.scroller = /** @type {HTMLElement | null} */ (this.element.closest(".scroller")) ?? undefined;
       if (!this.scroller) return;
       this.scroller.addEventListener("scroll", () => this.#draw(), { passive: true, signal });
       observer.observe(this.scroller);
+      // What stands above the list may grow or shrink.
+      if (this.element.previousElementSibling) observer.observe(this.element.previousElementSibling);
       this.#draw();
     });
   }
@@ -80,7 +85,22 @@ export class VirtualList {
 
   /** @param {number} clientY */
   indexAt(clientY) {
-    return Math.floor((clientY - this.#body.getBoundingClientRect().top + this.#layout().skipped) / ROW_HEIGHT);
+    const { skipped, rowHeight } = this.#layout();
+    return Math.floor((clientY - this.#body.getBoundingClientRect().top + skipped) / rowHeight);
+  }
+
+  /**
+   * Brings a row to the top of the view, below the screen's bar.
+   * @param {number} index
+   */
+  scrollTo(index) {
+    if (!this.scroller) return;
+    const { columns, rowHeight, height, fullHeight } = this.#layout();
+    const view = this.scroller.getBoundingClientRect();
+    const bar = this.scroller.querySelector(".bar")?.clientHeight ?? 0;
+    const squeeze = fullHeight > height ? (height - view.height) / (fullHeight - view.height) : 1;
+    const offset = (Math.floor(index / columns) * rowHeight - bar) * squeeze;
+    this.scroller.scrollTop += this.#body.getBoundingClientRect().top - view.top + offset;
   }
 
   /**
@@ -100,8 +120,10 @@ export class VirtualList {
 
   #layout() {
     const width = this.#body.clientWidth;
-    const columns = this.#options.isGrid ? Math.max(2, Math.floor(width / TILE.leastWidth)) : 1;
-    const rowHeight = this.#options.isGrid ? Math.round(width / columns) + TILE.captionHeight : ROW_HEIGHT;
+    const unit = rem();
+    const { isGrid } = this.#options;
+    const columns = isGrid ? Math.max(2, Math.floor(width / (TILE.leastWidth * unit))) : 1;
+    const rowHeight = isGrid ? Math.round(width / columns + TILE.captionHeight * unit) : ROW_HEIGHT * unit;
     const fullHeight = Math.ceil(this.total / columns) * rowHeight;
     const height = Math.min(fullHeight, HEIGHT_LIMIT);
     const view = this.scroller?.getBoundingClientRect() ?? new DOMRect();
@@ -109,7 +131,7 @@ export class VirtualList {
     const skipped = (fullHeight - height) * Math.min(1, Math.max(0, top) / Math.max(1, height - view.height));
     const first = Math.max(0, Math.floor((top + skipped - MARGIN) / rowHeight)) * columns;
     const end = Math.min(this.total, Math.ceil((top + skipped + view.height + MARGIN) / rowHeight) * columns);
-    return { columns, rowHeight, height, skipped, first, end };
+    return { columns, rowHeight, height, fullHeight, skipped, first, end };
   }
 
   #draw() {
@@ -133,7 +155,7 @@ export class VirtualList {
     this.#arrange();
     const firstPage = Math.floor(Math.min(first, this.total) / PAGE_LENGTH);
     for (let page = firstPage; page === firstPage || page * PAGE_LENGTH < end; page++) {
-      if (!this.#pages.has(page) && this.#loads < 2) this.#load(page);
+      if (!this.#pages.has(page) && this.#loads < 2) this.#load(page).catch(unlessUnreachable);
     }
   }
 
@@ -169,13 +191,16 @@ export class VirtualList {
     this.#pages.add(page);
     this.#loads += 1;
     // After a failure the page counts as fetched, until the refresh that a new connection brings.
-    const { total, items } = await this.#options.load(start, start + PAGE_LENGTH).finally(() => (this.#loads -= 1));
+    const loading = this.#options.load(start, start + PAGE_LENGTH).finally(() => (this.#loads -= 1));
+    const { total, items, opensAt } = await loading;
     if (generation === this.#generation) {
       items.forEach((item, offset) => {
         if (this.#holds === 0 || !this.#items.has(start + offset)) this.#items.set(start + offset, item);
       });
       this.#forgetFarFrom(page, total);
       this.#setTotal(total);
+      if (opensAt && !this.#hasOpened) this.scrollTo(opensAt);
+      this.#hasOpened = true;
     }
     this.#draw();
   }
@@ -192,21 +217,13 @@ export class VirtualList {
   /** @param {number} total */
   #setTotal(total) {
     this.total = total;
+    this.#body.setAttribute("role", total > 0 ? "list" : "presentation");
     const { empty } = this.#options;
     if (empty && total === 0) this.element.append(empty);
     else empty?.remove();
     this.#body.style.height = `${this.#layout().height}px`;
-    if (!this.scroller?.dataset.scrollTo) return;
-    this.scroller.scrollTop = Number(this.scroller.dataset.scrollTo);
-    delete this.scroller.dataset.scrollTo;
   }
 }
-
-/**
- * The scroll position that shows this row, below two others.
- * @param {number} index
- */
-export const offsetOfRow = (index) => Math.max(0, index - 2) * ROW_HEIGHT;
 
 /**
  * For items that are all at hand.

@@ -1,115 +1,86 @@
-import { link } from "../router.js";
-import { having, quote, records, runAll } from "../server/protocol.js";
-import { follow } from "../server/state.js";
-import { element, notice, screen, searchField } from "../ui/dom.js";
-import { albumArtistOf } from "../ui/format.js";
-import { albumRow, artistRow, songRow } from "../ui/rows.js";
+import { follow } from "../news.js";
+import { amend } from "../router.js";
+import { quote, records, runAll } from "../server/protocol.js";
+import { element, fill, notice } from "../ui/dom.js";
+import { searchField } from "../ui/fields.js";
+import { albumTile, artistRow, songRow } from "../ui/rows.js";
+import { part, screen } from "../ui/screen.js";
 import { VirtualList, pageOf } from "../ui/virtual-list.js";
+import { playThroughAlbum } from "./library/album.js";
 
 /** @typedef {import("../server/protocol.js").Fields} Fields */
 
-const SONG_LIMIT = 200;
-
-/** @param {string} text */
-const words = (text) =>
-  text
-    .toLowerCase()
-    .normalize("NFD")
-    .replace(/[\p{M}'’]/gu, "")
-    .split(/[^\p{L}\p{N}]+/u)
-    .filter(Boolean);
-
-/**
- * The first song for each of the best few names that hold every word of the query.
- * @param {Fields[]} songs
- * @param {string} query
- * @param {(song: Fields) => string | undefined} nameOf
- */
-function bestNamed(songs, query, nameOf) {
-  /** @type {Map<string, Fields>} */
-  const found = new Map();
-  for (const song of songs) {
-    const name = nameOf(song);
-    if (!name || found.has(name)) continue;
-    const own = words(name);
-    if (words(query).every((word) => [...own, own.join("")].some((other) => other.startsWith(word))))
-      found.set(name, song);
-  }
-  return [...found.values()].slice(0, 3);
-}
+const MOST = { artists: 4, albums: 12, songs: 200 };
 
 /**
  * Songs without a title go by their file's name, which ranked search does not know.
  * @param {string} text
  */
-async function find(text) {
+async function findSongs(text) {
   const filters = [`(any matches ${quote(text)})`, `((Title == '') AND (file contains ${quote(text)}))`];
-  const replies = await runAll(filters.map((filter) => ["search", filter, "window", `0:${SONG_LIMIT}`]));
+  const replies = await runAll(filters.map((filter) => ["search", filter, "window", `0:${MOST.songs}`]));
   return [...new Map(records(replies.flat(), "file").map((song) => [song.file, song])).values()];
 }
 
-/**
- * The albums of those songs whose album and artist hold every word of the query.
- * @param {Fields[]} songs
- * @param {string} query
- */
-async function findAlbums(songs, query) {
-  const best = bestNamed(songs, query, (song) => song.Album && `${song.Album} ${albumArtistOf(song)}`);
-  const filters = best.map((song) => having({ Album: song.Album, AlbumArtist: albumArtistOf(song) }));
-  const replies = best.length > 0 ? await runAll(filters.map((filter) => ["listalbums", filter, "window", "0:3"])) : [];
-  const albums = replies.flatMap((reply) => records(reply, "file"));
-  return [...new Map(albums.map((album) => [album.albumid, album])).values()];
+/** @param {string} text */
+async function findNames(text) {
+  const replies = await runAll([
+    ["searchartists", text, "window", `0:${MOST.artists}`],
+    ["searchalbums", text, "window", `0:${MOST.albums}`],
+  ]);
+  return replies.map((reply) => records(reply, "file"));
 }
-
-/** @param {string} title @param {HTMLElement[]} rows */
-const section = (title, rows) => (rows.length > 0 ? [element("h2.section", {}, title), ...rows] : []);
 
 /** @param {import("../router.js").Visit} visit */
 export function search({ parameters, signal }) {
   let query = parameters.for ?? "";
   /** @type {Fields[]} */
   let songs = [];
-  /** @type {Fields[]} */
-  let albums = [];
   let isSearching = false;
-  const best = element("div.best");
-  const list = new VirtualList(
-    { load: async (start, end) => pageOf(songs, start, end), render: (song) => songRow(song) },
-    signal,
-  );
+  const groups = element("div.groups");
+  const render = (/** @type {Fields} */ song) => songRow(song, () => playThroughAlbum(song));
+  const list = new VirtualList({ load: async (start, end) => pageOf(songs, start, end), render }, signal);
 
-  const show = (/** @type {string} */ text) => {
-    const artists = section("Artists", bestNamed(songs, text, albumArtistOf).map(artistRow));
-    const named = [...artists, ...section("Albums", albums.map(albumRow))];
+  /** @param {string} text @param {Fields[]} artists @param {Fields[]} albums */
+  const show = (text, artists, albums) => {
+    const isEmpty = artists.length + albums.length + songs.length === 0;
     const nothing = text
       ? notice("search", "Nothing found", `No song, album or artist matches “${text}”.`)
       : notice("search", "Search your library", "A few letters of a song, an album or an artist will do.");
-    best.replaceChildren(...(songs.length > 0 ? [...named, element("h2.section", {}, "Songs")] : [nothing]));
+    fill(groups, [artists, albums, songs.length > 0, isEmpty && text], () => [
+      isEmpty && nothing,
+      artists.length > 0 &&
+        part("Artists", element("div.plain-rows", {}, ...artists.map((one) => artistRow(one, false)))),
+      albums.length > 0 && part("Albums", element("div.strip.of-albums", {}, ...albums.map((one) => albumTile(one)))),
+      songs.length > 0 && part("Songs"),
+    ]);
     list.refresh();
   };
-  // One request at a time; the next is for whatever has been typed meanwhile.
+  // One search at a time; the next is for whatever has been typed meanwhile.
   const update = async () => {
     if (isSearching) return;
     const text = query;
     isSearching = true;
     try {
-      songs = text ? await find(text) : [];
-      albums = await findAlbums(songs, text);
+      const [found, [artists, albums]] = text ? await Promise.all([findSongs(text), findNames(text)]) : [[], [[], []]];
+      songs = found;
+      show(text, artists, albums);
     } finally {
       isSearching = false;
     }
-    show(text);
     if (text !== query) await update();
   };
 
   const field = searchField("Songs, albums, artists", query, (text) => {
     query = text;
-    history.replaceState(history.state, "", link("search", { for: text }));
     view.scrollTop = 0;
     return update();
   });
+  // Safari allows only so many changes of the address, so not each letter makes one.
+  field.addEventListener("change", () => view.isConnected && amend({ for: query }));
   field.querySelector("input")?.toggleAttribute("autofocus", !query);
-  const view = screen(element("header.top", {}, field), best, list.element);
+  field.addEventListener("input", () => field.querySelector("input")?.toggleAttribute("autofocus", !query));
+  const view = screen({ title: "Search", level: "tab" }, element("div.search-bar", {}, field), groups, list.element);
   follow(["database"], update, signal);
   return view;
 }

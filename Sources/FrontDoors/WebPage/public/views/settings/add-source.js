@@ -1,12 +1,13 @@
 // Choosing a folder below `source_roots` to become a source.
-import { go, link } from "../router.js";
-import { Refusal, records, run } from "../server/protocol.js";
-import { onChange } from "../server/state.js";
-import { button, element, innerHeader, notice, screen } from "../ui/dom.js";
-import { lastPart } from "../ui/format.js";
-import { icon } from "../ui/icons.js";
-import { caption } from "../ui/rows.js";
-import { VirtualList, pageOf } from "../ui/virtual-list.js";
+import { onChange } from "../../news.js";
+import { go, link } from "../../router.js";
+import { Refusal, records, run } from "../../server/protocol.js";
+import { button, caption, element, notice } from "../../ui/dom.js";
+import { lastPart } from "../../ui/format.js";
+import { icon } from "../../ui/icons.js";
+import { linkRow } from "../../ui/rows.js";
+import { screen } from "../../ui/screen.js";
+import { VirtualList, pageOf } from "../../ui/virtual-list.js";
 
 /**
  * Gives the name of the source at this path, which is made if need be.
@@ -26,16 +27,12 @@ async function mount(path) {
   }
 }
 
-/** @param {import("../router.js").Visit} visit */
+/** @param {import("../../router.js").Visit} visit */
 export function addSource({ parameters: { path }, signal }) {
-  /** @param {import("../server/protocol.js").Fields} folder */
+  /** @param {import("../../server/protocol.js").Fields} folder */
   const render = ({ directory }) => {
     const text = caption(lastPart(directory) || directory, !path && directory);
-    return element(
-      "div.row",
-      {},
-      element("a.main", { href: link("add", { path: directory }) }, icon("folder"), text, icon("forward")),
-    );
+    return linkRow(link("add", { path: directory }), icon("folder"), text);
   };
   const empty = path
     ? notice("folder", "No folders in here", "Use this one, or go back.")
@@ -47,7 +44,7 @@ export function addSource({ parameters: { path }, signal }) {
   const retry = button("Try again", () => list.refresh());
   const trouble = notice("folder", "The folders could not be listed", "", retry);
   trouble.hidden = true;
-  /** @type {import("../ui/virtual-list.js").Options["load"]} */
+  /** @type {import("../../ui/virtual-list.js").Options["load"]} */
   const load = async (start, end) => {
     try {
       const reply = await run("listroots", ...(path ? [path] : []));
@@ -62,10 +59,10 @@ export function addSource({ parameters: { path }, signal }) {
   onChange(["mount"], () => list.refresh(), signal);
   const use = async () => go("pick", { source: await mount(path) });
   return screen(
-    innerHeader(path ? lastPart(path) : "Add a folder"),
+    { title: path ? lastPart(path) : "Add a folder" },
     element("p.hint", {}, path ?? "Open the folder that holds your music."),
     list.element,
     trouble,
-    path && element("footer.bottom", {}, button("Use this folder", use, { isPrimary: true })),
+    path && element("div.bottom", {}, button("Use this folder", use, { isPrimary: true })),
   );
 }

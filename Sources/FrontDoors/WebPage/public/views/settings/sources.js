@@ -1,18 +1,22 @@
-import { go, goInstead, link } from "../router.js";
-import { fields, records, run, runAll } from "../server/protocol.js";
-import { follow } from "../server/state.js";
-import { toggle } from "../ui/controls.js";
-import { confirm, sheet } from "../ui/dialogs.js";
-import { button, element, header, notice, pressable, screen } from "../ui/dom.js";
-import { counted, joined, moment } from "../ui/format.js";
-import { caption, emblem } from "../ui/rows.js";
-import { toast } from "../ui/toast.js";
+import { follow } from "../../news.js";
+import { go, goInstead, link } from "../../router.js";
+import { fields, records, run, runAll, unlessUnreachable } from "../../server/protocol.js";
+import { emblem } from "../../ui/covers.js";
+import { confirm, sheet } from "../../ui/dialogs.js";
+import { button, caption, element, fill, notice, pressable } from "../../ui/dom.js";
+import { explain } from "../../ui/explain.js";
+import { toggle } from "../../ui/fields.js";
+import { counted, joined, moment } from "../../ui/format.js";
+import { screen } from "../../ui/screen.js";
+import { toast } from "../../ui/toast.js";
 
-/** @typedef {import("../server/protocol.js").Fields} Fields */
+/** @typedef {import("../../server/protocol.js").Fields} Fields */
 
 /** @type {Record<string, string>} */
-const STATES = { online: "Online", scanning: "Scanning", offline: "Offline" };
+const STATES = { online: "Online", scanning: "Scanning", offline: "Unreachable" };
 const SKIPPED_SHOWN = 200;
+/** In milliseconds. */
+const POLL = { scanning: 300, resting: 2000 };
 
 /**
  * The `music_directory` has no name.
@@ -28,7 +32,12 @@ async function showSkipped(name, others) {
   const rest = files.length > SKIPPED_SHOWN && element("p", {}, `And ${files.length - SKIPPED_SHOWN} more.`);
   sheet(
     "Skipped files",
-    element("div.skipped", {}, ...files.slice(0, SKIPPED_SHOWN).map((file) => caption(file.skipped, file.reason))),
+    {},
+    element(
+      "div.skipped",
+      {},
+      ...files.slice(0, SKIPPED_SHOWN).map((file) => caption(file.skipped, explain(file.reason))),
+    ),
     rest,
   );
 }
@@ -51,7 +60,7 @@ function card(source, names) {
     "article.card",
     { "aria-label": sourceTitle(name) },
     element(
-      "header",
+      "div.subject",
       {},
       emblem("folder", name),
       caption(sourceTitle(name), source.path),
@@ -65,17 +74,17 @@ function card(source, names) {
         source.last_scan ? `Scanned ${moment(source.last_scan)}` : "Not scanned yet",
       ),
     ),
-    source.reason && element("p.complaint", {}, source.reason),
+    source.reason && element("p.complaint", {}, explain(source.reason)),
     source.skipped !== "0" &&
       pressable("button.link", () => showSkipped(name, names), `${counted(source.skipped, "file")} skipped`),
-    toggle("Keep offline", source.keep_offline === "yes", (isOn) =>
+    toggle("Keep a copy on the server", source.keep_offline === "yes", (isOn) =>
       run("sourceset", name, "keep_offline", isOn ? "yes" : "no"),
     ),
-    copies && element("p", {}, copies),
+    element("p", {}, copies || "So that its music still plays while this disk or share is away."),
     element(
       "div.buttons",
       {},
-      source.import === "selected" && element("a.pill", { href: link("pick", { source: name }) }, "Choose music"),
+      element("a.pill", { href: link("pick", { source: name }) }, "Choose music"),
       button("Rescan", () => run("update", name)),
       source.origin === "mount" && button("Remove", remove),
     ),
@@ -84,15 +93,15 @@ function card(source, names) {
 
 /** @param {string | undefined} failure */
 async function goToLibrary(failure) {
-  const { songs, albums } = fields(await run("stats"));
+  const { songs } = fields(await run("stats"));
   toast(failure ?? (songs === "0" ? "No music was found there." : `Your library has ${counted(songs, "song")}`));
   if (songs === "0" || failure) goInstead("sources");
-  else goInstead(albums === "0" ? "songs" : "albums");
+  else goInstead("albums");
 }
 
 /**
  * With `then`, it moves on to the library when the scan is over.
- * @param {import("../router.js").Visit} visit
+ * @param {import("../../router.js").Visit} visit
  */
 export function sources({ parameters, signal }) {
   const add = () => go("add");
@@ -103,7 +112,7 @@ export function sources({ parameters, signal }) {
     "Choose a folder on this server. Your files stay where they are, and are never changed.",
     button("Add a folder", add, { symbol: "plus", isPrimary: true }),
   );
-  const bar = element("progress", { "aria-label": "Import" });
+  const bar = element("progress", { "aria-label": "Scan" });
   const step = element("p");
   const cards = element("div.cards");
   const cancel = async () => {
@@ -113,7 +122,7 @@ export function sources({ parameters, signal }) {
   const progress = element(
     "div.card.importing",
     { hidden: true },
-    element("header", {}, element("h2", {}, "Importing"), button("Cancel", cancel)),
+    element("div.subject", {}, element("h2", {}, "Scanning"), button("Cancel", cancel)),
     bar,
     step,
   );
@@ -121,8 +130,8 @@ export function sources({ parameters, signal }) {
   welcome.hidden = true;
 
   let timer = 0;
-  let shown = "";
   const update = async () => {
+    if (signal.aborted || document.hidden) return;
     const [status, reply] = await runAll([["importstatus"], ["sources"]]);
     if (signal.aborted) return;
     const { updating_db: job, phase, files_done: done, files_total: total, error } = fields(status);
@@ -136,21 +145,13 @@ export function sources({ parameters, signal }) {
       phase === "reading"
         ? `${Number(done).toLocaleString()} of ${counted(total, "file")}`
         : "Looking through the folders…";
-    if (shown !== JSON.stringify(all))
-      cards.replaceChildren(
-        ...all.map((source) =>
-          card(
-            source,
-            all.map((other) => other.source),
-          ),
-        ),
-      );
-    shown = JSON.stringify(all);
+    const names = all.map(({ source }) => source);
+    fill(cards, all, () => all.map((source) => card(source, names)));
     clearTimeout(timer);
-    // No event tells of progress.
-    if (job || all.some((source) => Number(source.offline_missing) > 0)) timer = setTimeout(update, job ? 300 : 2000);
+    // No event tells of progress, or of a disk that was unplugged.
+    timer = setTimeout(() => update().catch(unlessUnreachable), job ? POLL.scanning : POLL.resting);
     if (!job && parameters.then) await goToLibrary(error);
   };
   follow(["update", "mount", "database"], update, signal);
-  return screen(header("Sources", addButton), welcome, progress, cards);
+  return screen({ title: "Sources", controls: [addButton] }, welcome, progress, cards);
 }

@@ -1,15 +1,17 @@
-// Ticking the folders and files of a source that are to be imported.
-import { go, link } from "../router.js";
-import { orNothing, records, run, runAll } from "../server/protocol.js";
-import { follow, onChange } from "../server/state.js";
-import { button, element, innerHeader, input, notice, screen, searchField } from "../ui/dom.js";
-import { counted, folderOf, joined, lastPart } from "../ui/format.js";
-import { icon } from "../ui/icons.js";
-import { caption } from "../ui/rows.js";
-import { VirtualList, pageOf } from "../ui/virtual-list.js";
+// Ticking the folders and files of a source that are to be imported, or to leave the library.
+import { follow, onChange } from "../../news.js";
+import { go, link } from "../../router.js";
+import { orNothing, records, run, runAll } from "../../server/protocol.js";
+import { confirm } from "../../ui/dialogs.js";
+import { button, caption, element, input, notice } from "../../ui/dom.js";
+import { searchField } from "../../ui/fields.js";
+import { counted, folderOf, joined, lastPart } from "../../ui/format.js";
+import { icon } from "../../ui/icons.js";
+import { screen } from "../../ui/screen.js";
+import { VirtualList, pageOf } from "../../ui/virtual-list.js";
 import { sourceTitle } from "./sources.js";
 
-/** @typedef {import("../server/protocol.js").Fields} Fields */
+/** @typedef {import("../../server/protocol.js").Fields} Fields */
 
 const MATCH_LIMIT = 1000;
 const URIS_PER_COMMAND = 10;
@@ -24,7 +26,7 @@ onChange(["mount"], async () => {
 /** @param {string} uri @param {string} folder */
 const isWithin = (uri, folder) => folder === "" || uri === folder || uri.startsWith(`${folder}/`);
 
-/** @param {import("../server/protocol.js").Reply} reply @returns {Fields[]} */
+/** @param {import("../../server/protocol.js").Reply} reply @returns {Fields[]} */
 const entries = (reply) =>
   records(reply, "directory", "file").map(({ directory, file }) => ({
     uri: directory ?? file,
@@ -55,7 +57,7 @@ const find = async (text, source) =>
     isWithin(uri, source),
   );
 
-/** @param {import("../router.js").Visit} visit */
+/** @param {import("../../router.js").Visit} visit */
 export function picker({ parameters: { source = "", folder = source }, signal }) {
   const ticks = ticksBySource.get(source) ?? new Set();
   ticksBySource.set(source, ticks);
@@ -63,15 +65,20 @@ export function picker({ parameters: { source = "", folder = source }, signal })
   /** @type {Promise<Fields[]>} */
   let shown = Promise.resolve([]);
 
-  const start = async () => {
+  const pick = async (/** @type {"import" | "unimport"} */ command) => {
     const uris = ticks.size > 0 ? [...ticks] : [folder];
     const commands = [];
-    while (uris.length > 0) commands.push(["import", ...uris.splice(0, URIS_PER_COMMAND)]);
+    while (uris.length > 0) commands.push([command, ...uris.splice(0, URIS_PER_COMMAND)]);
     await runAll(commands);
     ticks.clear();
-    go("sources", { then: "library" });
+    go("sources", command === "import" ? { then: "library" } : undefined);
   };
-  const importButton = button("", start, { isPrimary: true });
+  const unimport = async () => {
+    const note = "Their songs leave the library, and come back with their ratings if you import them again.";
+    if (await confirm(`Un-import ${counted(ticks.size, "item")}?`, note, "Un-import")) await pick("unimport");
+  };
+  const importButton = button("", () => pick("import"), { isPrimary: true });
+  const unimportButton = button("Un-import", unimport);
   /**
    * What lies in a ticked folder is ticked with it.
    * @param {HTMLInputElement} box
@@ -83,6 +90,7 @@ export function picker({ parameters: { source = "", folder = source }, signal })
   };
   const paintAll = () => {
     list.element.querySelectorAll("input").forEach(paint);
+    unimportButton.hidden = ticks.size === 0;
     importButton.disabled = ticks.size === 0 && query !== "";
     const whole = query ? "Tick what to import" : `Import all of ${title}`;
     importButton.textContent = ticks.size > 0 ? `Import ${counted(ticks.size, "item")}` : whole;
@@ -128,9 +136,9 @@ export function picker({ parameters: { source = "", folder = source }, signal })
   });
   paintAll();
   return screen(
-    innerHeader(title),
-    element("div.hint", {}, field),
+    { title },
+    element("div.search-bar", {}, field),
     list.element,
-    element("footer.bottom", {}, importButton),
+    element("div.bottom", {}, unimportButton, importButton),
   );
 }

@@ -1,0 +1,33 @@
+// Tells the parts of the page what has changed.
+// A topic is a subsystem of the server, or one of `connection`, `playback`, `queue`, `downloads` and `screen`.
+import { unlessUnreachable } from "./server/protocol.js";
+
+const news = new EventTarget();
+
+/** @param {string[]} topics */
+export const announce = (...topics) => news.dispatchEvent(new CustomEvent("change", { detail: topics }));
+
+/**
+ * A server that is away is no error here. The banner tells of it, and its return is news on all its topics.
+ * @param {() => unknown} listener
+ */
+const tell = (listener) => Promise.resolve(listener()).catch(unlessUnreachable);
+
+/** @param {string[]} topics @param {() => unknown} listener @param {AbortSignal} [signal] */
+export function onChange(topics, listener, signal) {
+  const hear = (/** @type {Event} */ event) => {
+    if (event instanceof CustomEvent && topics.some((topic) => event.detail.includes(topic))) tell(listener);
+  };
+  news.addEventListener("change", hear, { signal });
+}
+
+/**
+ * Calls the listener now too.
+ * @param {string[]} topics
+ * @param {() => unknown} listener
+ * @param {AbortSignal} [signal]
+ */
+export function follow(topics, listener, signal) {
+  onChange(topics, listener, signal);
+  tell(listener);
+}

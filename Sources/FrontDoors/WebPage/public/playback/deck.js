@@ -1,0 +1,121 @@
+// Plays one song at a time through one audio element. An iPhone lets only an element that was once tapped play on.
+import { streamAddress } from "./streams.js";
+
+/** @typedef {import("./tracks.js").Track} Track */
+/** @typedef {{didChange: () => void, didProgress: () => void, didEnd: () => void, didFail: () => void}} Listener */
+
+export class Deck {
+  audio = new Audio();
+  /** @type {Track | undefined} */
+  track;
+  /** Whether it plays, or will as soon as it has sound. */
+  isPlaying = false;
+  #listener;
+  #isTranscoded = false;
+  /** Where in the song the element's sound begins. */
+  #start = 0;
+  /** @type {number | undefined} The position to go to, until the element can. */
+  #target = 0;
+  /** Where the last broken stream was opened again. */
+  #reopenedAt = -1;
+
+  /** @param {Listener} listener */
+  constructor(listener) {
+    this.#listener = listener;
+    /** @param {string} event @param {() => void} handle */
+    const on = (event, handle) => this.audio.addEventListener(event, () => this.track && handle());
+    on("loadedmetadata", () => this.#goToTarget());
+    on("timeupdate", listener.didProgress);
+    on("playing", listener.didChange);
+    on("ended", listener.didEnd);
+    on("error", () => this.#recover());
+    // The system pauses too, for a call or when the headphones are pulled.
+    on("pause", () => this.audio.paused && !this.audio.ended && !this.audio.error && this.#setPlaying(false));
+    on("play", () => !this.audio.paused && this.#setPlaying(true));
+    addEventListener("click", () => this.audio.src || this.audio.load(), { capture: true, once: true });
+  }
+
+  /** In seconds. */
+  get position() {
+    return this.#target ?? this.#start + this.audio.currentTime;
+  }
+
+  /** Whether sound is coming out. */
+  get isSounding() {
+    return Boolean(this.track) && !this.audio.paused && this.audio.readyState >= this.audio.HAVE_FUTURE_DATA;
+  }
+
+  /**
+   * Falls silent until the next `load`.
+   * @param {number} position What to show meanwhile.
+   */
+  unload(position) {
+    this.track = undefined;
+    this.#target = position;
+    this.audio.pause();
+  }
+
+  /** @param {Track} track @param {number} position */
+  load(track, position) {
+    this.track = track;
+    this.#isTranscoded = track.level !== undefined;
+    this.#reopenedAt = -1;
+    this.#open(track, position);
+  }
+
+  play() {
+    this.isPlaying = true;
+    if (!this.track) return;
+    // Other failures come as events.
+    this.audio.play().catch((error) => error.name === "NotAllowedError" && this.#setPlaying(false));
+  }
+
+  pause() {
+    this.isPlaying = false;
+    this.audio.pause();
+  }
+
+  /** @param {number} position */
+  seek(position) {
+    const { track } = this;
+    // The server would have to encode all that lies before the position.
+    if (track && this.#isTranscoded && !track.sound) this.#open(track, position);
+    else if (this.#target === undefined) this.audio.currentTime = position;
+    else this.#target = position;
+  }
+
+  /** @param {boolean} isPlaying */
+  #setPlaying(isPlaying) {
+    if (isPlaying === this.isPlaying) return;
+    this.isPlaying = isPlaying;
+    this.#listener.didChange();
+  }
+
+  /** @param {Track} track @param {number} position */
+  #open({ song, sound, level }, position) {
+    if (this.audio.src.startsWith("blob:")) URL.revokeObjectURL(this.audio.src);
+    this.#start = this.#isTranscoded && !sound ? position : 0;
+    this.#target = position;
+    const form = this.#isTranscoded ? { format: /** @type {const} */ ("mp3"), start: this.#start, level } : {};
+    this.audio.src = sound ? URL.createObjectURL(sound) : streamAddress(song, form);
+    if (this.isPlaying) this.play();
+  }
+
+  #goToTarget() {
+    const offset = (this.#target ?? 0) - this.#start;
+    if (offset > 0) this.audio.currentTime = offset;
+    this.#target = undefined;
+  }
+
+  /** Tries the same stream if it broke, then the file from the server, and then a transcode. */
+  #recover() {
+    const { track, position } = this;
+    if (!track) return;
+    const hasBroken = this.audio.error?.code === MediaError.MEDIA_ERR_NETWORK && position > this.#reopenedAt;
+    if (hasBroken) this.#reopenedAt = position;
+    else if (track.sound) track.sound = undefined;
+    else if (!this.#isTranscoded) this.#isTranscoded = true;
+    else return this.#listener.didFail();
+    this.#open(track, position);
+  }
+}

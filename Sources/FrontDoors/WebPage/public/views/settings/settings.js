@@ -1,0 +1,55 @@
+import { follow } from "../../news.js";
+import { downloads } from "../../offline/downloads.js";
+import { downloadObstacle } from "../../offline/install.js";
+import { gainMode, isVolumeLocked, setGainMode } from "../../playback/gain.js";
+import { device } from "../../playback/player.js";
+import { link } from "../../router.js";
+import { caption, element, fill } from "../../ui/dom.js";
+import { select } from "../../ui/fields.js";
+import { counted, joined, size } from "../../ui/format.js";
+import { icon } from "../../ui/icons.js";
+import { linkRow } from "../../ui/rows.js";
+import { part, screen } from "../../ui/screen.js";
+import { outputSwitches } from "../player/devices.js";
+
+/** @typedef {import("../../ui/dom.js").Child} Child */
+
+const GAIN_MODES = { auto: "Automatic", album: "By album", track: "By song", off: "Off" };
+
+/** @param {Child[]} content */
+const card = (...content) => element("div.card", {}, ...content);
+
+/** @param {AbortSignal} signal */
+function downloadsRow(signal) {
+  const holder = element("div");
+  const update = async () => {
+    const usage = downloads.size > 0 ? (await navigator.storage?.estimate?.())?.usage : 0;
+    const amount = joined(counted(downloads.size, "download"), Boolean(usage) && size(Number(usage)));
+    const detail = downloadObstacle ? "Not possible here" : amount;
+    fill(holder, detail, () => [linkRow(link("downloads"), icon("download"), caption("Downloads", detail))]);
+  };
+  follow(["downloads"], update, signal);
+  return holder;
+}
+
+/** @param {import("../../router.js").Visit} visit */
+export function settings({ signal }) {
+  const gain = select("Even out loudness", GAIN_MODES, gainMode(), (mode) => {
+    setGainMode(mode);
+    device.applyVolume();
+  });
+  const aboutGain = isVolumeLocked()
+    ? "Songs with ReplayGain tags are then streamed as MP3. Downloads play as they are."
+    : "Goes by the songs' ReplayGain tags.";
+  const server = card(
+    linkRow(link("sources"), icon("folder"), caption("Sources", "The folders that your music comes from")),
+    linkRow(link("keys"), icon("key"), caption("App keys", "For Amperfy, Symfonium and other Subsonic apps")),
+  );
+  const here = card(
+    element("div.setting", {}, element("span", {}, "Even out loudness"), gain),
+    element("p", {}, aboutGain),
+    downloadsRow(signal),
+  );
+  const sections = [part("Server", server), part("Speakers", card(outputSwitches(signal))), part("This device", here)];
+  return screen({ title: "Settings", level: "shelf" }, element("div.column", {}, ...sections));
+}
