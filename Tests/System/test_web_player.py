@@ -1,68 +1,11 @@
-"""The web player in Chromium, with mpc as the witness."""
+"""The web player as a remote for the server's speakers, with mpc as the witness."""
 
-import shutil
+import signal
 
-from rig import make_song, output, run, wait_for
+from rig import encode, make_song, output, run, wait_for
+from rig.browser import DESKTOP
+from rig.witness import LAMB, confirm, has_sticker, reaches
 from selenium.webdriver.common.keys import Keys
-
-LAMB = 'The "Lamb" \\ Live'
-
-
-def confirm(server, expected, *arguments):
-    def lines():
-        return server.mpc("--format=%title%", *arguments)
-
-    wait_for(lambda: lines() == expected, lambda: f"{expected}, not {lines()}")
-
-
-def reaches(client, **expected):
-    wait_for(lambda: expected.items() <= client.status().items(), lambda: f"{expected} in {client.status()}")
-
-
-def test_the_first_run_on_a_phone(server, phone, scratch, sample_music):
-    disk = scratch / "media/Disk"
-    shutil.copytree(sample_music, disk / "old/rips")
-    make_song(disk / "Unwanted/1.flac", title="Unwanted")
-    server.start(music_directory=None, source_roots=disk.parent)
-
-    phone.open()
-    phone.press("Add a folder", "media", "Disk")
-    phone.see(str(disk))
-    phone.press("Use this folder")
-    phone.see("Import all of Disk")
-    assert [line.split()[0] for line in server.mpc("mount")] == ["Disk"]
-    assert server.mpc("listall") == []
-
-    phone.type("Search folders and files", "bjork post")
-    phone.press("Post")
-    phone.type("Search folders and files", Keys.BACKSPACE * 10 + "low")
-    phone.press("1.mp3", "Import 2 items")
-    phone.see_titles("Post", "Trust")
-    assert phone.screen == "albums"
-    confirm(server, ["Army of Me", "Hyperballad", LAMB], "listall")
-
-    phone.press("Search")
-    phone.type("Songs, albums, artists", "hyperbalad")
-    phone.see_titles("Hyperballad")
-    phone.press("Hyperballad")
-    confirm(server, ["Hyperballad"], "current")
-    phone.press("Songs", f"More for {LAMB}", "Add to queue", "More for Army of Me", "Play next")
-    confirm(server, ["Hyperballad", "Army of Me", LAMB], "playlist")
-
-    phone.script("document.querySelector('.mini a').click()")
-    phone.press("Queue")
-    phone.see_titles("Hyperballad", "Army of Me", LAMB)
-    phone.drag(f"Reorder {LAMB}", down=-120)
-    confirm(server, [LAMB, "Hyperballad", "Army of Me"], "playlist")
-    phone.see_titles(LAMB, "Hyperballad", "Army of Me")
-
-    phone.press("Save")
-    phone.type("Name", "Evening\n")
-    confirm(server, ["Evening"], "lsplaylists")
-    confirm(server, [LAMB, "Hyperballad", "Army of Me"], "playlist", "Evening")
-    phone.driver.back()
-    wait_for(lambda: phone.screen == "player")
-    assert phone.complaints() == []
 
 
 def test_the_player_controls_and_follows_the_server(server, songs, desktop):
@@ -80,13 +23,14 @@ def test_the_player_controls_and_follows_the_server(server, songs, desktop):
     desktop.type("Volume", Keys.HOME + Keys.RIGHT * 3)
     desktop.press("Position")
     wait_for(lambda: client.status()["volume"] == "3" and 18 <= float(client.status()["elapsed"]) <= 22)
-    desktop.press("Outputs", "Den")
+    desktop.press("Play on: Speakers", "Den")
     wait_for(lambda: client("outputs").values("outputenabled") == ["1", "0"])
-    desktop.type("Den", Keys.ESCAPE)
+    desktop.press("Close")
 
     client("add", "Low")
     client("play", 2)
     desktop.see("Low · Trust")
+    client("random", 0)
     desktop.see_titles("Army of Me", "Hyperballad", LAMB)
     desktop.type("Reorder Army of Me", Keys.DOWN * 3)
     confirm(server, ["Hyperballad", LAMB, "Army of Me"], "playlist")
@@ -101,70 +45,6 @@ def test_the_player_controls_and_follows_the_server(server, songs, desktop):
     desktop.press("Undo")
     reaches(client, state="play", song="0", playlistlength="2")
     assert desktop.complaints() == []
-
-
-def test_playlists_are_made_filled_reordered_renamed_and_deleted(server, songs, phone):
-    client = server.start()
-    client("save", "Taken")
-    phone.open("playlists")
-    phone.press("New playlist")
-    phone.type("Name", "Taken\n")
-    phone.see("There is a playlist of that name already.")
-    phone.type("Name", "Mix #1\n")
-    phone.see("Nothing here yet")
-    phone.press("Artists", "More for Björk", "Add to playlist", "Mix #1")
-    phone.see("Added to Mix #1")
-    phone.press("Playlists", "Mix #1")
-    phone.see_titles("Army of Me", "Hyperballad")
-    phone.drag("Reorder Army of Me", down=60)
-    confirm(server, ["Hyperballad", "Army of Me"], "playlist", "Mix #1")
-    phone.press("Army of Me")
-    reaches(client, state="play", song="1")
-    phone.press("More for Hyperballad", "Remove from playlist", "More for Mix #1", "Rename")
-    phone.type("Name", "Mix 2\n")
-    phone.see("Mix 2")
-    confirm(server, ["Army of Me"], "playlist", "Mix 2")
-    phone.press("More for Mix 2", "Delete", "Delete")
-    confirm(server, ["Taken"], "lsplaylists")
-    assert phone.complaints() == []
-
-
-def test_a_source_shows_its_state_and_is_kept_offline_rescanned_and_removed(server, phone, scratch):
-    disk = make_song(scratch / "media/Disk/1.flac", title="One").parent
-    (disk / "broken.flac").write_text("no music")
-    client = server.start(music_directory=None, source_roots=disk.parent)
-    client("mount", "Disk", disk)
-    phone.open("sources")
-    phone.press("1 file skipped")
-    phone.see("Disk/broken.flac")
-    phone.driver.refresh()
-    make_song(disk / "2.flac", title="Two")
-    phone.press("Rescan")
-    phone.see("2 songs · Scanned")
-    phone.press("Keep offline")
-    phone.see("2 files copied")
-    disk.rename(scratch / "unplugged")
-    phone.press("Rescan")
-    phone.see("Offline")
-    phone.press("Remove", "Remove")
-    phone.see("Bring in your music")
-    assert client("listmounts") == []
-
-
-def test_markup_in_names_stays_text(server, phone):
-    markup = "<img src=x onerror=alert(1)>'\"&amp;"
-    make_song(server.music / markup / "1.flac", seconds=30, title=markup, artist=markup, album=markup)
-    client = server.start()
-    client("playlistadd", markup, markup)
-    for screen in "playlists", "artists", "albums", "songs":
-        phone.open(screen)
-        wait_for(lambda screen=screen: phone.screen == screen)
-        phone.see_titles(markup)
-        phone.press(markup)
-        phone.see("Shuffle" if screen != "songs" else "0:30")
-    reaches(client, state="play")
-    assert phone.script("return document.querySelector('img[src=x]')") is None
-    assert phone.complaints() == []
 
 
 def test_it_asks_for_the_password_and_reconnects_after_a_restart(server, songs, phone):
@@ -185,35 +65,8 @@ def test_it_asks_for_the_password_and_reconnects_after_a_restart(server, songs, 
     assert "Reconnecting" not in phone.text
     (server.music / "Björk/Post/2.flac").unlink()
     phone.press("Hyperballad")
-    phone.see("2.flac")
-
-
-def test_a_long_list_draws_only_what_is_in_view_and_back_returns_to_the_spot(server, many_songs, phone):
-    make_song(server.music / "last.flac", title="Zebra", date="1901")
-    server.start()
-    phone.open("songs")
-    phone.see("Again")
-    phone.script("document.querySelector('.screen').scrollTop = 1e9")
-    phone.see("Zebra")
-    assert len(phone.titles) < 40
-    phone.press("Artists")
-    phone.see_titles("Many")
-    phone.driver.back()
-    phone.see("Zebra")
-    phone.choose("Sort by", "Oldest")
-    wait_for(lambda: phone.titles[:2] == ["Zebra", "Again"])
-
-
-def test_an_entry_that_another_client_has_shifted_is_not_removed_blindly(server, songs, phone):
-    client = server.start()
-    client("playlistadd", "Mix", "")
-    phone.open("playlist?name=Mix")
-    phone.press("More for Hyperballad")
-    client("playlistdelete", "Mix", 0)
-    phone.see_titles("Hyperballad", LAMB)
-    phone.press("Remove from playlist")
-    phone.see("The playlist has changed meanwhile")
-    assert client("listplaylist", "Mix").values("file") == songs[1:]
+    phone.see("Could not play “2.flac”")
+    assert "ACK" not in phone.text
 
 
 def test_the_queue_outlives_a_failed_play_and_undo_brings_back_all_that_it_can(server, songs, phone, scratch):
@@ -229,7 +82,7 @@ def test_the_queue_outlives_a_failed_play_and_undo_brings_back_all_that_it_can(s
     phone.see("There is nothing to play")
     assert len(client.queue()) == 3
 
-    phone.press("Albums", "Post", "Hyperballad")
+    phone.press("Library", "Albums", "Post", "Hyperballad")
     reaches(client, state="play", song="1", playlistlength="2")
     phone.press("Army of Me")
     reaches(client, state="play", song="0", playlistlength="2")
@@ -256,14 +109,8 @@ def test_undo_brings_back_priorities_and_ranges(server, songs, phone):
     assert (queue.values("Prio"), queue.values("Range")) == (["7"], ["3.000-9.000"])
 
 
-def test_a_song_without_tags_is_found_by_its_name(server, phone):
-    make_song(server.music / "field recording.flac")
-    server.start()
-    phone.open("search?for=record")
-    phone.see_titles("field recording.flac")
-
-
-def test_covers_on_a_hung_disk_leave_the_page_working_and_come_later(server, faults, desktop, songs):
+def test_covers_on_a_hung_disk_leave_the_page_working_and_come_later(server, faults, chromium, songs):
+    desktop = chromium(DESKTOP)
     for number in range(12):
         song = make_song(server.music / f"nas/{number}/1.flac", title=f"Song {number}", album=f"Album {number}")
         run(
@@ -281,8 +128,8 @@ def test_covers_on_a_hung_disk_leave_the_page_working_and_come_later(server, fau
     client = server.start()
     client("add", songs[0])
     faults.set("hang", server.music / "nas")
-    desktop.open()
-    faults.wait_until_held(3)
+    desktop.open("albums")
+    faults.wait_until_held(2)
     desktop.press("Play")
     reaches(client, state="play")
     faults.clear("hang")
@@ -290,27 +137,132 @@ def test_covers_on_a_hung_disk_leave_the_page_working_and_come_later(server, fau
     wait_for(lambda: desktop.script(shown) >= 6, "the covers")
 
 
-def test_albums_of_one_name_are_two_and_a_compilation_is_one(server, desktop):
-    for colour in "Blue", "Green":
-        make_song(server.music / colour / "1.flac", album="Weezer", artist="Weezer", title=colour)
-    for number, artist in enumerate(["Cy", "Bo", "Ann"], 1):
-        tags = {"album": "Now", "artist": artist, "title": f"Hit {number}", "tracknumber": str(number)}
-        make_song(server.music / artist / "1.flac", seconds=30, compilation="1", **tags)
+def test_shuffle_starts_anywhere_and_random_mode_plays_every_song_in_the_order_shown(server, desktop):
+    titles = [f"Song {number}" for number in range(1, 7)]
+    for number, title in enumerate(titles, 1):
+        make_song(server.music / f"{number}.flac", seconds=30, title=title, album="Six", tracknumber=str(number))
     client = server.start()
     desktop.open("albums")
-    desktop.see_titles("Now", "Weezer", "Weezer")
-    desktop.press("Now")
-    desktop.see_titles("Hit 1", "Hit 2", "Hit 3")
-    desktop.press("Hit 2")
-    reaches(client, state="play", song="1")
-    assert client.queue() == ["Cy/1.flac", "Bo/1.flac", "Ann/1.flac"]
+    desktop.press("Six")
+    desktop.see_titles(*titles)
 
+    def shuffle_starts_elsewhere():
+        version = client.status()["playlist"]
+        desktop.script("document.querySelector('.play-buttons').lastChild.click()")
+        wait_for(lambda: client.status()["playlist"] != version)
+        return server.mpc("--format=%title%", "current") != ["Song 1"]
+
+    wait_for(shuffle_starts_elsewhere)
+
+    client("random", 1)
+    desktop.press("Song 4")
+    wait_for(lambda: client.queue() == sorted(client.queue()) and client.status()["song"] == "3")
+    desktop.press("Up Next")
+    order = client("playorder").values("Title")
+    assert order[0] == "Song 4" and sorted(order) == titles
+    desktop.see_titles(*order)
+    for title in order[1:]:
+        desktop.press("Next")
+        confirm(server, [title], "current")
+
+    desktop.press("Close the player")
+    desktop.see("Six")
+    desktop.script("document.querySelector('.play-buttons').firstChild.click()")
+    reaches(client, random="0", song="0")
+
+
+def test_nothing_shows_as_playing_while_every_output_is_off(server, songs, phone):
+    client = server.start(audio_output=output("null", "Hall"))
+    client("add", "")
+    client("play")
+    phone.open()
+    phone.find("Pause")
+    client("disableoutput", 0)
+    phone.see("All speakers are off")
+    phone.press("Play", "Choose where to play")
+    phone.see("Paused: Army of Me")
+    phone.press("Hall", "Close")
+    phone.see_no("All speakers are off")
+    phone.find("Pause")
+
+
+def test_a_frozen_server_is_noticed_and_taps_do_not_wait_for_it(server, phone, client):
+    client("add", "")
+    client("repeat", 1)
+    client("single", 1)
+    client("play")
+    phone.open()
+    phone.find("Pause")
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        phone.see("Reconnecting")
+        phone.find("Play")
+        phone.press("Next")
+        wait_for(lambda: phone.text.count("Cannot reach Nightjar") == 2, "the tap to fail")
+    finally:
+        server.process.send_signal(signal.SIGCONT)
+    phone.see_no("Reconnecting")
+    phone.find("Pause")
+    assert client.status()["song"] == "0"
+
+
+def test_the_space_bar_pauses_unless_a_control_needs_it(desktop, client):
     desktop.open("songs")
-    desktop.press("More for Green", "Go to album")
-    desktop.see_titles("Green")
-    desktop.open("album?name=Weezer&artist=Weezer")
-    desktop.see_titles("Blue", "Green")
-    desktop.open("search?for=weezer")
-    album_links = "return [...document.querySelectorAll('.best a[href^=\"#/album?\"]')].map((link) => link.href)"
-    wait_for(lambda: len(set(desktop.script(album_links))) == 2, "both albums among the results")
-    assert desktop.complaints() == []
+    desktop.press("Hyperballad")
+    reaches(client, state="play", song="1")
+    desktop.find("Pause")
+    version = client.status()["playlist"]
+    desktop.strike(" ")
+    reaches(client, state="pause", playlist=version)
+    desktop.press("Search")
+    desktop.type("Songs, albums, artists", "army of")
+    desktop.see_titles("Army of Me")
+    assert client.status()["state"] == "pause"
+    desktop.press("Home")
+    desktop.strike(" ")
+    reaches(client, state="play", playlist=version)
+
+
+def test_now_playing_has_lyrics_marks_modes_and_the_sleep_timer(server, songs, phone):
+    (server.music / "Björk/Post/1.lrc").write_text("[00:00.00]First line\n[00:30.00]<b>Last</b> line\n")
+    client = server.start()
+    client("add", "")
+    client("play")
+    client("pause", 1)
+    phone.open("player")
+    lit = "return document.querySelector('.lyrics [aria-current]')?.textContent"
+    phone.press("Lyrics")
+    wait_for(lambda: phone.script(lit) == "First line")
+    phone.press("<b>Last</b> line")
+    reaches(client, elapsed="30.000")
+    wait_for(lambda: phone.script(lit) == "<b>Last</b> line")
+
+    phone.press("Lyrics", "Like", "4 stars")
+    has_sticker(client, songs[0], "like", "2")
+    has_sticker(client, songs[0], "rating", "8")
+    phone.see_pressed("4 stars")
+    phone.press("4 stars")
+    has_sticker(client, songs[0], "rating", None)
+    client("sticker", "delete", "song", songs[0], "like")
+    phone.see_pressed("Like", False)
+
+    phone.press("Up Next", "Shuffle albums", "Autoplay", "Sleep timer", "In 30 minutes")
+    phone.see("30 min")
+    options = dict(client("playoptions"))
+    assert (options["randommode"], options["autoplay"], client.status()["random"]) == ("album", "similar", "1")
+    assert 1700 < int(options["sleeptimer"]) <= 1800
+    assert phone.complaints() == []
+
+
+def test_chapters_lead_through_a_book(server, scratch, desktop):
+    chapters = {"CHAPTER001": "00:00:00.000", "CHAPTER001NAME": "Down", "CHAPTER002": "00:00:40.000"}
+    encode(server.music / "book.flac", 60, title="Alice", **chapters)
+    client = server.start()
+    client("add", "book.flac")
+    client("play")
+    client("pause", 1)
+    desktop.open("player")
+    desktop.press("Chapters")
+    desktop.see("Down")
+    desktop.press("Chapter 2")
+    reaches(client, elapsed="40.000")

@@ -6,11 +6,13 @@ import os
 import re
 import shutil
 import socket
+import ssl
 from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
-from rig import free_port, make_song, run, wait_for
+from rig import encode, free_port, make_song, run, tone_level, tones, wait_for
+from rig.station import make_certificate
 
 PAGE = Path(__file__).parents[2] / "Sources/FrontDoors/WebPage/public"
 
@@ -96,12 +98,15 @@ def test_passwords_apply_and_the_unix_sockets_rights_do_not(web, server, songs):
     server.start(scanned=False, password="sesame@read,add,admin", local_permissions="read,add,control,admin")
     assert ask(web, "status").startswith("ACK [4@0]")
     assert fetch(web, "/api/cover?uri=Low/1.mp3")[0] == 403
+    assert fetch(web, "/api/stream?uri=Low/1.mp3")[0] == 403
+    assert fetch(web, "/api/addresses")[0] == 403
     assert ask(web, "password sesame\nstatus").endswith("\nOK\n")
     assert fetch(web, "/api/login", "sesam")[0] == 403
     cookie = fetch(web, "/api/login", "sesame")[2]["Set-Cookie"]
     assert "HttpOnly" in cookie and "SameSite=Strict" in cookie and "sesame" not in cookie
     ticket = cookie.split(";")[0]
     assert "state: " in ask(web, "status", Cookie=ticket)
+    wait_for(lambda: fetch(web, "/api/stream?uri=Low/1.mp3", Cookie=ticket)[0] == 200, "the scan")
     assert ask(web, "status", Cookie=ticket + "x").startswith("ACK [4@0]")
     for command in "stop", "config", f'add "{server.music}/Low/1.mp3"', "listroots /etc":
         assert ask(web, command, Cookie=ticket).startswith("ACK [4@0]"), command
@@ -117,6 +122,8 @@ def test_another_machine_needs_the_setup_code_to_change_sources(server, network)
         return network.beta.run("curl", "-s", *jar, "-d", body, f"http://{network.alpha.address}:6680/api/{path}")
 
     assert "state: stop" in post("mpd", "status")
+    listed = network.alpha.run("curl", "-s", "http://localhost:6680/api/addresses")
+    assert listed == f"http://{network.alpha.address}:6680\n"
     assert "setup code" in post("mpd", "listroots")
     assert post("login", code) == ""
     assert post("mpd", "listroots").endswith("OK\n")
@@ -134,6 +141,11 @@ def test_every_file_of_the_page_is_in_the_program_and_nothing_else_is_served(web
     assert PAGE / "index.html" in files
     for path in files:
         status, body, headers = fetch(web, f"/{path.relative_to(PAGE)}")
+        if path.name == "service-worker.js":
+            listing, body = body.split(b"\n", 1)
+            assert set(re.findall(r'"([^"]+\.\w+)"', listing.decode())) == {
+                str(other.relative_to(PAGE)) for other in files if other != path
+            }
         assert (status, body) == (200, path.read_bytes()), path
         assert headers["Content-Security-Policy"].startswith("default-src 'none'; script-src 'self';")
     assert fetch(web, "/", If_None_Match=fetch(web, "/")[2]["ETag"])[0] == 304
@@ -193,3 +205,68 @@ def test_albums_of_one_name_in_one_folder_keep_their_own_covers(web, server, scr
     server.start()
     red, blue = (fetch(web, f"/api/cover?uri={colour}.flac")[:2] for colour in ("red", "blue"))
     assert red[0] == blue[0] == 200 and red != blue
+
+
+@pytest.mark.quick
+def test_a_song_is_streamed_whole_or_in_parts_and_only_from_the_library(web, server, client, songs):
+    path = "/api/stream?" + urlencode({"uri": songs[0]})
+    content = (server.music / songs[0]).read_bytes()
+    status, body, headers = fetch(web, path)
+    assert (status, headers["Content-Type"]) == (200, "audio/flac") and body == content
+    assert headers["Cross-Origin-Resource-Policy"] == "same-origin"
+    assert fetch(web, path, Range="bytes=10-19")[:2] == (206, content[10:20])
+    assert fetch(web, path, Origin="http://example.org")[0] == 403
+    for uri in "Low", "../mpd.conf", server.config, "http://127.0.0.1:1/radio", "", "Low/1.mp3\0":
+        assert fetch(web, "/api/stream?" + urlencode({"uri": uri}))[0] == 404
+    for option in "format=exe", "start=-1", "start=nan", "level=2", "level=":
+        assert fetch(web, f"{path}&{option}")[0] == 400
+    (server.music / songs[0]).unlink()
+    assert fetch(web, path)[0] == 404
+
+
+def test_a_transcode_has_a_length_a_start_and_a_level(web, server):
+    encode(server.music / "tone.wv", 10, source=tones("stereo", 440, 440))
+    server.start()
+    status, body, headers = fetch(web, "/api/stream?uri=tone.wv&start=6&level=0.5")
+    assert (status, headers["Content-Type"], headers["Content-Length"]) == (200, "audio/mpeg", str(len(body)))
+    sound = run("ffmpeg", "-v", "error", "-i", "-", "-f", "s16le", "-", input=body, text=False)
+    assert len(sound) / 4 / 44100 == pytest.approx(4, abs=0.1)
+    assert tone_level(sound, 440) == pytest.approx(-6, abs=0.5)
+    assert fetch(web, "/api/stream?uri=tone.wv&start=6&level=0.5", Range="bytes=0-1")[:2] == (206, body[:2])
+
+
+@pytest.mark.quick
+def test_with_a_certificate_the_port_speaks_only_tls(web, server, songs, scratch):
+    pem = make_certificate(scratch / "web.pem")
+    server.start(web_certificate=pem, web_key=pem.with_suffix(".key"))
+    address = web.replace("http:", "https:")
+    assert f"Web player: {address}" in server.log
+    with pytest.raises((OSError, http.client.HTTPException)):
+        fetch(web, "/")
+
+    def get(path, body=None):
+        context = ssl.create_default_context(cafile=pem)
+        connection = http.client.HTTPSConnection("127.0.0.1", server.settings["web_port"], timeout=30, context=context)
+        connection.request("POST" if body else "GET", path, body, {"Connection": "close"})
+        return connection.getresponse()
+
+    assert get("/api/stream?uri=Low/1.mp3").read() == (server.music / "Low/1.mp3").read_bytes()
+    assert b"subsonic-response" in get("/rest/ping").read()
+    client = server.connect()
+    with get("/api/mpd", "subscribe web\nidle options\nidle") as events:
+        assert events.readline() == b"OK\n"
+        client("repeat", 1)
+        assert events.readline() == b"changed: options\n"
+    wait_for(lambda: client("channels") == [], "the session to end")
+
+    server.stop()
+    server.start(scanned=False, password="sesame@read")
+    assert get("/api/login", "sesame").headers["Set-Cookie"].endswith("; Secure")
+
+
+def test_a_certificate_that_cannot_be_used_stops_the_start(web, server, scratch):
+    pem, other = make_certificate(scratch / "web.pem"), make_certificate(scratch / "other.pem")
+    assert "set both or neither" in server.refusal(web_certificate=pem)
+    assert "missing.key" in server.refusal(web_key=scratch / "missing.key")
+    for key in other, server.config, scratch:
+        assert re.search("a certificate and its key|" + str(scratch), server.refusal(web_key=key))

@@ -13,7 +13,7 @@ from selenium import webdriver
 from selenium.common import exceptions
 from selenium.webdriver import ActionChains
 from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.webkitgtk.options import Options as WebKitOptions
 
@@ -90,7 +90,7 @@ class Browser:
             self._use(name, self._click)
 
     def type(self, name, keys):
-        self._use(name, lambda control: control.send_keys(keys))
+        self._use(name, lambda control: control.send_keys(keys.replace("\n", Keys.ENTER)))
 
     def strike(self, keys):
         """Types wherever the focus is."""
@@ -124,6 +124,10 @@ class Browser:
             return self.driver.title.split(" · ")[0] == title and self.audio["sounds"]
 
         wait_for(is_heard, lambda: f"{title!r}, not {self.driver.title!r} with {self.audio} in:\n{self.text}")
+
+    def play_here(self):
+        self.press("Play on: Speakers", "This device")
+        self.find("Play on: This device")
 
     def seek(self, seconds):
         move = "const [bar, to] = arguments; bar.value = to; bar.dispatchEvent(new Event('change'))"

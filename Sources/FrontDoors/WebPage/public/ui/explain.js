@@ -9,6 +9,7 @@ const PLAIN = [
   [/^No such directory/, "That file or folder is no longer there."],
   [/^No such playlist/, "That playlist no longer exists."],
   [/^Playlist already exists/, "There is a playlist of that name already."],
+  [/^A key has that name/, "There is a key of that name already."],
   [/^Not playing/, "Nothing is playing."],
   [/^No mixer/, "These speakers have no volume control."],
   [/^Playlist is too large/, "The queue is full."],

@@ -65,8 +65,9 @@ export function grip(list, name, move) {
       place();
       requestAnimationFrame(scroll);
     };
-    const finish = () => {
+    const finish = (/** @type {PointerEvent} */ event) => {
       dragging.abort();
+      if (event.type === "pointerup") y = event.clientY;
       place();
       row.style.transform = "";
       row.classList.remove("lifted");
@@ -76,7 +77,8 @@ export function grip(list, name, move) {
     handle.setPointerCapture(start.pointerId);
     const { signal } = dragging;
     addEventListener("pointermove", (event) => (y = event.clientY), { signal });
-    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, finish, { signal });
+    addEventListener("pointerup", finish, { signal });
+    addEventListener("pointercancel", finish, { signal });
     scroll();
   });
   return handle;
