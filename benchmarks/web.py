@@ -18,13 +18,29 @@ SCREENS = {
     f"{name}, by {label}": f"{name}?sort={order}"
     for name, tag in (("artists", "AlbumArtist"), ("albums", "Album"), ("songs", "Title"))
     for label, order in (("name", tag), ("year", "-Date"), ("date added", "-Added"))
-} | {"a queue of all songs": "queue", "search for “the”": "search?for=the"}
+} | {
+    "home": "home",
+    "genres": "genres",
+    "composers": "composers",
+    "folders": "folders",
+    "most played albums": "top?by=frequent",
+    "favourite songs": "favourites",
+    "a queue of all songs": "queue",
+    "search for “the”": "search?for=the",
+}
+# A screen that asks the server for nothing.
+BLANK_SCREEN = "downloads"
+# So many songs have a play, and as many a like.
+MARKED_SONGS = 2000
 
-# Ends with the frame after the one that has the new screen's first rows.
+# Ends with the frame after the one that has the new screen's first rows. Home has them in four places.
+# The page keeps a screen that it has shown, so each address gets a parameter that makes it new.
 SHOW = """
-const [screen, done] = arguments, old = document.querySelector(".screen"), began = performance.now();
-location.hash = "#/" + screen;
-const check = () => !old.isConnected && document.querySelector("[role=listitem]")
+const [screen, done] = arguments, old = document.querySelector("main > *"), began = performance.now();
+location.hash = `#/${screen}${screen.includes("?") ? "&" : "?"}at=${began}`;
+const isDrawn = () => screen === "home"
+  ? document.querySelectorAll(".part:not([hidden])").length >= 4 : document.querySelector("[role=listitem]");
+const check = () => !old.isConnected && isDrawn()
   ? requestAnimationFrame(() => done(performance.now() - began)) : requestAnimationFrame(check);
 check();
 """
@@ -54,18 +70,21 @@ def main() -> None:
     ):
         client = server.start()
         client.raw('add ""')
+        for song in client("listsongs", "sort", "random", "window", f"0:{MARKED_SONGS}").values("file"):
+            client("reportplay", song)
+            client("sticker", "set", "song", song, "like", 2)
         print("| List | First after a start | Again |\n| --- | ---: | ---: |")
         for name, screen in SCREENS.items():
             server.stop()
             server.start(scanned=False)
             browser.get("about:blank")
             browser.implicitly_wait(30)
-            browser.get(f"http://127.0.0.1:{port}/#/playlists")
+            browser.get(f"http://127.0.0.1:{port}/#/{BLANK_SCREEN}")
             browser.find_element("css selector", ".notice")
             times: list[float] = []
             for _ in range(4):
                 times.append(browser.execute_async_script(SHOW, screen))
-                browser.get(f"http://127.0.0.1:{port}/#/playlists")
+                browser.get(f"http://127.0.0.1:{port}/#/{BLANK_SCREEN}")
                 browser.find_element("css selector", ".notice")
             print(f"| {name} | {times[0]:.0f} ms | {statistics.median(times[1:]):.0f} ms |")
         for screen in "songs?sort=Title", "albums?sort=Album":

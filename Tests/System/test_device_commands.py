@@ -72,6 +72,7 @@ def test_a_client_reports_what_it_plays_itself(server, songs):
     [album] = client("listalbums", "(Album == 'Post')").values("albumid")
     assert dict(client("songinfo", songs[0])) == {
         "albumid": album,
+        "type": "audio/flac",
         "liked": "0",
         "stars": "4",
         "plays": "1",

@@ -49,6 +49,7 @@ def test_it_has_a_queue_of_its_own_that_outlasts_a_reload(server, desktop, clien
     assert not desktop.audio["sounds"]
     desktop.press("Undo", "Save as a playlist")
     desktop.type("Name", "Mine\n")
+    desktop.see("Saved as Mine")
     confirm(server, ["Hyperballad", LAMB], "playlist", "Mine")
     assert client.queue() == [] and client.status()["state"] == "stop"
     assert desktop.complaints() == []
@@ -144,7 +145,7 @@ def test_a_book_goes_on_where_any_player_left_it(server, desktop):
 
 
 def test_what_the_browser_cannot_decode_is_transcoded_and_can_be_sought_in(server, desktop):
-    # GStreamer decodes all of these, and Chromium none.
+    # Chromium decodes none of these, and learns that of the second only by trying. WebKit disowns the third.
     kinds = {"1.wv": [], "2.m4a": ["-c:a", "alac"], "3.aiff": ["-write_id3v2", 1]}
     for name, options in kinds.items():
         encode(server.music / name, 60, *options, title=name)
@@ -184,7 +185,11 @@ def test_shuffle_keeps_albums_whole_on_request_and_goes_back_to_the_order(server
     in_order = [album + track for album in "abc" for track in "123"]
     desktop.open("songs")
     desktop.play_here()
-    desktop.press("b2", "Up Next", "Shuffle")
+    desktop.press("b2")
+    desktop.hear("b2")
+    desktop.open("queue")
+    desktop.see("Autoplay")
+    desktop.press("Shuffle")
     wait_for(lambda: desktop.titles[:1] == ["b2"] and sorted(desktop.titles) == in_order)
     desktop.press("Shuffle albums")
     wait_for(lambda: "".join(desktop.titles) in ("b1b2b3a1a2a3c1c2c3", "b1b2b3c1c2c3a1a2a3"))

@@ -3,6 +3,7 @@
 import pytest
 from rig import make_song, wait_for
 from rig.browser import DESKTOP, PHONE
+from rig.relay import relay_without_policy
 
 # Each address, with a text that shows once its screen is complete, and the controls to press there one by one.
 TOUR = [
@@ -25,7 +26,6 @@ TOUR = [
     ("add", "Add a folder"),
     ("player", "Symphony", "Lyrics", "Up Next", "Sleep timer"),
 ]
-IS_AT_REST = "return document.getAnimations().length === 0"
 # What reaches beyond the window's sides, other than in a row that scrolls that way.
 OVERHANG = """
 return [...document.querySelectorAll("a, button, input, select, h1, h2, p")].filter((part) => {
@@ -58,7 +58,7 @@ def tour(server, songs, web):
             for control in [None, *controls]:
                 if control:
                     browser.press(control)
-                wait_for(lambda: browser.script(IS_AT_REST))
+                browser.come_to_rest()
                 found += [(address, control, fault) for fault in inspect()]
         return found
 
@@ -66,9 +66,10 @@ def tour(server, songs, web):
 
 
 @pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
-def test_axe_finds_nothing_serious(tour, make_browser, size):
+def test_axe_finds_nothing_serious(server, tour, make_browser, size):
     browser = make_browser(size)
-    assert tour(browser, browser.accessibility_faults) == []
+    with relay_without_policy(server.settings["web_port"]) as browser.address:
+        assert tour(browser, browser.accessibility_faults) == []
 
 
 def test_axe_finds_nothing_serious_in_the_dark(tour, chromium):

@@ -76,11 +76,14 @@ def test_a_source_shows_its_state_and_is_copied_rescanned_and_removed(server, ph
     assert client("listmounts") == []
 
 
-def test_a_scan_shows_its_progress(server, many_songs, phone):
+def test_a_scan_shows_its_progress(server, faults, songs, phone):
+    faults.set("hang_open", server.music / songs[2])
     server.start(scanned=False)
     phone.open("sources")
-    wait_for(lambda: "of 30,000 files" in phone.text, "the progress", seconds=server.scan_patience)
-    wait_for(lambda: "30,000 songs · Scanned" in phone.text, "the end", seconds=server.scan_patience)
+    phone.see("of 3 files")
+    faults.clear("hang_open")
+    phone.see("3 songs · Scanned")
+    phone.see_no("of 3 files")
 
 
 def test_a_folder_is_unimported_and_comes_back_with_its_ratings(server, songs, phone, client):

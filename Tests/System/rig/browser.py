@@ -38,7 +38,7 @@ return [...root.querySelectorAll("a, button, input, select")].find((control) => 
 TITLES = "return [...document.querySelectorAll(':is(.list, .tracks) .title')].map((title) => title.textContent)"
 AUDIO = """
 const { currentTime, paused, volume, src, readyState } = document.querySelector("audio");
-return { time: currentTime, volume, source: src, sounds: !paused && readyState > 2 && currentTime > 0 };
+return { time: currentTime, volume, source: src, sounds: !paused && readyState > 1 && currentTime > 0 };
 """
 AXE = """
 const [done] = arguments;
@@ -133,7 +133,11 @@ class Browser:
         move = "const [bar, to] = arguments; bar.value = to; bar.dispatchEvent(new Event('change'))"
         self._use("Position", lambda control: self.script(move, control, seconds))
 
+    def come_to_rest(self):
+        wait_for(lambda: self.script("return document.getAnimations().length === 0"), "the animations to end")
+
     def drag(self, name, down):
+        self.come_to_rest()
         chain = self._use(name, ActionChains(self.driver, duration=20).click_and_hold)
         for _ in range(4):
             chain.move_by_offset(0, down // 4)
@@ -188,6 +192,7 @@ class Chromium(Browser):
         """With a finger on a phone, and otherwise with the mouse."""
         if not self.touch:
             return super().drag(name, down)
+        self.come_to_rest()
         box = self._use(name, partial(self.script, "return arguments[0].getBoundingClientRect().toJSON()"))
         for kind, share in [("touchStart", 0), *(("touchMove", n / 4) for n in range(1, 5)), ("touchEnd", None)]:
             x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

@@ -44,6 +44,7 @@ enum DeviceCommands {
     @Loop private static func describeSong(_ shelves: ShelfReader, _ call: CommandCall) async throws {
         let card = try await shelves.card(ofSong: song(call))
         if let album = card.album { call.lines.line("albumid", Int(album.id.number)) }
+        call.lines.line("type", try call.use(SongStreamer.self).mediaType(of: card.song))
         call.lines.line("liked", card.marks.starred != nil)
         call.lines.line("stars", card.marks.stars ?? 0)
         call.lines.line("plays", card.marks.playCount)

@@ -10,6 +10,9 @@ public struct SongStreamer: Service {
 
     public init(_ grant: Grant) { self.grant = grant }
 
+    /// That of the song when no other form is asked for.
+    public func mediaType(of song: Song) -> Bytes { OriginalForm(of: song).mediaType }
+
     /// As `SongStreams.open`.
     public func open(
         _ id: SongID, as request: StreamRequest, breakOff: @escaping @Loop () -> Void,

@@ -107,9 +107,8 @@ async function fetchSong(song, signal) {
     const cover = await request(serverCover(song, size), { signal });
     if (cover.status === 200) await write("cover", coverKey(song, size), cover);
   }
-  const sound = await fetchPlayable(song, { signal });
-  if (!sound) throw new Error("This browser cannot play it.");
-  await keepSong(song, sound, facts);
+  const sound = await fetchPlayable(song, facts, { signal });
+  if (sound) await keepSong(song, sound, facts);
 }
 
 onChange(["connection"], () => {

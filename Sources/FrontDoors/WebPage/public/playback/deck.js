@@ -1,5 +1,5 @@
 // Plays one song at a time through one audio element. An iPhone lets only an element that was once tapped play on.
-import { streamAddress } from "./streams.js";
+import { mayPlay, streamAddress } from "./streams.js";
 
 /** @typedef {import("./tracks.js").Track} Track */
 /** @typedef {{didChange: () => void, didProgress: () => void, didEnd: () => void, didFail: () => void}} Listener */
@@ -10,6 +10,8 @@ export class Deck {
   track;
   /** Whether it plays, or will as soon as it has sound. */
   isPlaying = false;
+  /** Whether the track has come far enough to be heard. */
+  hasSounded = false;
   #listener;
   #isTranscoded = false;
   /** Where in the song the element's sound begins. */
@@ -26,7 +28,10 @@ export class Deck {
     const on = (event, handle) => this.audio.addEventListener(event, () => this.track && handle());
     on("loadedmetadata", () => this.#goToTarget());
     on("timeupdate", listener.didProgress);
-    on("playing", listener.didChange);
+    on("playing", () => {
+      this.hasSounded = true;
+      listener.didChange();
+    });
     on("ended", listener.didEnd);
     on("error", () => this.#recover());
     // The system pauses too, for a call or when the headphones are pulled.
@@ -40,17 +45,13 @@ export class Deck {
     return this.#target ?? this.#start + this.audio.currentTime;
   }
 
-  /** Whether sound is coming out. */
-  get isSounding() {
-    return Boolean(this.track) && !this.audio.paused && this.audio.readyState >= this.audio.HAVE_FUTURE_DATA;
-  }
-
   /**
    * Falls silent until the next `load`.
    * @param {number} position What to show meanwhile.
    */
   unload(position) {
     this.track = undefined;
+    this.hasSounded = false;
     this.#target = position;
     this.audio.pause();
   }
@@ -58,7 +59,7 @@ export class Deck {
   /** @param {Track} track @param {number} position */
   load(track, position) {
     this.track = track;
-    this.#isTranscoded = track.level !== undefined;
+    this.#isTranscoded = track.level !== undefined || !mayPlay(track.facts);
     this.#reopenedAt = -1;
     this.#open(track, position);
   }

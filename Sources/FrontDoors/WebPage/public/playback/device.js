@@ -334,7 +334,7 @@ export class DevicePlayer {
     this.#savePlace();
     announce("playback");
     // The song that is heard gets the network first.
-    if (this.#deck.isSounding) this.#lookAhead();
+    if (this.#deck.hasSounded) this.#lookAhead();
   }
 
   #didChangeQueue() {

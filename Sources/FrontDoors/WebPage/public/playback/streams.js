@@ -7,11 +7,15 @@ import { Unreachable, request, timeLimit } from "../server/protocol.js";
 /** In milliseconds. An iPhone may not look into a file that it is not told to play. */
 const TIME_TO_PROBE = 3000;
 const TIME_TO_ANSWER = 6000;
+const TYPES_OF_ONE_CODEC = ["audio/mpeg", "audio/flac"];
 /** @type {Promise<unknown>} Whole songs are fetched one at a time, which leaves connections for commands. */
 let lastFetch = Promise.resolve();
 
 /** @param {Fields} song */
 export const isStation = (song) => song.file.includes("://");
+
+/** @param {Fields} facts The reply to `songinfo`. Without it, the file is worth a try. */
+export const mayPlay = ({ type }) => !type || new Audio().canPlayType(type) !== "";
 
 /** @param {Fields} song @param {Form} [form] */
 export function streamAddress(song, form = {}) {
@@ -52,7 +56,7 @@ async function open(song, form, options) {
 function isDecodable(sound) {
   const probe = new Audio(URL.createObjectURL(sound));
   return new Promise((resolve) => {
-    probe.addEventListener("loadeddata", () => resolve(true));
+    probe.addEventListener("loadedmetadata", () => resolve(true));
     probe.addEventListener("error", () => resolve(false));
     setTimeout(() => resolve(true), TIME_TO_PROBE);
   }).finally(() => {
@@ -65,23 +69,22 @@ function isDecodable(sound) {
 /**
  * The whole song, transcoded if this browser cannot decode its file. Undefined if it is over the limit.
  * @param {Fields} song
+ * @param {Fields} facts The reply to `songinfo`.
  * @param {{signal: AbortSignal, byteLimit?: number, level?: number}} options
  * @returns {Promise<Blob | undefined>}
  */
-export function fetchPlayable(song, { signal, byteLimit = Infinity, level }) {
+export function fetchPlayable(song, facts, { signal, byteLimit = Infinity, level }) {
   const fetchAs = async (/** @type {Form} */ form) => {
     const response = await open(song, form, { signal });
-    const isKnownType = new Audio().canPlayType(response.headers.get("Content-Type") ?? "") !== "";
-    const isTooLarge = Number(response.headers.get("Content-Length")) > byteLimit;
-    if (isKnownType && !isTooLarge) return response.blob().catch(() => Promise.reject(new Unreachable()));
-    await response.body?.cancel();
-    return isKnownType ? "too large" : "unknown";
+    if (Number(response.headers.get("Content-Length")) > byteLimit) return void (await response.body?.cancel());
+    return response.blob().catch(() => Promise.reject(new Unreachable()));
   };
   const fetchBest = async () => {
-    let sound = await fetchAs({ level });
-    const needsTranscode = sound instanceof Blob ? !(await isDecodable(sound)) : sound === "unknown";
-    if (needsTranscode) sound = await fetchAs({ format: "mp3", level });
-    return sound instanceof Blob ? sound : undefined;
+    if (level === undefined && mayPlay(facts)) {
+      const sound = await fetchAs({});
+      if (!sound || TYPES_OF_ONE_CODEC.includes(facts.type) || (await isDecodable(sound))) return sound;
+    }
+    return fetchAs({ format: "mp3", level });
   };
   return (lastFetch = lastFetch.then(fetchBest, fetchBest));
 }

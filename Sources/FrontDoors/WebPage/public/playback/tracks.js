@@ -60,11 +60,11 @@ export class Lookahead {
     this.#song = song;
     const { signal } = (this.#loading = new AbortController());
     const track = await prepare(song, shufflesSongs);
-    if (signal.aborted || !track.facts.resumes) return;
+    if (signal.aborted || !track.facts.type) return;
     this.#track = track;
     const options = { signal, byteLimit: MOST_BYTES_AHEAD, level: track.level };
     // If this fails, the song is streamed in its turn.
-    track.sound ??= await fetchPlayable(song, options).catch(() => undefined);
+    track.sound ??= await fetchPlayable(song, track.facts, options).catch(() => undefined);
   }
 
   /**
