@@ -32,6 +32,8 @@ SCREENS = {
 BLANK_SCREEN = "downloads"
 # So many songs have a play, and as many a like.
 MARKED_SONGS = 2000
+# Each time is the median of so many starts of the server.
+STARTS = 5
 
 # Ends with the frame after the one that has the new screen's first rows. Home has them in four places.
 # The page keeps a screen that it has shown, so each address gets a parameter that makes it new.
@@ -73,20 +75,25 @@ def main() -> None:
         for song in client("listsongs", "sort", "random", "window", f"0:{MARKED_SONGS}").values("file"):
             client("reportplay", song)
             client("sticker", "set", "song", song, "like", 2)
-        print("| List | First after a start | Again |\n| --- | ---: | ---: |")
-        for name, screen in SCREENS.items():
-            server.stop()
-            server.start(scanned=False)
-            browser.get("about:blank")
-            browser.implicitly_wait(30)
+        print("| List | First after a start | Again | Slowest first |\n| --- | ---: | ---: | ---: |")
+        browser.implicitly_wait(30)
+
+        def time_to_show(screen: str) -> float:
             browser.get(f"http://127.0.0.1:{port}/#/{BLANK_SCREEN}")
             browser.find_element("css selector", ".notice")
-            times: list[float] = []
-            for _ in range(4):
-                times.append(browser.execute_async_script(SHOW, screen))
-                browser.get(f"http://127.0.0.1:{port}/#/{BLANK_SCREEN}")
-                browser.find_element("css selector", ".notice")
-            print(f"| {name} | {times[0]:.0f} ms | {statistics.median(times[1:]):.0f} ms |")
+            return float(browser.execute_async_script(SHOW, screen))
+
+        for name, screen in SCREENS.items():
+            first, again = [], []
+            for _ in range(STARTS):
+                server.stop()
+                server.start(scanned=False)
+                browser.get("about:blank")
+                first.append(time_to_show(screen))
+                again.append(time_to_show(screen))
+            print(
+                f"| {name} | {statistics.median(first):.0f} ms | {statistics.median(again):.0f} ms | {max(first):.0f} ms |"
+            )
         for screen in "songs?sort=Title", "albums?sort=Album":
             browser.execute_async_script(SHOW, screen)
             frames: list[tuple[float, bool]] = browser.execute_async_script(SCROLL)

@@ -22,7 +22,7 @@ public enum Folding: Sendable {
         if text.isASCII { return text.lowercasedASCII }
         var folded = Bytes()
         folded.array.reserveCapacity(text.count)
-        for scalar in Self.caseFolded(text).unicodeScalars {
+        for scalar in Self.caseFolded(text) {
             if scalar.isASCII {
                 folded.append(UInt8(ascii: scalar))
             } else if let plain = Self.punctuation[scalar] {
@@ -36,16 +36,26 @@ public enum Folding: Sendable {
         return folded
     }
 
-    private static func caseFolded(_ text: Bytes) -> String {
+    private static func caseFolded(_ text: Bytes) -> [Unicode.Scalar] {
         let units = Array(text.text.utf16)
         // This guess is mostly enough. If it is not, ICU says how much it needs.
         var capacity = units.count + 16
         while true {
             var folded = [UInt16](repeating: 0, count: capacity)
             let count = Int(icu_fold(units, Int32(clamping: units.count), &folded, Int32(clamping: capacity)))
-            if count <= capacity { return String(decoding: folded.prefix(max(0, count)), as: UTF16.self) }
+            if count <= capacity { return scalars(in: folded.prefix(max(0, count))) }
             capacity = count
         }
+    }
+
+    /// Making a `String` of them takes several times as long.
+    private static func scalars(in units: ArraySlice<UInt16>) -> [Unicode.Scalar] {
+        var scalars: [Unicode.Scalar] = []
+        scalars.reserveCapacity(units.count)
+        var unread = units.makeIterator()
+        var codec = UTF16()
+        while case .scalarValue(let scalar) = codec.decode(&unread) { scalars.append(scalar) }
+        return scalars
     }
 
     /// Appends a scalar without its accent. It looks at that scalar alone, so a substring stays a substring.

@@ -155,6 +155,8 @@ END TEXT("views/library/shelves.js")
 #embed "public/views/library/shelves.js"
 END TEXT("views/library/smart-playlist.js")
 #embed "public/views/library/smart-playlist.js"
+END TEXT("views/player/backdrop.js")
+#embed "public/views/player/backdrop.js"
 END TEXT("views/player/controls.js")
 #embed "public/views/player/controls.js"
 END TEXT("views/player/devices.js")

@@ -58,7 +58,11 @@ final class TagColumn: Sendable {
                 let value = folded[rank]
                 return value.contains(where: \.isDigit) ? value.withPaddedNumbers : value
             }
-            let ranksInOrder = sortKeys.indices.sorted { sortKeys[$0] < sortKeys[$1] }
+            // The first bytes settle most comparisons without a look at the texts.
+            let heads = sortKeys.map { key in (0..<8).reduce(UInt64(0)) { $0 << 8 | UInt64(key.byte(at: $1)) } }
+            let ranksInOrder = sortKeys.indices.sorted {
+                heads[$0] == heads[$1] ? sortKeys[$0] < sortKeys[$1] : heads[$0] < heads[$1]
+            }
             var places = [UInt32](repeating: 0, count: sortKeys.count)
             for (place, rank) in ranksInOrder.enumerated() { places[rank] = UInt32(clamping: place) }
             return places

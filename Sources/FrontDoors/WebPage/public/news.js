@@ -3,6 +3,8 @@
 import { unlessUnreachable } from "./server/protocol.js";
 
 const news = new EventTarget();
+/** @type {WeakMap<AbortSignal, Set<() => unknown>>} The listeners that have missed news, by their screens' signals. */
+const resting = new WeakMap();
 
 /** @param {string[]} topics */
 export const announce = (...topics) => news.dispatchEvent(new CustomEvent("change", { detail: topics }));
@@ -16,7 +18,10 @@ const tell = (listener) => Promise.resolve(listener()).catch(unlessUnreachable);
 /** @param {string[]} topics @param {() => unknown} listener @param {AbortSignal} [signal] */
 export function onChange(topics, listener, signal) {
   const hear = (/** @type {Event} */ event) => {
-    if (event instanceof CustomEvent && topics.some((topic) => event.detail.includes(topic))) tell(listener);
+    if (!(event instanceof CustomEvent && topics.some((topic) => event.detail.includes(topic)))) return;
+    const missed = signal && resting.get(signal);
+    if (missed) missed.add(listener);
+    else tell(listener);
   };
   news.addEventListener("change", hear, { signal });
 }
@@ -30,4 +35,17 @@ export function onChange(topics, listener, signal) {
 export function follow(topics, listener, signal) {
   onChange(topics, listener, signal);
   tell(listener);
+}
+
+/**
+ * Holds back the news for a screen that is out of view, so that it costs the server nothing.
+ * @param {AbortSignal} signal
+ */
+export const rest = (signal) => resting.set(signal, new Set());
+
+/** @param {AbortSignal} signal */
+export function wake(signal) {
+  const missed = resting.get(signal);
+  resting.delete(signal);
+  missed?.forEach(tell);
 }

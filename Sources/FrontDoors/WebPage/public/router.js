@@ -1,6 +1,6 @@
 // Screens are addressed by the URL's fragment, so that the back button and bookmarks work.
 // Each belongs to a section, which keeps its place while another is in use.
-import { announce } from "./news.js";
+import { announce, rest, wake } from "./news.js";
 
 /**
  * @typedef {object} Visit
@@ -128,7 +128,9 @@ function make(address) {
 function leave(place) {
   const address = addressOf(place);
   const left = made.get(address);
-  if (left) left.scrollTop = left.view.scrollTop;
+  if (!left) return;
+  left.scrollTop = left.view.scrollTop;
+  rest(left.leaving.signal);
   if (screens[nameIn(address)].isFresh) discard(address);
 }
 
@@ -152,6 +154,7 @@ function show() {
   main.replaceChildren(shown.view);
   announce("screen");
   shown.view.scrollTop = shown.scrollTop;
+  wake(shown.leaving.signal);
   /** @type {HTMLElement} */ (shown.view.querySelector("[autofocus]") ?? shown.view).focus({ preventScroll: true });
 }
 

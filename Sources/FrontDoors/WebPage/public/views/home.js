@@ -87,7 +87,7 @@ export function home({ signal }) {
   /** @param {string} title @param {string} by */
   const ranked = (title, by, more = link("top", { by })) =>
     strip({ title, more, topics: ["sticker"] }, () => list("topalbums", by, ...WINDOW), tile, signal);
-  const liked = musicMatching("your favourites", LIKED_SONGS, "Title");
+  const liked = musicMatching("your favourites", LIKED_SONGS);
   const addMusic = element("a.pill.primary", { href: link("sources") }, "Add music");
   const empty = notice("note", "No music yet", "Add a folder, and its albums show up here.", addMusic);
   empty.hidden = true;

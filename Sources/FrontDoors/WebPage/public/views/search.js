@@ -1,6 +1,6 @@
 import { follow } from "../news.js";
 import { amend } from "../router.js";
-import { quote, records, runAll } from "../server/protocol.js";
+import { quote, records, run, runAll } from "../server/protocol.js";
 import { element, fill, notice } from "../ui/dom.js";
 import { searchField } from "../ui/fields.js";
 import { albumTile, artistRow, songRow } from "../ui/rows.js";
@@ -11,24 +11,30 @@ import { playThroughAlbum } from "./library/album.js";
 /** @typedef {import("../server/protocol.js").Fields} Fields */
 
 const MOST = { artists: 4, albums: 12, songs: 200 };
+/** The first search after a change of the library is slow to find the groups. The songs wait this long for them. */
+const MILLISECONDS_FOR_GROUPS = 50;
+
+/** @typedef {{artists: Fields[], albums: Fields[], untitled: Fields[]}} Groups */
+/** @type {Groups} */
+const NO_GROUPS = { artists: [], albums: [], untitled: [] };
+
+/** @param {string} text */
+const findSongs = async (text) =>
+  records(await run("search", `(any matches ${quote(text)})`, "window", `0:${MOST.songs}`), "file");
 
 /**
  * Songs without a title go by their file's name, which ranked search does not know.
  * @param {string} text
+ * @returns {Promise<Groups>}
  */
-async function findSongs(text) {
-  const filters = [`(any matches ${quote(text)})`, `((Title == '') AND (file contains ${quote(text)}))`];
-  const replies = await runAll(filters.map((filter) => ["search", filter, "window", `0:${MOST.songs}`]));
-  return [...new Map(records(replies.flat(), "file").map((song) => [song.file, song])).values()];
-}
-
-/** @param {string} text */
-async function findNames(text) {
+async function findGroups(text) {
   const replies = await runAll([
     ["searchartists", text, "window", `0:${MOST.artists}`],
     ["searchalbums", text, "window", `0:${MOST.albums}`],
+    ["search", `((Title == '') AND (file contains ${quote(text)}))`, "window", `0:${MOST.songs}`],
   ]);
-  return replies.map((reply) => records(reply, "file"));
+  const [artists, albums, untitled] = replies.map((reply) => records(reply, "file"));
+  return { artists, albums, untitled };
 }
 
 /** @param {import("../router.js").Visit} visit */
@@ -41,8 +47,10 @@ export function search({ parameters, signal }) {
   const render = (/** @type {Fields} */ song) => songRow(song, () => playThroughAlbum(song));
   const list = new VirtualList({ load: async (start, end) => pageOf(songs, start, end), render }, signal);
 
-  /** @param {string} text @param {Fields[]} artists @param {Fields[]} albums */
-  const show = (text, artists, albums) => {
+  /** @param {string} text @param {Fields[]} ranked @param {Groups} [found] */
+  const show = (text, ranked, found) => {
+    const { artists, albums, untitled } = found ?? NO_GROUPS;
+    songs = [...new Map([...ranked, ...untitled].map((song) => [song.file, song])).values()];
     const isEmpty = artists.length + albums.length + songs.length === 0;
     const nothing = text
       ? notice("search", "Nothing found", `No song, album or artist matches “${text}”.`)
@@ -56,15 +64,18 @@ export function search({ parameters, signal }) {
     ]);
     list.refresh();
   };
+  const find = async (/** @type {string} */ text) => {
+    const ranked = await findSongs(text);
+    const impatience = setTimeout(() => ranked.length > 0 && show(text, ranked), MILLISECONDS_FOR_GROUPS);
+    show(text, ranked, await findGroups(text).finally(() => clearTimeout(impatience)));
+  };
   // One search at a time; the next is for whatever has been typed meanwhile.
   const update = async () => {
     if (isSearching) return;
     const text = query;
     isSearching = true;
     try {
-      const [found, [artists, albums]] = text ? await Promise.all([findSongs(text), findNames(text)]) : [[], [[], []]];
-      songs = found;
-      show(text, artists, albums);
+      await (text ? find(text) : show("", []));
     } finally {
       isSearching = false;
     }

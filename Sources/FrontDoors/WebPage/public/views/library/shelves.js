@@ -127,15 +127,14 @@ export const composers = (visit) => valuesOf(visit, "Composer");
 
 /** @param {Visit} visit */
 export function favourites({ signal }) {
-  const music = musicMatching("your favourites", LIKED_SONGS, "Title");
+  const music = musicMatching("your favourites", LIKED_SONGS);
   const buttons = playButtons((start) => play(music, start));
   const list = libraryList(
     {
-      command: () => ["listsongs", LIKED_SONGS, "sort", "Title"],
+      command: () => ["listsongs", LIKED_SONGS],
       render: (song, index) => songRow(song, () => play(music, { file: song.file, index: index() })),
       empty: notice("heart", "No favourites yet", "Tap the heart of a song that you like."),
       topics: ["sticker"],
-      hasIndex: true,
       didCount: (total) => (buttons.hidden = total === 0),
     },
     signal,

@@ -9,6 +9,7 @@ import { artistOf, titleOf } from "../../ui/format.js";
 import { icon } from "../../ui/icons.js";
 import { marks } from "../../ui/marks.js";
 import { goToAlbumOf, musicOfSong, showSongMenu } from "../../ui/song-menu.js";
+import { backdropOf } from "./backdrop.js";
 import { seekBar, transport, volumeBar } from "./controls.js";
 import { showDevices, symbolOf } from "./devices.js";
 import { sleepButton } from "./sleep.js";
@@ -75,7 +76,7 @@ export function nowPlaying({ parameters, signal }) {
   const update = () => {
     const { song, state } = player.status;
     const shown = song && [song.file, titleOf(song), artistOf(song), song.Album];
-    fill(backdrop, shown, () => [cover(song, 128)]);
+    fill(backdrop, shown, () => [backdropOf(song)]);
     fill(art, shown, () => [cover(song, 1024)]);
     fill(about, shown, () => describe(song));
     fill(where, player.name, () => [icon(symbolOf(player)), player.name]);
