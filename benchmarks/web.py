@@ -35,13 +35,13 @@ MARKED_SONGS = 2000
 # Each time is the median of so many starts of the server.
 STARTS = 5
 
-# Ends with the frame after the one that has the new screen's first rows. Home has them in four places.
+# Ends with the frame after the one that has the new screen's first rows. Home must have all of its own.
 # The page keeps a screen that it has shown, so each address gets a parameter that makes it new.
 SHOW = """
 const [screen, done] = arguments, old = document.querySelector("main > *"), began = performance.now();
 location.hash = `#/${screen}${screen.includes("?") ? "&" : "?"}at=${began}`;
 const isDrawn = () => screen === "home"
-  ? document.querySelectorAll(".part:not([hidden])").length >= 4 : document.querySelector("[role=listitem]");
+  ? !document.querySelector(".coming") : document.querySelector("[role=listitem]");
 const check = () => !old.isConnected && isDrawn()
   ? requestAnimationFrame(() => done(performance.now() - began)) : requestAnimationFrame(check);
 check();

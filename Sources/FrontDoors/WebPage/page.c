@@ -51,6 +51,8 @@ END TEXT("playback/gain.js")
 #embed "public/playback/gain.js"
 END TEXT("playback/lock-screen.js")
 #embed "public/playback/lock-screen.js"
+END TEXT("playback/lookups.js")
+#embed "public/playback/lookups.js"
 END TEXT("playback/player.js")
 #embed "public/playback/player.js"
 END TEXT("playback/reports.js")

@@ -4,6 +4,9 @@ import { mayPlay, streamAddress } from "./streams.js";
 /** @typedef {import("./tracks.js").Track} Track */
 /** @typedef {{didChange: () => void, didProgress: () => void, didEnd: () => void, didFail: () => void}} Listener */
 
+/** After such a pause, the server may have dropped a transcode, and would encode it all again to go on. */
+const MILLISECONDS_OF_LONG_PAUSE = 30_000;
+
 export class Deck {
   audio = new Audio();
   /** @type {Track | undefined} */
@@ -20,6 +23,7 @@ export class Deck {
   #target = 0;
   /** Where the last broken stream was opened again. */
   #reopenedAt = -1;
+  #pausedAt = Infinity;
 
   /** @param {Listener} listener */
   constructor(listener) {
@@ -64,14 +68,20 @@ export class Deck {
     this.#open(track, position);
   }
 
+  /** @returns {void} */
   play() {
     this.isPlaying = true;
     if (!this.track) return;
+    if (this.#isTranscodedStream && Date.now() - this.#pausedAt > MILLISECONDS_OF_LONG_PAUSE) {
+      return this.#open(this.track, this.position);
+    }
+    this.#pausedAt = Infinity;
     // Other failures come as events.
     this.audio.play().catch((error) => error.name === "NotAllowedError" && this.#setPlaying(false));
   }
 
   pause() {
+    this.#pausedAt = Date.now();
     this.isPlaying = false;
     this.audio.pause();
   }
@@ -80,9 +90,13 @@ export class Deck {
   seek(position) {
     const { track } = this;
     // The server would have to encode all that lies before the position.
-    if (track && this.#isTranscoded && !track.sound) this.#open(track, position);
+    if (track && this.#isTranscodedStream) this.#open(track, position);
     else if (this.#target === undefined) this.audio.currentTime = position;
     else this.#target = position;
+  }
+
+  get #isTranscodedStream() {
+    return this.#isTranscoded && !this.track?.sound;
   }
 
   /** @param {boolean} isPlaying */
@@ -95,7 +109,8 @@ export class Deck {
   /** @param {Track} track @param {number} position */
   #open({ song, sound, level }, position) {
     if (this.audio.src.startsWith("blob:")) URL.revokeObjectURL(this.audio.src);
-    this.#start = this.#isTranscoded && !sound ? position : 0;
+    this.#start = this.#isTranscodedStream ? position : 0;
+    this.#pausedAt = Infinity;
     this.#target = position;
     const form = this.#isTranscoded ? { format: /** @type {const} */ ("mp3"), start: this.#start, level } : {};
     this.audio.src = sound ? URL.createObjectURL(sound) : streamAddress(song, form);

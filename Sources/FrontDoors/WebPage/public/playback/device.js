@@ -3,12 +3,13 @@ import { recall, remember } from "../memory.js";
 import { MOST_SONGS, songsToPlay } from "../music.js";
 import { announce } from "../news.js";
 import { isKept } from "../offline/store.js";
-import { Unreachable, fields, records, runAll, runEach } from "../server/protocol.js";
+import { Unreachable, runEach } from "../server/protocol.js";
 import { explain } from "../ui/explain.js";
 import { titleOf } from "../ui/format.js";
 import { Deck } from "./deck.js";
 import { DeviceQueue } from "./device-queue.js";
 import { isVolumeLocked, levelOf } from "./gain.js";
+import { learnAlbums, similarTo } from "./lookups.js";
 import { Hearing } from "./reports.js";
 import { whyUnplayable } from "./streams.js";
 import { Lookahead, prepare } from "./tracks.js";
@@ -19,9 +20,8 @@ import { Lookahead, prepare } from "./tracks.js";
 
 const FADE_MILLISECONDS = 10_000;
 const MOST_FAILURES_IN_A_ROW = 10;
-/** How many songs autoplay keeps ahead, and how many it chooses them from. */
-const AUTOPLAY = { ahead: 2, candidates: 50 };
-const QUIETLY = { isQuiet: true, patience: 10_000 };
+/** How many songs autoplay keeps ahead. */
+const SONGS_AHEAD = 2;
 
 /** @implements {Player} */
 export class DevicePlayer {
@@ -358,30 +358,12 @@ export class DevicePlayer {
 
   async #refill() {
     const queue = this.#queue;
-    const wanted = queue.index + 1 + AUTOPLAY.ahead - queue.entries.length;
+    const wanted = queue.index + 1 + SONGS_AHEAD - queue.entries.length;
     const { autoplays, repeat } = this.#options;
     if (!autoplays || repeat !== "off" || wanted <= 0 || !queue.current || this.#isRefilling) return;
     this.#isRefilling = true;
-    const [reply] = await runAll([["similarsongs", queue.current.file, AUTOPLAY.candidates]], QUIETLY).catch(() => [
-      [],
-    ]);
-    // Those that were never queued come first, and then the oldest.
-    const lastPlaces = new Map(queue.entries.map(({ file }, place) => [file, place]));
-    const songs = records(reply, "file").sort(
-      (a, b) => (lastPlaces.get(a.file) ?? -1) - (lastPlaces.get(b.file) ?? -1),
-    );
+    const songs = await similarTo(queue.current, queue.entries);
     if (queue === this.#queue && songs.length > 0) this.#add(songs.slice(0, wanted), "last");
     this.#isRefilling = false;
   }
-}
-
-/**
- * Gives entries their `albumid`. Without the server, they stay as they are.
- * @param {import("../server/protocol.js").Fields[]} entries
- */
-async function learnAlbums(entries) {
-  const unknown = entries.filter(({ albumid }) => albumid === undefined);
-  const commands = unknown.map(({ file }) => ["songinfo", file]);
-  const replies = await runEach(commands, QUIETLY).catch(() => []);
-  replies.forEach((reply, index) => (unknown[index].albumid = fields(reply ?? []).albumid ?? ""));
 }

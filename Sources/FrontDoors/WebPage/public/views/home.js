@@ -43,14 +43,19 @@ async function ifLeft(album) {
   return [{ song, title: albumNameOf(album), detail: `Next: ${titleOf(song)}`, share: (index + 1) / songs.length }];
 }
 
+/** @param {Fields} song @returns {Unfinished} */
+function bookmarked(song) {
+  const [position, duration] = [Number(song.Bookmark), Number(song.duration ?? song.Bookmark)];
+  const detail = joined(`${length(duration - position)} left`, song.Album);
+  return { song, title: titleOf(song), detail, share: position / duration };
+}
+
 async function unfinished() {
-  const bookmarks = (await list("bookmarks")).slice(0, UNFINISHED.bookmarks).map((song) => {
-    const [position, duration] = [Number(song.Bookmark), Number(song.duration ?? song.Bookmark)];
-    const detail = joined(`${length(duration - position)} left`, song.Album);
-    return { song, title: titleOf(song), detail, share: position / duration };
-  });
-  const albums = await Promise.all((await list("topalbums", "recent", "window", `0:${UNFINISHED.albums}`)).map(ifLeft));
-  return [...bookmarks, ...albums.flat().filter(({ song }) => !bookmarks.some((book) => book.song.file === song.file))];
+  const replies = await runAll([["bookmarks"], ["topalbums", "recent", "window", `0:${UNFINISHED.albums}`]]);
+  const [songs, albums] = replies.map((reply) => records(reply, "file"));
+  const left = (await Promise.all(albums.map(ifLeft))).flat();
+  const others = left.filter(({ song }) => !songs.some(({ file }) => file === song.file));
+  return [...songs.slice(0, UNFINISHED.bookmarks).map(bookmarked), ...others];
 }
 
 /** @param {Unfinished} item */
@@ -61,7 +66,7 @@ function unfinishedCard({ song, title, detail, share }) {
 }
 
 /**
- * A row that scrolls sideways. It shows only while it has something.
+ * A row that scrolls sideways. It shows only while it has something, and those below wait for it, so none jumps.
  * @template Item
  * @param {{title: string, more?: string, kind?: string, topics: string[]}} shelf
  * @param {() => Promise<Item[]>} load
@@ -71,9 +76,9 @@ function unfinishedCard({ song, title, detail, share }) {
 function strip({ title, more, kind = "albums", topics }, load, render, signal) {
   const items = element(`div.strip.of-${kind}`);
   const heading = element("h2", {}, more ? element("a", { href: more }, title, icon("forward")) : title);
-  const section = element("section.part", { hidden: true }, heading, items);
+  const section = element("section.part.coming", { hidden: true }, heading, items);
   const update = async () => {
-    const found = await load();
+    const found = await load().finally(() => section.classList.remove("coming"));
     section.hidden = found.length === 0;
     fill(items, found, () => found.map(render));
   };
