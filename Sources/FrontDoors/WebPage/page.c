@@ -87,6 +87,8 @@ END TEXT("style/lists.css")
 #embed "public/style/lists.css"
 END TEXT("style/mini-player.css")
 #embed "public/style/mini-player.css"
+END TEXT("style/panels.css")
+#embed "public/style/panels.css"
 END TEXT("style/player.css")
 #embed "public/style/player.css"
 END TEXT("style/settings.css")
