@@ -91,9 +91,8 @@ def main() -> None:
                 browser.get("about:blank")
                 first.append(time_to_show(screen))
                 again.append(time_to_show(screen))
-            print(
-                f"| {name} | {statistics.median(first):.0f} ms | {statistics.median(again):.0f} ms | {max(first):.0f} ms |"
-            )
+            figures = statistics.median(first), statistics.median(again), max(first)
+            print(f"| {name} |", *(f"{figure:.0f} ms |" for figure in figures))
         for screen in "songs?sort=Title", "albums?sort=Album":
             browser.execute_async_script(SHOW, screen)
             frames: list[tuple[float, bool]] = browser.execute_async_script(SCROLL)

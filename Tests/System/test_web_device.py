@@ -174,8 +174,8 @@ def test_a_cue_track_plays_alone_and_a_missing_file_or_a_station_is_passed_over(
     desktop.open("playlist?name=Mix")
     desktop.play_here()
     desktop.press("Army of Me")
-    desktop.hear("Part 2")
     desktop.see("Radio plays only on the speakers")
+    desktop.hear("Part 2")
     assert desktop.script("return document.querySelector('audio').duration") == pytest.approx(40, abs=0.1)
 
 
@@ -273,3 +273,107 @@ def test_the_lock_screen_shows_the_song_and_its_buttons_work(server, songs, chro
     desktop.hear("Hyperballad")
     desktop.script("document.querySelector('audio').pause()")
     wait_for(lambda: desktop.driver.title == "Nightjar")
+
+
+def test_a_book_that_was_only_queued_starts_at_its_bookmark_after_a_reload(server, desktop):
+    make_song(server.music / "Audiobooks/1.flac", seconds=90, title="Alice")
+    server.start()("setbookmark", "Audiobooks/1.flac", 60)
+    desktop.open("songs")
+    desktop.play_here()
+    desktop.press("More for Alice", "Add to queue")
+    desktop.see("Added to the queue")
+    desktop.open("queue")
+    desktop.driver.refresh()
+    desktop.press("Play")
+    desktop.hear("Alice")
+    assert desktop.audio["time"] >= 60
+
+
+def test_a_login_that_a_restart_has_voided_keeps_the_place(server, desktop):
+    make_albums(server, 60, a=5)
+    server.start()
+    server.restart(scanned=False, password="sesame@read")
+    desktop.open("queue")
+    desktop.type("Password", "sesame\n")
+    desktop.play_here()
+    desktop.open("songs")
+    desktop.press("a1", "Pause", "Up Next")
+    desktop.driver.refresh()
+    desktop.see_titles("a1", "a2", "a3", "a4", "a5")
+    server.restart(scanned=False)
+    desktop.press("Cancel", "a3")
+    desktop.see("Could not play “a3”. That needs a password.")
+    desktop.press("Enter password")
+    desktop.type("Password", "sesame\n")
+    desktop.press("Play")
+    desktop.hear("a3")
+
+
+def test_only_one_tab_plays_and_both_have_one_queue(server, chromium):
+    make_albums(server, 60, a=2, b=2)
+    server.start()
+    desktop = chromium(DESKTOP)
+    desktop.open("albums")
+    desktop.play_here()
+    desktop.press("a", "a2")
+    desktop.hear("a2")
+    first = desktop.driver.current_window_handle
+    desktop.driver.switch_to.new_window("window")
+    desktop.open("albums")
+    desktop.press("b", "b1")
+    desktop.hear("b1")
+    desktop.driver.switch_to.window(first)
+    wait_for(lambda: not desktop.audio["sounds"], "the first tab to fall silent")
+    desktop.open("queue")
+    desktop.see_titles("b1", "b2")
+
+
+def test_a_hand_over_takes_the_modes_leaves_out_what_is_gone_and_can_be_undone(server, desktop):
+    make_albums(server, 60, a=3, b=1)
+    client = server.start()
+    for command in ("add", "a"), ("play",), ("sleeptimer", 600):
+        client(*command)
+    desktop.open("queue")
+    desktop.see("10 min")
+    desktop.play_here()
+    desktop.hear("a1")
+    wait_for(lambda: dict(client("playoptions"))["sleeptimer"] == "off")
+    desktop.press("More for a3", "Remove from queue")
+    (server.music / "a/1.flac").unlink()
+    server.update(client)
+    client("replacequeue", "uri", "b")
+    desktop.press("Play on: This device", "Speakers")
+    confirm(server, ["a2"], "playlist")
+    assert int(dict(client("playoptions"))["sleeptimer"]) > 500
+    desktop.press("Undo")
+    confirm(server, ["b1"], "playlist")
+    desktop.find("Play on: This device")
+
+
+def test_a_seek_to_the_very_end_of_a_transcode_goes_on_to_the_next_song(server, chromium):
+    for name in "1", "2":
+        encode(server.music / f"{name}.wv", 30, seed=name, title=name)
+    server.start()
+    desktop = chromium(DESKTOP)
+    desktop.open("songs")
+    desktop.play_here()
+    desktop.press("1")
+    desktop.hear("1")
+    desktop.seek(30)
+    desktop.hear("2")
+    assert "Could not" not in desktop.text
+
+
+def test_plays_that_need_a_password_wait_for_it(server, chromium):
+    make_albums(server, 11, a=2)
+    client = server.start(default_permissions="read", password="sesame@read,admin")
+    client("password", "sesame")
+    desktop = chromium(DESKTOP)
+    desktop.open("songs")
+    desktop.play_here()
+    desktop.press("a1")
+    desktop.hear("a2")
+    desktop.press("Pause", "Settings", "Send now")
+    desktop.type("Password", "sesame\n")
+    has_sticker(client, "a/1.flac", "playCount", "1")
+    desktop.see_no("not counted yet")

@@ -27,7 +27,11 @@ def test_the_page_opens_and_plays_with_the_server_away_and_the_plays_count_later
     server.stop()
 
     phone.driver.get("about:blank")
-    phone.open()
+    phone.open("albums")
+    phone.see("Nightjar is away")
+    phone.open("album?id=1")
+    phone.see_titles("Leg 1", "Leg 2")
+    phone.open("home")
     phone.see("On this device")
     phone.press("Trip")
     wait_for(lambda: phone.script("return document.querySelector('.hero img')?.naturalWidth") == 16, "the cover")
@@ -69,6 +73,14 @@ def test_a_download_names_what_it_lacks_is_updated_and_shares_its_songs(server, 
     (scratch / "away.mp3").rename(server.music / songs[2])
     phone.press("Downloading", "Update the download")
     phone.see("On this device")
+    make_song(server.music / songs[2], seconds=1, title="Shorter")
+    server.update(client)
+    phone.see("Shorter")
+    phone.press("Downloaded", "Update the download")
+    size = """const { url } = (await cache.keys()).find(({ url }) => url.endsWith("mp3")) ?? {};
+      return url && (await (await cache.match(url))?.blob())?.size"""
+    size = f"return caches.open('nightjar-downloads').then(async (cache) => {{ {size} }})"
+    wait_for(lambda: phone.script(size) == (server.music / songs[2]).stat().st_size, "the new file")
 
     phone.open("albums")
     phone.press("Post", "Download to this device")

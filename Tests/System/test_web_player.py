@@ -266,3 +266,17 @@ def test_chapters_lead_through_a_book(server, scratch, desktop):
     desktop.see("Down")
     desktop.press("Chapter 2")
     reaches(client, elapsed="40.000")
+
+
+def test_a_long_list_replaces_the_queue_in_one_step_and_only_in_part(server, scratch, chromium):
+    song = make_song(scratch / "song.flac", seconds=30)
+    for number in range(2100):
+        (server.music / f"{number:04}.flac").hardlink_to(song)
+    client = server.start(autoplay="similar")
+    desktop = chromium(DESKTOP)
+    desktop.open("songs")
+    desktop.see("0003")
+    desktop.script("const row = document.querySelectorAll('.row .main')[2]; row.click(); row.click()")
+    reaches(client, state="play", song="2", playlistlength="2000")
+    desktop.see("Undo")
+    assert client.queue() == [f"{number:04}.flac" for number in range(2000)]

@@ -43,6 +43,8 @@ END TEXT("offline/store.js")
 #embed "public/offline/store.js"
 END TEXT("playback/deck.js")
 #embed "public/playback/deck.js"
+END TEXT("playback/device-memory.js")
+#embed "public/playback/device-memory.js"
 END TEXT("playback/device-queue.js")
 #embed "public/playback/device-queue.js"
 END TEXT("playback/device.js")
@@ -57,6 +59,8 @@ END TEXT("playback/player.js")
 #embed "public/playback/player.js"
 END TEXT("playback/reports.js")
 #embed "public/playback/reports.js"
+END TEXT("playback/sleep-timer.js")
+#embed "public/playback/sleep-timer.js"
 END TEXT("playback/speakers.js")
 #embed "public/playback/speakers.js"
 END TEXT("playback/streams.js")

@@ -1,7 +1,10 @@
 // What a tap on some music does.
+import { MOST_SONGS } from "./music.js";
 import { choose, device, player, speakers } from "./playback/player.js";
 import { connection, records, run, runAll } from "./server/protocol.js";
+import { state } from "./server/state.js";
 import { ask, confirm, menu } from "./ui/dialogs.js";
+import { explain } from "./ui/explain.js";
 import { counted } from "./ui/format.js";
 import { isOfferingUndo, toast } from "./ui/toast.js";
 
@@ -15,13 +18,22 @@ const LONG_QUEUE = 2000;
 let offered;
 
 /** @param {string} message @param {Undo | undefined} undo */
-export function offerUndo(message, undo) {
-  offered = undo && { owner: player, undo };
+function offerUndo(message, undo) {
+  const owner = player;
+  offered = undo && { owner, undo };
   if (!undo) return;
   toast(message, async () => {
+    choose(owner);
     const dropped = await undo.restore();
     if (dropped > 0) toast(`${counted(dropped, "song")} could not be brought back.`);
   });
+}
+
+/** @param {Player} owner */
+async function mayDiscardQueueOf(owner) {
+  const { length } = owner.status;
+  const isLong = owner === speakers && length > LONG_QUEUE;
+  return !isLong || confirm("Discard the queue?", `It has ${counted(length, "song")}.`, "Discard");
 }
 
 /**
@@ -30,14 +42,40 @@ export function offerUndo(message, undo) {
  * @param {(earlier: Undo | undefined) => Promise<Undo | undefined>} replace
  */
 async function replaceQueue(message, replace) {
-  const { length } = player.status;
-  const isLong = player === speakers && length > LONG_QUEUE;
-  if (isLong && !(await confirm("Discard the queue?", `It has ${counted(length, "song")}.`, "Discard"))) return;
+  if (!(await mayDiscardQueueOf(player))) return;
   // After two taps in a row, Undo goes back to before the first.
   offerUndo(message, await replace(isOfferingUndo() && offered?.owner === player ? offered.undo : undefined));
 }
 
 export const clearQueue = () => replaceQueue("Cleared the queue", (earlier) => player.clear(earlier));
+
+/**
+ * Moves the queue and the position to the other player.
+ * @param {Player} chosen
+ */
+export async function handOver(chosen) {
+  const former = player;
+  const session = former === speakers && connection.isAway ? undefined : await former.session();
+  if (!session) return choose(chosen);
+  if (session.serverQueue !== state.status.playlist && !(await mayDiscardQueueOf(chosen))) return;
+  const undo = await chosen.takeOver(session);
+  choose(chosen);
+  const restore = async () => {
+    const dropped = (await undo?.restore()) ?? 0;
+    choose(former);
+    if (session.isPlaying) await former.play();
+    return dropped;
+  };
+  offerUndo(`Moved to ${chosen === device ? "this device" : "the speakers"}`, undo && { ...undo, restore });
+  if (former.status.length > session.songs.length)
+    toast(`${counted(session.songs.length, "song")} of the queue came along.`);
+  try {
+    if (session.isPlaying) await former.pause();
+    if (session.sleep) await former.setSleep(undefined);
+  } catch (error) {
+    toast(`The speakers play on. ${explain(error)}`);
+  }
+}
 
 /** With the server away, only this device can play. */
 export function fallBackToDevice() {
@@ -103,13 +141,14 @@ export async function addToPlaylist(music) {
 /** @param {Music} music @returns {import("./ui/dialogs.js").Choice[]} */
 export function queueChoices(music) {
   const next = player.status.song ? "Plays next" : "First in the queue";
+  /** @param {string} message @returns {(added: {isWhole: boolean}) => void} */
+  const tell =
+    (message) =>
+    ({ isWhole }) =>
+      toast(isWhole ? message : `Added the first ${counted(MOST_SONGS, "song")}`);
   return [
-    {
-      label: "Play next",
-      icon: "playNext",
-      act: () => player.addNext(music).then(() => toast(`${next}: ${music.name}`)),
-    },
-    { label: "Add to queue", icon: "queue", act: () => player.append(music).then(() => toast("Added to the queue")) },
+    { label: "Play next", icon: "playNext", act: () => player.addNext(music).then(tell(`${next}: ${music.name}`)) },
+    { label: "Add to queue", icon: "queue", act: () => player.append(music).then(tell("Added to the queue")) },
     { label: "Add to playlist", icon: "playlist", act: () => addToPlaylist(music) },
   ];
 }

@@ -37,13 +37,18 @@ export function progressOf({ songs }) {
 }
 
 /**
- * Adds a download, or brings its list of songs up to date.
+ * Adds a download, or brings its list and the files that have changed up to date.
  * @param {Download} wanted
  */
 export async function keep(wanted) {
   const download = { ...wanted, songs: wanted.songs.filter((song) => !isStation(song)) };
   // Otherwise the browser may clear it away when space runs short.
   navigator.storage?.persist?.();
+  const dates = new Map(downloads.get(download.id)?.songs.map((song) => [song.file, song["Last-Modified"]]));
+  const changed = download.songs.filter(
+    (song) => (dates.get(song.file) ?? song["Last-Modified"]) !== song["Last-Modified"],
+  );
+  for (const { file } of changed) await erase("song", file);
   await write("list", download.id, new Response(JSON.stringify(download)));
   failures.clear();
   await sweep();

@@ -109,9 +109,10 @@ export class Deck {
   /** @param {Track} track @param {number} position */
   #open({ song, sound, level }, position) {
     if (this.audio.src.startsWith("blob:")) URL.revokeObjectURL(this.audio.src);
-    this.#start = this.#isTranscodedStream ? position : 0;
+    // A transcode must have some sound.
+    this.#start = this.#isTranscodedStream ? Math.max(0, Math.min(position, Number(song.duration ?? Infinity) - 1)) : 0;
     this.#pausedAt = Infinity;
-    this.#target = position;
+    this.#target = this.#isTranscodedStream ? this.#start : position;
     const form = this.#isTranscoded ? { format: /** @type {const} */ ("mp3"), start: this.#start, level } : {};
     this.audio.src = sound ? URL.createObjectURL(sound) : streamAddress(song, form);
     if (this.isPlaying) this.play();

@@ -1,5 +1,4 @@
 // This browser's own player.
-import { recall, remember } from "../memory.js";
 import { MOST_SONGS, songsToPlay } from "../music.js";
 import { announce } from "../news.js";
 import { isKept } from "../offline/store.js";
@@ -7,18 +6,19 @@ import { Unreachable, runEach } from "../server/protocol.js";
 import { explain } from "../ui/explain.js";
 import { titleOf } from "../ui/format.js";
 import { Deck } from "./deck.js";
+import * as saved from "./device-memory.js";
 import { DeviceQueue } from "./device-queue.js";
 import { isVolumeLocked, levelOf } from "./gain.js";
 import { learnAlbums, similarTo } from "./lookups.js";
 import { Hearing } from "./reports.js";
-import { whyUnplayable } from "./streams.js";
+import { SleepTimer } from "./sleep-timer.js";
+import { LockedOut, whyUnplayable } from "./streams.js";
 import { Lookahead, prepare } from "./tracks.js";
 
 /** @typedef {import("./player.js").Player} Player */
 /** @typedef {import("./player.js").Undo} Undo */
-/** @typedef {{position?: number, heard?: number}} Opening Without a position, a song starts at its bookmark. */
+/** @typedef {import("./device-memory.js").Opening} Opening */
 
-const FADE_MILLISECONDS = 10_000;
 const MOST_FAILURES_IN_A_ROW = 10;
 /** How many songs autoplay keeps ahead. */
 const SONGS_AHEAD = 2;
@@ -26,13 +26,7 @@ const SONGS_AHEAD = 2;
 /** @implements {Player} */
 export class DevicePlayer {
   name = "This device";
-  #options = recall("device.options", {
-    repeat: /** @type {import("./player.js").Repeat} */ ("off"),
-    isShuffled: false,
-    shufflesAlbums: false,
-    autoplays: false,
-    volume: 100,
-  });
+  #options = saved.recallOptions();
   /** @type {Deck} */
   #deck = new Deck({
     didChange: () => this.#didChange(),
@@ -41,13 +35,12 @@ export class DevicePlayer {
     didFail: () => this.#didFail(),
   });
   #lookahead = new Lookahead();
-  #queue;
+  #queue = DeviceQueue.of([], 0);
   /** @type {Opening} How the current song starts, while the deck does not have it. */
-  #opening;
+  #opening = {};
   /** @type {Hearing | undefined} */
   #hearing;
-  /** @type {import("./player.js").Sleep} */
-  #sleep;
+  #sleep = new SleepTimer();
   /** @type {string | undefined} */
   #problem;
   /** Counts the starts, so that one that was overtaken gives up. */
@@ -56,10 +49,11 @@ export class DevicePlayer {
   #isRefilling = false;
 
   constructor() {
-    const { index, ...opening } = recall("device.place", { index: 0, position: 0, heard: 0 });
-    this.#queue = new DeviceQueue(recall("device.queue", { entries: [] }), index);
-    this.#opening = opening;
-    this.#deck.unload(opening.position);
+    this.#adoptSaved();
+    saved.onUseInAnotherTab(() => {
+      this.#adoptSaved();
+      announce("playback", "queue");
+    });
     addEventListener("pagehide", () => this.#deck.track && this.#savePlace());
   }
 
@@ -70,7 +64,6 @@ export class DevicePlayer {
   /** @returns {import("./player.js").Status} */
   get status() {
     const song = this.#queue.current;
-    const hasSlept = typeof this.#sleep === "number" && this.#sleep <= Date.now();
     return {
       ...this.#options,
       state: this.#deck.isPlaying ? "play" : song ? "pause" : "stop",
@@ -78,7 +71,7 @@ export class DevicePlayer {
       duration: Number(song?.duration ?? 0),
       length: this.#queue.entries.length,
       canReorder: true,
-      sleep: hasSlept ? undefined : this.#sleep,
+      sleep: this.#sleep.pending,
       volume: isVolumeLocked() ? undefined : this.#options.volume,
       problem: this.#problem,
     };
@@ -90,7 +83,7 @@ export class DevicePlayer {
 
   play() {
     if (!this.#queue.current) return;
-    this.#sleep = this.status.sleep;
+    this.#sleep.setting = this.#sleep.pending;
     this.#problem = undefined;
     this.#deck.play();
     if (this.#deck.track) this.#didChange();
@@ -136,7 +129,7 @@ export class DevicePlayer {
 
   /** @type {Player["setSleep"]} */
   setSleep(sleep) {
-    this.#sleep = sleep;
+    this.#sleep.setting = sleep;
     this.#didChange();
   }
 
@@ -144,10 +137,8 @@ export class DevicePlayer {
   applyVolume() {
     const { track } = this.#deck;
     const level = track && track.level === undefined ? levelOf(track.facts, this.#shufflesSongs) : 1;
-    const untilSleep = typeof this.#sleep === "number" ? this.#sleep - Date.now() : Infinity;
-    const fade = Math.max(0, Math.min(1, untilSleep / FADE_MILLISECONDS));
     // Loudness is heard on a curve.
-    this.audio.volume = (this.#options.volume / 100) ** 2 * level * fade;
+    this.audio.volume = (this.#options.volume / 100) ** 2 * level * this.#sleep.fade;
   }
 
   /** @type {Player["replace"]} */
@@ -181,6 +172,7 @@ export class DevicePlayer {
   /** @type {Player["playEntry"]} */
   playEntry(id) {
     this.#deck.isPlaying = true;
+    this.#problem = undefined;
     return this.#start(this.#queue.indexOf(id));
   }
 
@@ -212,13 +204,20 @@ export class DevicePlayer {
   async session() {
     const { entries: songs, index, serverQueue } = this.#queue;
     const { isPlaying, position } = this.#deck;
-    return songs[index] && { songs, index, position, isPlaying, repeat: this.#options.repeat, serverQueue };
+    const { repeat, autoplays, sleep } = this.status;
+    return songs[index] && { songs, index, position, isPlaying, repeat, autoplays, sleep, serverQueue };
   }
 
   /** @type {Player["takeOver"]} */
-  async takeOver({ songs, index, position, isPlaying, repeat, serverQueue }) {
-    this.#set({ repeat, isShuffled: false });
+  async takeOver({ songs, index, position, isPlaying, repeat, autoplays, sleep, serverQueue }) {
+    this.#sleep.setting = sleep;
+    this.#set({ repeat, autoplays, isShuffled: false });
     return this.#install(DeviceQueue.of(songs, index, serverQueue), isPlaying, { position: position || undefined });
+  }
+
+  /** @returns {Opening} How the current song would go on. */
+  get #place() {
+    return this.#hearing ? { position: this.#deck.position, heard: this.#hearing.heard } : this.#opening;
   }
 
   get #shufflesSongs() {
@@ -232,7 +231,7 @@ export class DevicePlayer {
 
   /** @param {Partial<import("./player.js").Status>} changes */
   #set(changes) {
-    remember("device.options", Object.assign(this.#options, changes));
+    saved.rememberOptions(Object.assign(this.#options, changes));
     this.#didChange();
   }
 
@@ -240,18 +239,19 @@ export class DevicePlayer {
   #add(songs, where) {
     this.#queue.add(songs, where);
     this.#didChangeQueue();
+    return { isWhole: songs.length < MOST_SONGS };
   }
 
   /** @param {DeviceQueue} queue @param {boolean} plays @param {Opening} [opening] @returns {Undo | undefined} */
   #install(queue, plays, opening) {
-    const [former, { isPlaying, position }] = [this.#queue, this.#deck];
-    const heard = this.#hearing?.heard;
+    const [former, isPlaying, place] = [this.#queue, this.#deck.isPlaying, this.#place];
+    this.#problem = undefined;
     this.#queue = queue;
     this.#deck.isPlaying = plays;
     this.#failures = 0;
     this.#start(queue.index, opening);
     this.#didChangeQueue();
-    const restore = async () => (this.#install(former, isPlaying, { position, heard }), 0);
+    const restore = async () => (this.#install(former, isPlaying, place), 0);
     return former.current && { restore };
   }
 
@@ -293,28 +293,27 @@ export class DevicePlayer {
     const { current, entries, index } = this.#queue;
     this.#hearing?.playTo(Math.max(this.#deck.position, Number(current?.duration ?? 0)));
     this.#failures = 0;
-    const isAlbumOver = !current?.albumid || entries[index + 1]?.albumid !== current.albumid;
-    if (this.#sleep === "album" && isAlbumOver) this.#fallAsleep();
+    if (this.#sleep.endsBetween(current, entries[index + 1])) this.#fallAsleep();
     return this.#options.repeat === "one" ? this.#start(index, { position: 0 }) : this.#moveOn();
   }
 
   /** With the server away, it goes on with what is downloaded, or else keeps its place. */
   async #didFail() {
-    const [start, { current, entries, index }, { position }] = [this.#starts, this.#queue, this.#deck];
+    const [start, { current, entries, index }] = [this.#starts, this.#queue];
     if (!current) return;
     const reason = await whyUnplayable(current);
     if (start !== this.#starts) return;
     this.#problem = `Could not play “${titleOf(current)}”. ${explain(reason)}`;
-    const isAway = reason instanceof Unreachable;
+    const isAway = reason instanceof Unreachable || reason instanceof LockedOut;
     const next = entries.findIndex((entry, place) => place > index && (!isAway || isKept(entry)));
     if (next >= 0 && ++this.#failures < MOST_FAILURES_IN_A_ROW) return this.#start(next);
     this.#failures = 0;
     this.#deck.pause();
-    return this.#start(index, { position, heard: this.#hearing?.heard });
+    return this.#start(index, this.#place);
   }
 
   #fallAsleep() {
-    this.#sleep = undefined;
+    this.#sleep.setting = undefined;
     this.#deck.pause();
   }
 
@@ -322,8 +321,7 @@ export class DevicePlayer {
     const second = Math.floor(this.#hearing?.heard ?? 0);
     if (this.#deck.isPlaying) this.#hearing?.playTo(this.#deck.position);
     if (Math.floor(this.#hearing?.heard ?? 0) !== second) this.#savePlace();
-    if (typeof this.#sleep !== "number") return;
-    if (this.#sleep > Date.now()) return this.applyVolume();
+    if (!this.#sleep.isUp) return this.applyVolume();
     this.#fallAsleep();
     this.#didChange();
   }
@@ -338,21 +336,30 @@ export class DevicePlayer {
   }
 
   #didChangeQueue() {
-    remember("device.queue", this.#queue.saved);
+    saved.rememberQueue(this.#queue);
     announce("queue");
     this.#didChange();
   }
 
   #savePlace() {
-    const heard = this.#hearing?.heard ?? this.#opening.heard ?? 0;
-    remember("device.place", { index: this.#queue.index, position: this.#deck.position, heard });
+    saved.rememberPlace(this.#queue.index, this.#place);
+  }
+
+  /** Only one tab plays. This one falls silent, and saves nothing. */
+  #adoptSaved() {
+    this.#starts += 1;
+    this.#hearing = undefined;
+    this.#options = saved.recallOptions();
+    ({ queue: this.#queue, opening: this.#opening } = saved.recallQueue());
+    this.#deck.unload(this.#opening.position ?? 0);
+    this.#deck.pause();
   }
 
   #lookAhead() {
     const { entries, index } = this.#queue;
     const next = this.#options.repeat === "one" ? index : this.#followingIndex;
     this.#lookahead.load(next === undefined ? undefined : entries[next], this.#shufflesSongs);
-    if (this.#sleep === "album") learnAlbums(entries.slice(index, index + 2));
+    if (this.#sleep.setting === "album") learnAlbums(entries.slice(index, index + 2));
     this.#refill();
   }
 

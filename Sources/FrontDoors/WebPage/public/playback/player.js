@@ -1,7 +1,6 @@
 // The two players, and which of them the page controls.
 import { recall, remember } from "../memory.js";
 import { announce, onChange } from "../news.js";
-import { connection } from "../server/protocol.js";
 import { DevicePlayer } from "./device.js";
 import { SpeakerPlayer } from "./speakers.js";
 
@@ -32,6 +31,8 @@ import { SpeakerPlayer } from "./speakers.js";
  * @property {number} position
  * @property {boolean} isPlaying
  * @property {Repeat} repeat
+ * @property {boolean} autoplays
+ * @property {Sleep} sleep
  * @property {string} [serverQueue] The version of the server's queue that the songs are still the entries of.
  */
 /**
@@ -56,8 +57,8 @@ import { SpeakerPlayer } from "./speakers.js";
  * @property {(sleep: Sleep) => Done} setSleep
  * @property {(music: Music, start: import("../music.js").Start, earlier?: Undo) => Promise<Undo | undefined>} replace
  * @property {(earlier?: Undo) => Promise<Undo | undefined>} clear
- * @property {(music: Music) => Promise<unknown>} addNext
- * @property {(music: Music) => Promise<unknown>} append
+ * @property {(music: Music) => Promise<{isWhole: boolean}>} addNext
+ * @property {(music: Music) => Promise<{isWhole: boolean}>} append
  * @property {(start: number, end: number) => Promise<{total: number, current: number, items: Fields[]}>} entries
  * @property {(id: string) => Done} playEntry
  * @property {(id: string) => Done} remove
@@ -81,19 +82,6 @@ export function choose(chosen) {
   player = chosen;
   remember("playsHere", chosen === device);
   announce("playback", "queue");
-}
-
-/**
- * Moves the queue and the position to the other player. Gives the way back to that player's queue.
- * @param {Player} chosen
- */
-export async function handOver(chosen) {
-  const former = player;
-  const session = former === speakers && connection.isAway ? undefined : await former.session();
-  const undo = session && (await chosen.takeOver(session));
-  choose(chosen);
-  if (session?.isPlaying) await former.pause();
-  return undo;
 }
 
 export const togglePause = () => (player.status.state === "play" ? player.pause() : player.play());

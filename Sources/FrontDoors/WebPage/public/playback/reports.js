@@ -19,22 +19,27 @@ const waiting = () => recall("reports", []);
 /** @param {Command} command @param {string} file */
 const isBookmarkIn = ([name, uri], file) => name === "setbookmark" && uri === file;
 
-/** The server counts a play of one song and time only once, so a report whose reply was lost does no harm. */
+export const countWaitingPlays = () => waiting().filter(([name]) => name === "reportplay").length;
+
+/**
+ * The server counts a play of one song and time only once, so a report whose reply was lost does no harm.
+ * @param {import("../server/protocol.js").Manner} [manner]
+ */
+export async function sendReports(manner) {
+  for (let batch = waiting(); batch.length > 0; batch = waiting()) {
+    await runEach(batch, manner);
+    const sent = new Set(batch.map(String));
+    const rest = waiting().filter((command) => !sent.has(String(command)));
+    remember("reports", rest);
+  }
+}
+
+/** What fails goes with the next report or the next connection, which may have the permission for it. */
 async function send() {
   if (isSending) return;
   isSending = true;
-  try {
-    for (let batch = waiting(); batch.length > 0; batch = waiting()) {
-      await runEach(batch, MANNER);
-      const sent = new Set(batch.map(String));
-      const rest = waiting().filter((command) => !sent.has(String(command)));
-      remember("reports", rest);
-    }
-  } catch {
-    // They go with the next report or the next connection, which may have the permission for them.
-  } finally {
-    isSending = false;
-  }
+  await sendReports(MANNER).catch(() => {});
+  isSending = false;
 }
 
 /** @param {Command[]} reports */

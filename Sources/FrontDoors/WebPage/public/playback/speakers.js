@@ -1,13 +1,15 @@
 // The server's own player.
 import { MOST_SONGS, songsToPlay, startOfPart } from "../music.js";
-import { fields, records, run, runAll, runEach } from "../server/protocol.js";
+import { fields, having, records, run, runAll, runEach } from "../server/protocol.js";
 import { state } from "../server/state.js";
+import { isStation } from "./streams.js";
 
 /** @typedef {import("./player.js").Player} Player */
 /** @typedef {import("./player.js").Undo} Undo */
 /** @typedef {import("./player.js").Repeat} Repeat */
 /** @typedef {import("../music.js").Music} Music */
 /** @typedef {import("../server/protocol.js").Command} Command */
+/** @typedef {{songs: import("../server/protocol.js").Fields[], index: number}} List */
 
 const APPEND_COMMANDS = { uri: "add", filter: "findadd", playlist: "load" };
 
@@ -27,23 +29,42 @@ const repeatCommands = (repeat) => [
 ];
 
 /**
- * Replaces the queue with songs that no filter names. Any but the first to play may have left the library.
- * @param {{songs: import("../server/protocol.js").Fields[], index: number}} list
- * @param {Command[]} opening What is done before that song is heard.
+ * Leaves out what has left the library since the list was made. The next song then begins in place of a missing one.
+ * @param {List} list
+ * @returns {Promise<List>}
+ */
+async function stillThere({ songs, index }) {
+  const counts = await runAll(songs.map(({ file }) => ["count", having({ file })]));
+  const isThere = songs.map((song, place) => isStation(song) || fields(counts[place]).songs !== "0");
+  const left = songs.filter((_, place) => isThere[place]);
+  if (left.length === 0) throw new Error("None of these songs is in the library any more.");
+  return { songs: left, index: Math.min(left.length - 1, isThere.slice(0, index).filter(Boolean).length) };
+}
+
+/**
+ * Replaces the queue with songs that no filter names. It is one command list, so that nothing comes in between.
+ * @param {List} list
+ * @param {Command[]} opening What is done before the song at the index is heard.
  * @param {Undo} [earlier]
  */
 async function replaceWithList({ songs, index }, opening, earlier) {
-  const [reply] = await runAll([["replacequeue", "uri", songs[index].file, ...continuing(earlier)], ...opening]);
-  const before = songs.slice(0, index).map(({ file }) => ["add", file, "-0"]);
-  await runEach([...before, ...songs.slice(index + 1).map(({ file }) => ["add", file])]);
+  const [reply] = await runAll([
+    ["replacequeue", "uri", songs[index].file, ...continuing(earlier)],
+    ...songs.slice(0, index).map(({ file }) => ["add", file, "-0"]),
+    ...songs.slice(index + 1).map(({ file }) => ["add", file]),
+    ...opening,
+  ]);
   return undoIn(reply);
 }
 
-/** @param {Music} music @returns {Promise<["uri" | "filter" | "playlist", string][]>} */
-async function sourcesOf(music) {
-  if (music.source && !music.isSorted) return [music.source];
-  return (await music.songs(0, MOST_SONGS)).map(({ file }) => ["uri", file]);
+/** @param {Music} music @param {(source: ["uri" | "filter" | "playlist", string]) => Command} command */
+async function commandsFor(music, command) {
+  if (music.source && !music.isSorted) return [command(music.source)];
+  return (await music.songs(0, MOST_SONGS)).map(({ file }) => command(["uri", file]));
 }
+
+/** @param {Command[]} commands */
+const add = async (commands) => (await runAll(commands), { isWhole: commands.length < MOST_SONGS });
 
 /** @implements {Player} */
 export class SpeakerPlayer {
@@ -110,7 +131,8 @@ export class SpeakerPlayer {
   /** @type {Player["replace"]} */
   async replace(music, start, earlier) {
     if (!music.source || (music.isSorted && start !== "shuffled")) {
-      return replaceWithList(await songsToPlay(music, start), [], earlier);
+      const list = await songsToPlay(music, start);
+      return replaceWithList(music.source ? list : await stillThere(list), [], earlier);
     }
     const first = typeof start === "string" ? [] : ["song", start.file, "position", start.index];
     const opening = start === "shuffled" ? ["shuffle", 1] : first;
@@ -121,10 +143,10 @@ export class SpeakerPlayer {
   clear = async (earlier) => undoIn(await run("replacequeue", ...continuing(earlier)));
 
   /** @type {Player["addNext"]} */
-  addNext = async (music) => runAll((await sourcesOf(music)).reverse().map((source) => ["addnext", ...source]));
+  addNext = async (music) => add((await commandsFor(music, (source) => ["addnext", ...source])).reverse());
 
   /** @type {Player["append"]} */
-  append = async (music) => runAll((await sourcesOf(music)).map(([kind, name]) => [APPEND_COMMANDS[kind], name]));
+  append = async (music) => add(await commandsFor(music, ([kind, name]) => [APPEND_COMMANDS[kind], name]));
 
   /** @type {Player["entries"]} */
   async entries(start, end) {
@@ -157,6 +179,8 @@ export class SpeakerPlayer {
       position: Number(status.elapsed ?? 0),
       isPlaying: status.state === "play",
       repeat: this.status.repeat,
+      autoplays: this.status.autoplays,
+      sleep: this.status.sleep,
       serverQueue: status.playlist,
     };
   }
@@ -165,6 +189,8 @@ export class SpeakerPlayer {
   async takeOver(session) {
     const { songs, index, position, isPlaying, repeat } = session;
     const opening = [["pause", isPlaying ? 0 : 1], ...repeatCommands(repeat)];
+    if (session.sleep) await this.setSleep(session.sleep);
+    if (session.autoplays && !this.status.autoplays) await this.setAutoplay(true);
     const { Id } = songs[index];
     const [status, entry] = await runEach([["status"], ["playlistid", Id]]);
     // A queue that only went there and back stays whole, with its priorities and all that did not fit.
@@ -173,6 +199,8 @@ export class SpeakerPlayer {
       await runAll([["seekid", Id, position], ...opening]);
       return undefined;
     }
-    return replaceWithList(session, [["random", 0], ...(position > 0 ? [["seekcur", position]] : []), ...opening]);
+    const list = await stillThere(session);
+    const seek = position > 0 && list.songs[list.index] === songs[index] ? [["seekcur", position]] : [];
+    return replaceWithList(list, [["random", 0], ...seek, ...opening]);
   }
 }

@@ -11,6 +11,9 @@ const TYPES_OF_ONE_CODEC = ["audio/mpeg", "audio/flac"];
 /** @type {Promise<unknown>} Whole songs are fetched one at a time, which leaves connections for commands. */
 let lastFetch = Promise.resolve();
 
+/** The server wants a password, as it does after a restart. */
+export class LockedOut extends Error {}
+
 /** @param {Fields} song */
 export const isStation = (song) => song.file.includes("://");
 
@@ -44,6 +47,7 @@ async function open(song, form, options) {
   const response = await request(streamAddress(song, form), { ...options, cache: "no-store" });
   // These come from a proxy whose server is away.
   if (response.status === 502 || response.status === 504) throw new Unreachable();
+  if (response.status === 403) throw new LockedOut("That needs a password.");
   if (!response.ok) throw new Error((await response.text()).trim());
   return response;
 }

@@ -1,5 +1,5 @@
 // Likes and ratings. They are stickers, which other clients and apps share.
-import { fields, orNothing, run, runEach } from "./protocol.js";
+import { fields, orNothing, run, runAll } from "./protocol.js";
 
 /** @typedef {["song" | "filter", string]} Marked A song by its URI, or an album by its filter. */
 
@@ -16,11 +16,11 @@ export const setLiked = (marked, isLiked) => mark(marked, "like", isLiked ? 2 : 
 export const setStars = (marked, stars) => mark(marked, "rating", 2 * stars);
 
 /**
- * Undefined for a song that is not in the library.
+ * Undefined for a song that is not in the library, and if the server does not tell.
  * @param {string} file
  */
 export async function marksOfSong(file) {
-  const [reply] = await runEach([["songinfo", file]]);
+  const [reply] = await runAll([["songinfo", file]], { isQuiet: true }).catch(() => []);
   return reply && { isLiked: fields(reply).liked === "1", stars: Number(fields(reply).stars) };
 }
 

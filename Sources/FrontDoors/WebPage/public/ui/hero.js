@@ -3,6 +3,8 @@ import { play } from "../actions.js";
 import { follow } from "../news.js";
 import { discard, downloads, keep, progressOf } from "../offline/downloads.js";
 import { downloadObstacle } from "../offline/install.js";
+import { goInstead } from "../router.js";
+import { connection } from "../server/protocol.js";
 import { menu, sheet } from "./dialogs.js";
 import { button, element, iconButton, relabel } from "./dom.js";
 import { counted } from "./format.js";
@@ -43,6 +45,7 @@ export function describeProgress(download) {
 
 /**
  * The button that takes an album or a playlist along, and the line that tells how far that is.
+ * With the server away, the screen gives way to that of the download.
  * @param {() => string} id
  * @param {() => Promise<Download>} describe Gives it as it is now.
  * @param {AbortSignal} signal
@@ -69,5 +72,9 @@ export function downloadControls(id, describe, signal) {
     line.textContent = known ? describeProgress(known) : "";
   };
   follow(["downloads"], update, signal);
-  return { control, line, update };
+  // Later, since the router may be in the middle of showing this screen.
+  const turnToDownload = () =>
+    queueMicrotask(() => connection.isAway && downloads.has(id()) && goInstead("download", { id: id() }));
+  follow(["connection"], turnToDownload, signal);
+  return { control, line };
 }

@@ -56,13 +56,20 @@ export function letterIndex(list) {
   };
   index.addEventListener("pointerdown", follow);
   index.addEventListener("pointermove", follow);
-  /** @param {Place[]} places @param {number} total */
-  const show = (places, total) => {
-    const shown = thinned(places, total);
-    index.hidden = total < SHORTEST_LIST || shown.length < 2;
+  let known = { places: /** @type {Place[]} */ ([]), total: 0 };
+  const draw = () => {
+    const shown = thinned(known.places, known.total);
+    index.hidden = known.total < SHORTEST_LIST || shown.length < 2;
     fill(index, shown, () =>
       shown.map(({ letter, position }) => pressable("button", () => list.scrollTo(position), letter)),
     );
+  };
+  // A phone that is turned changes the list's width.
+  new ResizeObserver(() => requestAnimationFrame(draw)).observe(list.element);
+  /** @param {Place[]} places @param {number} total */
+  const show = (places, total) => {
+    known = { places, total };
+    draw();
   };
   return { element: index, show };
 }

@@ -27,6 +27,7 @@ export function banner() {
   follow(["connection", "playback", "downloads"], () => {
     const shown = obstacle();
     holder.hidden = !shown;
+    document.body.classList.toggle("server-away", state.trouble instanceof Unreachable);
     fill(holder, shown, () => [shown?.text, shown?.label && shown.act && button(shown.label, shown.act)]);
   });
   return holder;

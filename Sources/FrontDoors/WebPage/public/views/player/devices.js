@@ -1,16 +1,14 @@
 // Choosing where the music plays.
-import { offerUndo } from "../../actions.js";
-import { MOST_SONGS } from "../../music.js";
+import { handOver } from "../../actions.js";
 import { follow } from "../../news.js";
-import { choose, device, handOver, player, speakers } from "../../playback/player.js";
+import { choose, device, player, speakers } from "../../playback/player.js";
 import { run } from "../../server/protocol.js";
 import { state } from "../../server/state.js";
 import { sheet } from "../../ui/dialogs.js";
 import { caption, element, fill, iconButton, pressable, relabel, showPressed } from "../../ui/dom.js";
 import { toggle } from "../../ui/fields.js";
-import { counted, titleOf } from "../../ui/format.js";
+import { titleOf } from "../../ui/format.js";
 import { icon } from "../../ui/icons.js";
-import { toast } from "../../ui/toast.js";
 
 /** @typedef {import("../../playback/player.js").Player} Player */
 
@@ -42,13 +40,6 @@ export function outputSwitches(signal) {
   return holder;
 }
 
-/** @param {Player} chosen */
-async function bringMusicTo(chosen) {
-  const { length } = player.status;
-  offerUndo(`Playing on ${chosen === device ? "this device" : "the speakers"}`, await handOver(chosen));
-  if (chosen === device && length > MOST_SONGS) toast(`Up to ${counted(MOST_SONGS, "song")} of the queue came along.`);
-}
-
 export function showDevices() {
   const other = player === device ? speakers : device;
   // Somebody may be listening to the other one.
@@ -57,7 +48,7 @@ export function showDevices() {
   const option = (which) => {
     const pick = () => {
       dialog.close();
-      if (which !== player) return bringsMusic ? bringMusicTo(which) : choose(which);
+      if (which !== player) return bringsMusic ? handOver(which) : choose(which);
     };
     const { song, state: playback } = which.status;
     const doing = song && playback !== "stop" && `${playback === "play" ? "Playing" : "Paused"}: ${titleOf(song)}`;

@@ -98,6 +98,8 @@ export function nowPlaying({ parameters, signal }) {
   const extras = element("div.extras", {}, sleepButton(signal), ...switches);
   const controls = element("div.controls", {}, seekBar(signal), transport(signal), volumeBar(signal), extras);
   view.append(backdrop, top, art, about, element("div.marks", {}, stars, heart), holder, controls);
-  view.addEventListener("keydown", (event) => event.key === "Escape" && back());
+  addEventListener("keydown", ({ key }) => key === "Escape" && !document.querySelector("dialog[open]") && back(), {
+    signal,
+  });
   return view;
 }

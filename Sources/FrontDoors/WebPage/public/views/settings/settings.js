@@ -3,8 +3,9 @@ import { downloads } from "../../offline/downloads.js";
 import { downloadObstacle } from "../../offline/install.js";
 import { gainMode, isVolumeLocked, setGainMode } from "../../playback/gain.js";
 import { device } from "../../playback/player.js";
+import { countWaitingPlays, sendReports } from "../../playback/reports.js";
 import { link } from "../../router.js";
-import { caption, element, fill } from "../../ui/dom.js";
+import { button, caption, element, fill } from "../../ui/dom.js";
 import { select } from "../../ui/fields.js";
 import { counted, joined, size } from "../../ui/format.js";
 import { icon } from "../../ui/icons.js";
@@ -32,6 +33,14 @@ function downloadsRow(signal) {
   return holder;
 }
 
+/** They wait while the server is away, or if they need a password. */
+function waitingPlays() {
+  const count = countWaitingPlays();
+  const send = button("Send now", () => sendReports().then(() => row.remove()));
+  const row = element("div.setting", {}, element("span", {}, `${counted(count, "play")} not counted yet`), send);
+  return count > 0 && row;
+}
+
 /** @param {import("../../router.js").Visit} visit */
 export function settings({ signal }) {
   const gain = select("Even out loudness", GAIN_MODES, gainMode(), (mode) => {
@@ -49,6 +58,7 @@ export function settings({ signal }) {
     element("div.setting", {}, element("span", {}, "Even out loudness"), gain),
     element("p", {}, aboutGain),
     downloadsRow(signal),
+    waitingPlays(),
   );
   const sections = [part("Server", server), part("Speakers", card(outputSwitches(signal))), part("This device", here)];
   return screen({ title: "Settings", level: "shelf" }, element("div.column", {}, ...sections));
