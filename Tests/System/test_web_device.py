@@ -295,6 +295,7 @@ def test_a_login_that_a_restart_has_voided_keeps_the_place(server, desktop):
     server.restart(scanned=False, password="sesame@read")
     desktop.open("queue")
     desktop.type("Password", "sesame\n")
+    desktop.see_no("Enter the password")
     desktop.play_here()
     desktop.open("songs")
     desktop.press("a1", "Pause", "Up Next")

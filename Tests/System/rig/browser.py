@@ -150,6 +150,8 @@ class Browser:
         return self.driver.execute_async_script(AXE)
 
     def _click(self, control):
+        # What moves may be gone from under the pointer.
+        self.come_to_rest()
         # A bar may lie over the edge of the view.
         self.script("arguments[0].scrollIntoView({ block: 'nearest', inline: 'nearest' })", control)
         control.click()

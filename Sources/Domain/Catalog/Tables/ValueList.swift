@@ -44,6 +44,7 @@ public struct ValueList: Sendable {
     /// The same values at the same ranks, folded. `folding` must be one that ignores case.
     func folded(_ folding: Folding) -> ValueList {
         var folded = ValueList()
+        folded.bytes.array.reserveCapacity(bytes.count + bytes.count / 8)
         // Most values are ASCII, which needs nothing but lower case.
         let lowercased = bytes.lowercasedASCII.array
         let span = lowercased.span

@@ -60,6 +60,7 @@ export function letterIndex(list) {
   const draw = () => {
     const shown = thinned(known.places, known.total);
     index.hidden = known.total < SHORTEST_LIST || shown.length < 2;
+    index.parentElement?.classList.toggle("indexed", !index.hidden);
     fill(index, shown, () =>
       shown.map(({ letter, position }) => pressable("button", () => list.scrollTo(position), letter)),
     );

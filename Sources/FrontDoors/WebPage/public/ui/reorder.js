@@ -71,9 +71,11 @@ export function grip(list, name, move) {
       place();
       row.style.transform = "";
       row.classList.remove("lifted");
+      list.element.classList.remove("reordering");
       drop();
     };
     row.classList.add("lifted");
+    list.element.classList.add("reordering");
     handle.setPointerCapture(start.pointerId);
     const { signal } = dragging;
     addEventListener("pointermove", (event) => (y = event.clientY), { signal });

@@ -1,6 +1,6 @@
 // The frame of a screen: a bar that stays, and a large title that scrolls away under it.
 import { back } from "../router.js";
-import { element, iconButton, notice } from "./dom.js";
+import { element, iconButton } from "./dom.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 /**
@@ -11,13 +11,6 @@ import { element, iconButton, notice } from "./dom.js";
  * @property {HTMLElement} [heading] It stands in place of the large title.
  */
 
-/** The style sheet shows it on a screen that has nothing else while the server is away. */
-function awayNotice() {
-  const away = notice("speaker", "Nightjar is away", "This shows when the server is back. Downloads play without it.");
-  away.classList.add("away");
-  return away;
-}
-
 /** @param {Frame} frame @param {Child[]} children */
 export function screen({ title, controls = [], level = "inner", heading }, ...children) {
   const wayBack = level !== "tab" && iconButton("Back", "back", back);
@@ -25,7 +18,7 @@ export function screen({ title, controls = [], level = "inner", heading }, ...ch
   const smallTitle = element("span.small-title", { "aria-hidden": "true" }, title);
   const bar = element("header.bar", {}, wayBack, smallTitle, ...controls);
   const top = heading ?? element("h1.large-title", {}, title);
-  const view = element(`section.screen.scroller.${level}`, { tabindex: -1 }, bar, top, ...children, awayNotice());
+  const view = element(`section.screen.scroller.${level}`, { tabindex: -1 }, bar, top, ...children);
   new IntersectionObserver((changes) => bar.classList.toggle("covering", !changes.pop()?.isIntersecting), {
     root: view,
     rootMargin: "-60px 0px 0px",

@@ -20,11 +20,14 @@ const MARGIN = 400;
 /** Browsers cap an element's height, so a longer list moves faster than its scroll bar. */
 const HEIGHT_LIMIT = 15_000_000;
 
+/** @param {HTMLElement} row */
+const isInUse = (row) => row.classList.contains("lifted") || row.contains(document.activeElement);
+
 /** A list or grid that fetches and draws only what is near the view of the `.scroller` that it is in. */
 export class VirtualList {
   /** @type {Map<number, Fields>} */
   #items = new Map();
-  /** @type {Map<number, {element: HTMLElement, content: string}>} */
+  /** @type {Map<number, {element: HTMLElement, item: Fields, placing?: string}>} */
   #rows = new Map();
   /** @type {Set<number>} The pages that are up to date or on their way. */
   #pages = new Set();
@@ -140,12 +143,16 @@ export class VirtualList {
     this.#body.style.height = `${height}px`;
     for (const [index, row] of this.#rows) {
       if (index >= first && index < end) continue;
-      if (index < this.total && row.element.matches(".lifted, :focus-within")) continue;
+      if (index < this.total && isInUse(row.element)) continue;
       row.element.remove();
       this.#rows.delete(index);
     }
     for (let index = first; index < end; index++) this.#renderRow(index);
-    for (const [index, { element: row }] of this.#rows) {
+    for (const [index, drawn] of this.#rows) {
+      const placing = `${index} ${columns} ${rowHeight} ${skipped} ${this.total}`;
+      if (drawn.placing === placing) continue;
+      drawn.placing = placing;
+      const row = drawn.element;
       row.style.top = `${Math.floor(index / columns) * rowHeight - skipped}px`;
       row.style.left = `${((index % columns) * 100) / columns}%`;
       row.style.width = `${100 / columns}%`;
@@ -163,12 +170,12 @@ export class VirtualList {
   #renderRow(index) {
     const item = this.#items.get(index);
     const old = this.#rows.get(index);
-    const content = JSON.stringify(item);
-    if (!item || old?.content === content) return;
+    if (!item || old?.item === item) return;
+    if (old && JSON.stringify(old.item) === JSON.stringify(item)) return void (old.item = item);
     /** @type {HTMLElement} */
     const row = this.#options.render(item, () => this.indexOf(row));
     row.setAttribute("role", "listitem");
-    this.#rows.set(index, { element: row, content });
+    this.#rows.set(index, { element: row, item });
     if (!old) return;
     const focused = [...old.element.children].indexOf(/** @type {Element} */ (document.activeElement));
     old.element.replaceWith(row);
@@ -179,7 +186,7 @@ export class VirtualList {
   #arrange() {
     let next = this.#body.firstElementChild;
     for (const [, { element: row }] of [...this.#rows].sort(([a], [b]) => a - b)) {
-      if (row === next || row.matches(".lifted, :focus-within")) next = row.nextElementSibling;
+      if (row === next || isInUse(row)) next = row.nextElementSibling;
       else this.#body.insertBefore(row, next);
     }
   }

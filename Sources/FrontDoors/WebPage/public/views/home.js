@@ -76,7 +76,7 @@ function unfinishedCard({ song, title, detail, share }) {
 function strip({ title, more, kind = "albums", topics }, load, render, signal) {
   const items = element(`div.strip.of-${kind}`);
   const heading = element("h2", {}, more ? element("a", { href: more }, title, icon("forward")) : title);
-  const section = element("section.part.coming", { hidden: true }, heading, items);
+  const section = element("section.part.row-of-home.coming", { hidden: true }, heading, items);
   const update = async () => {
     const found = await load().finally(() => section.classList.remove("coming"));
     section.hidden = found.length === 0;

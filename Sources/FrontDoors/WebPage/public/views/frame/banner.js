@@ -5,7 +5,7 @@ import { player, speakers } from "../../playback/player.js";
 import { go } from "../../router.js";
 import { Refusal, Unreachable } from "../../server/protocol.js";
 import { connect, state } from "../../server/state.js";
-import { button, element, fill } from "../../ui/dom.js";
+import { button, element, fill, notice } from "../../ui/dom.js";
 import { explain } from "../../ui/explain.js";
 import { showDevices } from "../player/devices.js";
 
@@ -22,12 +22,22 @@ function obstacle() {
   return { text: "All speakers are off.", label: "Choose where to play", act: showDevices };
 }
 
+/** The style sheet hides it on a screen that has something else to show. */
+function explainEmptyScreens() {
+  const away = notice("speaker", "Nightjar is away", "This shows when the server is back. Downloads play without it.");
+  away.classList.add("away");
+  follow(["connection", "screen"], () => {
+    if (state.trouble instanceof Unreachable) document.querySelector(".screen")?.append(away);
+    else away.remove();
+  });
+}
+
 export function banner() {
+  explainEmptyScreens();
   const holder = element("div.banner", { role: "alert" });
   follow(["connection", "playback", "downloads"], () => {
     const shown = obstacle();
     holder.hidden = !shown;
-    document.body.classList.toggle("server-away", state.trouble instanceof Unreachable);
     fill(holder, shown, () => [shown?.text, shown?.label && shown.act && button(shown.label, shown.act)]);
   });
   return holder;
