@@ -64,7 +64,8 @@ def test_a_request_that_waits_for_a_hung_disk_ends_with_its_client(server, fault
 
 def test_no_thumbnail_is_made_for_a_browser_that_has_left(server, faults, web):
     def sockets():
-        return sum("socket" in str(link.resolve()) for link in Path(f"/proc/{server.process.pid}/fd").iterdir())
+        # Unlike reading its link, this does not fail on a descriptor that has just been closed.
+        return sum(link.is_socket() for link in Path(f"/proc/{server.process.pid}/fd").iterdir())
 
     for number in range(21):
         make_tiny_song(server.music / f"{number}/1.flac", number).with_name("cover.jpg").write_bytes(b"\xff\xd8 cover")

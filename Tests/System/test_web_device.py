@@ -56,24 +56,30 @@ def test_it_has_a_queue_of_its_own_that_outlasts_a_reload(server, desktop, clien
 
 
 def test_the_next_song_is_loaded_ahead_and_a_server_that_is_away_keeps_the_place(server, desktop):
-    make_albums(server, 60, a=3)
+    def is_fetched(track):
+        names = desktop.script("return performance.getEntriesByType('resource').map(({ name }) => name)")
+        return any(f"stream?uri=a%2F{track}" in name for name in names)
+
+    make_albums(server, 60, a=4)
     server.start()
     desktop.open("songs")
     desktop.play_here()
     desktop.press("a1")
-    desktop.hear("a1")
-    fetched = "return performance.getEntriesByType('resource').some(({ name }) => name.includes('stream?uri=a%2F2'))"
-    wait_for(lambda: desktop.script(fetched), "the next song")
+    wait_for(lambda: is_fetched(2), "the second song")
+    desktop.seek(58)
+    desktop.hear("a2")
+    assert desktop.audio["source"].startswith("blob:")
+    wait_for(lambda: is_fetched(3), "the third song")
     server.stop()
     desktop.see("Reconnecting")
     desktop.press("Next")
-    desktop.hear("a2")
+    desktop.hear("a3")
     desktop.seek(59)
-    desktop.see("Could not play “a3”. Cannot reach Nightjar.")
+    desktop.see("Could not play “a4”. Cannot reach Nightjar.")
     server.start()
     desktop.see_no("Reconnecting")
     desktop.script("document.querySelector('.mini .play').click()")
-    desktop.hear("a3")
+    desktop.hear("a4")
 
 
 def test_switching_hands_over_the_queue_and_the_position(server, songs, desktop, client):

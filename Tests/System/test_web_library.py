@@ -207,7 +207,9 @@ def test_home_offers_what_was_left_played_and_liked(server, songs, desktop):
     for time, song in enumerate([songs[2]] * 3 + songs[:2], 1):
         client("reportplay", song, 1_700_000_000 + 1000 * time)
     client("setbookmark", "Audiobooks/1.flac", 20)
-    desktop.press("Trust", "Like the album", f"More for {LAMB}", "Like", "Close", "Back")
+    desktop.open("albums")
+    desktop.see_titles("Post", "Trust", "Wonderland")
+    desktop.press("Trust", "Like the album", f"More for {LAMB}", "Like", "Close", "Home")
     has_sticker(client, songs[2], "like", "2")
     rows = """return Object.fromEntries([...document.querySelectorAll(".part:not([hidden])")].map((part) =>
       [part.firstChild.textContent, [...part.querySelectorAll(".title")].map((title) => title.textContent)]))"""
