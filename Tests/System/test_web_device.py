@@ -13,6 +13,12 @@ const register = MediaSession.prototype.setActionHandler;
 window.buttons = {};
 MediaSession.prototype.setActionHandler = function (name, act) { register.call(this, name, buttons[name] = act); };
 """
+# Lists the responses that have come whole.
+NOTE_FETCHED = """
+const read = Response.prototype.blob;
+window.fetched = [];
+Response.prototype.blob = function () { return read.call(this).then((blob) => (fetched.push(this.url), blob)); };
+"""
 SHOWN_POSITION = "return Number(document.querySelector('[aria-label=Position]').value)"
 
 
@@ -57,13 +63,13 @@ def test_it_has_a_queue_of_its_own_that_outlasts_a_reload(server, desktop, clien
 
 def test_the_next_song_is_loaded_ahead_and_a_server_that_is_away_keeps_the_place(server, desktop):
     def is_fetched(track):
-        names = desktop.script("return performance.getEntriesByType('resource').map(({ name }) => name)")
-        return any(f"stream?uri=a%2F{track}" in name for name in names)
+        return any(f"stream?uri=a%2F{track}" in address for address in desktop.script("return fetched"))
 
     make_albums(server, 60, a=4)
     server.start()
     desktop.open("songs")
     desktop.play_here()
+    desktop.script(NOTE_FETCHED)
     desktop.press("a1")
     wait_for(lambda: is_fetched(2), "the second song")
     desktop.seek(58)

@@ -7,6 +7,9 @@ import { mayPlay, streamAddress } from "./streams.js";
 /** After such a pause, the server may have dropped a transcode, and would encode it all again to go on. */
 const MILLISECONDS_OF_LONG_PAUSE = 30_000;
 
+/** WebKit now and then refuses a good file that it has whole, and takes it at the next try. */
+const TRIES_OF_WHOLE_FILE = 4;
+
 export class Deck {
   audio = new Audio();
   /** @type {Track | undefined} */
@@ -24,6 +27,7 @@ export class Deck {
   /** Where the last broken stream was opened again. */
   #reopenedAt = -1;
   #pausedAt = Infinity;
+  #failures = 0;
 
   /** @param {Listener} listener */
   constructor(listener) {
@@ -65,6 +69,7 @@ export class Deck {
     this.track = track;
     this.#isTranscoded = track.level !== undefined || !mayPlay(track.facts);
     this.#reopenedAt = -1;
+    this.#failures = 0;
     this.#open(track, position);
   }
 
@@ -124,13 +129,13 @@ export class Deck {
     this.#target = undefined;
   }
 
-  /** Tries the same stream if it broke, then the file from the server, and then a transcode. */
+  /** Tries the same sound again, then the file from the server, and then a transcode. */
   #recover() {
     const { track, position } = this;
     if (!track) return;
     const hasBroken = this.audio.error?.code === MediaError.MEDIA_ERR_NETWORK && position > this.#reopenedAt;
     if (hasBroken) this.#reopenedAt = position;
-    else if (track.sound) track.sound = undefined;
+    else if (track.sound) track.sound = ++this.#failures < TRIES_OF_WHOLE_FILE ? track.sound : undefined;
     else if (!this.#isTranscoded) this.#isTranscoded = true;
     else return this.#listener.didFail();
     this.#open(track, position);
