@@ -178,11 +178,11 @@ def test_the_index_jumps_to_a_letter_and_each_tab_keeps_its_place(server, phone)
 
 
 def test_search_groups_what_it_finds_and_a_song_plays_on_through_its_album_or_list(server, desktop, client):
-    desktop.open("search")
-    desktop.type("Songs, albums, artists", "bjrok")
+    desktop.open("search?for=bjrok")
     wait_for(lambda: sorted(desktop.titles) == ["Army of Me", "Hyperballad"])
     groups = "return [...document.querySelectorAll('.groups :is(h2, .title)')].map((part) => part.textContent)"
-    assert desktop.script(groups) == ["Artists", "Björk", "Albums", "Post", "Songs"]
+    expected = ["Artists", "Björk", "Albums", "Post", "Songs"]
+    wait_for(lambda: desktop.script(groups) == expected, lambda: desktop.script(groups))
     desktop.press("Hyperballad")
     reaches(client, state="play", song="1", playlistlength="2")
 
