@@ -98,6 +98,12 @@ public final class Catalog: Sendable {
         return try await read { try $0.lookup.songIDs(at: uri, limit: .max) ?? [] }
     }
 
+    /// Throws if the library has no song there.
+    @Loop public func requireSongID(at uri: URI) throws -> SongID {
+        guard let id = try lookUp({ try $0.songID(at: uri) }) else { throw Failure.noSuchSong }
+        return id
+    }
+
     /// A folder, and the URIs and times of those in it. Nil if there is no such folder.
     @Loop public func contents(of uri: URI) async throws -> (folder: Folder, subfolders: [Folder])? {
         let (folder, few) = try lookUp { (try $0.folder(at: uri), try $0.fewSubfolders(of: uri)) }

@@ -1,5 +1,5 @@
 // What a tap on some music does.
-import { MOST_SONGS } from "./music.js";
+import { EVERYTHING, MOST_SONGS } from "./music.js";
 import { choose, device, player, speakers } from "./playback/player.js";
 import { connection, records, run, runAll } from "./server/protocol.js";
 import { state } from "./server/state.js";
@@ -116,7 +116,7 @@ export const askForPlaylistName = (title, verb, value) =>
 /** @param {Music} music @param {string} playlist */
 async function commandsToAdd({ source, songs }, playlist) {
   if (source?.[0] === "filter") return [["searchaddpl", playlist, source[1]]];
-  const uris = source?.[0] === "uri" ? [source[1]] : (await songs(0, 2 ** 31 - 1)).map(({ file }) => file);
+  const uris = source?.[0] === "uri" ? [source[1]] : (await songs(0, EVERYTHING)).map(({ file }) => file);
   return uris.map((uri) => ["playlistadd", playlist, uri]);
 }
 

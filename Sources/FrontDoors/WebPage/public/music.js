@@ -14,6 +14,8 @@ import { having, quote, records, run } from "./server/protocol.js";
 
 /** The most songs that the page itself takes from a list in order to play them. */
 export const MOST_SONGS = 2000;
+/** The end of a window that takes all songs. */
+export const EVERYTHING = 2 ** 31 - 1;
 
 /** @template Item @param {Item[]} items */
 export const shuffled = (items) =>

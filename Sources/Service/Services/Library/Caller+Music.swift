@@ -70,8 +70,7 @@ extension Caller {
         case .file(let path):
             return .other(try await WorkerPool.files.run { try Song(readingFileAt: path) })
         case .library(let uri):
-            guard let id = try backend.catalog.lookUp({ try $0.songID(at: uri) }) else { throw Failure.noSuchSong }
-            return .library(id)
+            return .library(try backend.catalog.requireSongID(at: uri))
         }
     }
 

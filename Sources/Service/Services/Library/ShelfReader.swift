@@ -19,10 +19,7 @@ public struct ShelfReader: Service {
     /// The song, or the one that stands in for it.
     public func song(_ id: SongID) throws -> Song { try backend.catalog.lookUp { try $0.requireSong(id) } }
 
-    public func songID(at uri: URI) throws -> SongID {
-        guard let id = try backend.catalog.lookUp({ try $0.songID(at: uri) }) else { throw Failure.noSuchSong }
-        return id
-    }
+    public func songID(at uri: URI) throws -> SongID { try backend.catalog.requireSongID(at: uri) }
 
     /// With the bookmark as the server's players have it just now.
     public func card(ofSong id: SongID) async throws -> SongCard {

@@ -65,8 +65,7 @@ public struct StickerEditor: Service {
     private func target(of subject: StickerSubject) async throws -> StickerTarget {
         switch subject {
         case .song(let uri):
-            guard let id = try backend.catalog.lookUp({ try $0.songID(at: uri) }) else { throw Failure.noSuchSong }
-            return .song(id)
+            return .song(try backend.catalog.requireSongID(at: uri))
         case .playlist(let name):
             let isSmart = try await backend.smartPlaylists.playlist(named: name) != nil
             let isStored = try await backend.storedPlaylists.exists(name)

@@ -1,5 +1,5 @@
 import { play, queueChoices } from "../../actions.js";
-import { albumFilter, musicMatching } from "../../music.js";
+import { EVERYTHING, albumFilter, musicMatching } from "../../music.js";
 import { follow } from "../../news.js";
 import { link } from "../../router.js";
 import { isAlbumLiked, setLiked } from "../../server/marks.js";
@@ -19,7 +19,6 @@ import { albumOf } from "../../ui/song-menu.js";
 
 /** An album with more songs, such as a folder of files without tags, is drawn only as it comes into view. */
 const MOST_SONGS_DRAWN = 500;
-const EVERYTHING = 2 ** 31 - 1;
 
 /**
  * Plays the song, and then the rest of its album.
