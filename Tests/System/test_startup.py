@@ -19,6 +19,13 @@ def test_help_and_version(server):
     assert re.search(r"(?i)nightjar \d+\.\d+", run(*server.command("--version")))
 
 
+def test_the_command_line_is_read_without_proc(server):
+    # A program that lost its arguments would serve, so it gets no network and no configuration of the system's.
+    script = 'mount -t tmpfs none /proc && mount -t tmpfs none /etc && exec "$@"'
+    without_proc = ["unshare", "--map-root-user", "--mount", "--net", "sh", "-c", script, "sh"]
+    assert "Nightjar" in run(*without_proc, *server.command("--version"), env=server.environment)
+
+
 def test_one_folder_is_the_root_and_data_goes_to_the_xdg_folder(server, songs):
     client = server.start(server.music, *quietly(server))
     assert client("listall").values("file") == songs

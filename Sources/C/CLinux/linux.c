@@ -17,6 +17,13 @@
 /// The limit on open descriptors that Linux gives a process by default.
 enum { usual_descriptor_limit = 1024 };
 
+static char **program_arguments;
+
+/// glibc calls this before `main`, with the same arguments.
+__attribute__((constructor)) static void keep_arguments(int count, char **values) { program_arguments = values; }
+
+const char *linux_argument(long index) { return program_arguments[index]; }
+
 int linux_accept(int listener, struct sockaddr_storage *peer) {
     socklen_t size = sizeof *peer;
     return accept4(listener, (struct sockaddr *)peer, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);

@@ -8,8 +8,11 @@ public enum Process {
     public static var coreCount: Int { max(1, sysconf(Int32(_SC_NPROCESSORS_ONLN))) }
 
     /// The command line without the program's name.
+    /// Swift's `CommandLine` looks for it through /proc, and is empty in a chroot or an emulator where that fails.
     public static var arguments: [Bytes] {
-        (1..<max(1, Int(CommandLine.argc))).compactMap { CommandLine.unsafeArgv[$0].map { Bytes(cString: $0) } }
+        var words: [Bytes] = []
+        while let word = linux_argument(words.count) { words.append(Bytes(cString: word)) }
+        return Array(words.dropFirst())
     }
 
     /// The value of an environment variable. Nil when it is unset or empty.

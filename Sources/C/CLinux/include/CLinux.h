@@ -12,6 +12,8 @@
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
 
+/// Returns a word of the command line, of which the first is the program's name, or NULL just after the last.
+const char *linux_argument(long index);
 /// Accepts a client as a socket that does not block and is closed on exec. Returns -1 and sets errno on failure.
 int linux_accept(int listener, struct sockaddr_storage *peer);
 /// As fstatat, and also gives the file's time of creation in nanoseconds, or 0 if its file system keeps none.
