@@ -173,7 +173,7 @@ def test_the_package_holds_a_program_that_runs_and_names_what_it_needs(scratch):
     package = subprocess.check_output([ROOT / "scripts/package", scratch], env=PREBUILT, text=True).strip()
     assert "libsqlite3-0" in run("dpkg-deb", "--field", package, "Depends")
     recommended = run("dpkg-deb", "--field", package, "Recommends")
-    assert re.search(r"libavformat\d+, libswscale\d+, libchromaprint\d+", recommended)
+    assert re.search(r"libavformat\d+, libswscale\d+, libavfilter\d+, libchromaprint\d+", recommended)
     assert run("dpkg-deb", "--info", package, "conffiles") == "/etc/nightjar.conf\n"
     run("dpkg-deb", "--extract", package, scratch / "root")
     assert "Nightjar" in run(scratch / "root/usr/bin/nightjar", "--version")
