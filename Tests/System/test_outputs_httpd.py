@@ -205,7 +205,7 @@ def test_a_listener_that_does_not_read_is_dropped_and_delays_nobody(server, radi
 
 def test_bad_requests_are_refused(radio):
     radio.start()
-    assert radio.listen(b"POST / HTTP/1.1\r\n\r\n").status == 405
+    assert radio.listen(b"POST / HTTP/1.1\r\nHost: localhost\r\n\r\n").status == 405
     assert radio.listen(b"\r\n").status == 400
     assert radio.listen(b"GET /" + b"a" * 16380).status == 400
 
