@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,8 @@ ROOT = Path(__file__).resolve().parents[2]
 
 # The Nightjar under test: the one that the environment variable NIGHTJAR names, or else the release build.
 PROGRAM = Path(os.environ.get("NIGHTJAR") or ROOT / ".build/release/nightjar").absolute()
+# The command that compiles C for that program's processor.
+C_COMPILER = shlex.split(os.environ.get("CC") or "cc")
 
 
 def fetch_mpd() -> Path:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from Tests.testbed import output, run
+from Tests.testbed import C_COMPILER, output, run
 
 BY_CARD = """
 KIND_type.card.lib "LIBRARY"
@@ -23,7 +23,7 @@ class Take(NamedTuple):
 
 def build_library(folder):
     source = Path(__file__).with_name("card.c")
-    run("cc", "-Wall", "-Werror", "-shared", "-fPIC", "-DPIC", "-o", folder / "card.so", source, "-lasound")
+    run(*C_COMPILER, "-Wall", "-Werror", "-shared", "-fPIC", "-DPIC", "-o", folder / "card.so", source, "-lasound")
 
 
 class Card:
