@@ -66,6 +66,7 @@ let package = Package(
         library("CPulse"),
         library("CALSA"),
         library("CSoxr"),
+        library("CEbur128"),
         library("CZlib"),
         library("CMicroHTTP"),
         library("CSystemd"),
@@ -88,8 +89,12 @@ let package = Package(
         module("Base/Systemd", uses: ["CSystemd", "Platform"]),
 
         module("Audio/FFmpeg", uses: ["CFFmpeg", "Model", "Platform"]),
-        module("Audio/Sound", uses: ["CALSA", "CPulse", "CSoxr", "Codecs", "FFmpeg", "HTTP", "Model", "Platform"]),
-        module("Audio/Codecs", uses: ["CMpg123", "CXiph", "FFmpeg", "Model", "Platform", "PlaylistFormats", "Text"]),
+        module(
+            "Audio/Sound",
+            uses: ["CALSA", "CPulse", "CSoxr", "Codecs", "FFmpeg", "HTTP", "JSON", "Model", "Platform", "Text"]),
+        module(
+            "Audio/Codecs",
+            uses: ["CEbur128", "CMpg123", "CXiph", "FFmpeg", "Model", "Platform", "PlaylistFormats", "Text"]),
 
         module("Storage/Repositories", uses: ["Model", "Platform", "SQLite", "Text"]),
         module("Storage/DataFiles", uses: ["Model", "Platform", "Repositories", "SQLite"]),
@@ -108,6 +113,9 @@ let package = Package(
         module("Domain/Artwork", uses: ["Catalog", "Codecs", "FFmpeg", "Model", "Platform", "Sources"]),
         module("Domain/Streaming", uses: ["Model", "Platform", "Sound", "Sources"]),
         module("Domain/Offline", uses: ["DataFiles", "Model", "Platform", "Repositories", "Sources"]),
+        module(
+            "Domain/Measuring",
+            uses: ["Codecs", "DataFiles", "Model", "Platform", "Repositories", "SQLite", "Sources", "UserData"]),
         module("Domain/Playback", uses: ["Model", "Platform", "Repositories", "Sound", "UserData"]),
         module("Domain/Scrobbling", uses: ["HTTPClient", "JSON", "Model", "Platform", "Text", "UserData"]),
         module("Domain/Takeover", uses: ["Compression", "Model", "Platform", "Repositories", "SQLite", "UserData"]),
@@ -115,9 +123,9 @@ let package = Package(
         module(
             "Service/Services",
             uses: [
-                "Artwork", "Catalog", "Codecs", "DataFiles", "Model", "Offline", "Platform", "Playback",
-                "PlaylistFormats", "Playlists",
-                "Scanning", "Scrobbling", "Sound", "Sources", "Streaming", "Text", "UserData",
+                "Artwork", "Catalog", "Codecs", "DataFiles", "Measuring", "Model", "Offline", "Platform", "Playback",
+                "PlaylistFormats", "Playlists", "Scanning", "Scrobbling", "Sound", "Sources", "Streaming", "Text",
+                "UserData",
             ]),
 
         module(

@@ -138,13 +138,14 @@ import Web
 
     /// Only what other machines can reach is advertised.
     private func advertise() {
-        guard let name = configuration.zeroconfName, let port = Listeners.publicPort(of: setup.listeners) else {
-            return
-        }
-        var services = [("_mpd._tcp", port)]
-        if let webPort = Listeners.publicPort(of: setup.webListeners) {
-            services.append(("_\(setup.webScheme)._tcp", webPort))
-        }
+        let offers: [(type: String, port: UInt16?)] = [
+            ("_mpd._tcp", Listeners.publicPort(of: setup.listeners)),
+            ("_\(setup.webScheme)._tcp", Listeners.publicPort(of: setup.webListeners)),
+            // A client takes whichever it finds, so a second one would be no use.
+            ("_snapcast._tcp", outputs.compactMap(\.snapcastPortToAdvertise).first),
+        ]
+        let services = offers.compactMap { offer in offer.port.map { (offer.type, $0) } }
+        guard let name = configuration.zeroconfName, !services.isEmpty else { return }
         publisher = AvahiPublisher(name: name, services: services)
     }
 

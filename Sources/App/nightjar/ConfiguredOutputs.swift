@@ -6,7 +6,7 @@ import Sound
 /// The outputs of a configuration, as far as Nightjar has their types.
 struct ConfiguredOutputs: Sendable {
     private(set) var all: [Output] = []
-    /// What the log should say of the blocks and options that have no effect.
+    /// What the log should say of the blocks, options and filters that have no effect.
     private(set) var warnings: [String] = []
     /// The names of the blocks that are meant to be heard, whatever their type.
     private let audibleNames: [Bytes]
@@ -15,11 +15,9 @@ struct ConfiguredOutputs: Sendable {
         audibleNames = configuration.outputs.filter(Output.isAudible).map(\.name)
         for settings in configuration.outputs {
             do {
-                let output = try Output(settings)
+                let output = try Output(settings, filters: configuration.sound.filters)
                 all.append(output)
-                warnings += output.ignoredOptions.map { option in
-                    "\(settings.origin): output \"\(settings.name)\": the option \(option) is ignored"
-                }
+                warnings += output.warnings.map { "\(settings.origin): output \"\(settings.name)\": \($0)" }
             } catch let error as Output.Unsupported {
                 warnings.append("\(error)")
             }

@@ -73,10 +73,7 @@ enum Listeners {
     }
 
     /// A port that other machines can reach.
-    static func publicPort(of listeners: [Listener]) -> UInt16? {
-        for case .tcp(let address, let port) in listeners.map(\.endpoint) where !address.isLoopback { return port }
-        return nil
-    }
+    static func publicPort(of listeners: [Listener]) -> UInt16? { listeners.map(\.endpoint).publicPort }
 
     /// What `mpc` needs to reach the first listener, with a space after it.
     static func mpcOptions(for listeners: [Listener]) -> String? {

@@ -12,6 +12,11 @@ public protocol Decoder: AnyObject {
     /// The first fault that decoding has stepped over, with its place.
     var damage: String? { get }
 
+    /// Whether the file holds plain DSD, which `read` converts at one sample for each byte.
+    var hasDSD: Bool { get }
+    /// The bytes that the samples of the last `read` were made from, in their order. The oldest bit is the highest.
+    var dsd: ArraySlice<UInt8> { get }
+
     /// Replaces `samples` with the next few thousand interleaved frames, or returns false at the end.
     /// An integer sample is divided by 2^(bits-1), which loses nothing.
     func read(into samples: inout [Double]) throws -> Bool
@@ -24,5 +29,8 @@ public protocol Decoder: AnyObject {
 }
 
 extension Decoder {
+    public var hasDSD: Bool { false }
+    public var dsd: ArraySlice<UInt8> { [] }
+
     public func takeStreamTags() -> Tags? { nil }
 }

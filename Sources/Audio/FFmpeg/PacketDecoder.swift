@@ -17,7 +17,10 @@ public final class PacketDecoder {
     public let demuxer: Demuxer
     /// In kbit/s, over the latest second or so.
     public private(set) var bitrate: Int
+    /// The DSD that the latest block was made from, at one byte for each sample. Empty for any other codec.
+    public private(set) var dsd: [UInt8] = []
 
+    private let dsdLayout: DSDLayout?
     private let libav: Libav
     private let toleratedFaults: Int
     private var context: UnsafeMutablePointer<AVCodecContext>?
@@ -32,6 +35,7 @@ public final class PacketDecoder {
         self.demuxer = demuxer
         self.toleratedFaults = toleratedFaults
         libav = demuxer.libav
+        dsdLayout = demuxer.stream.flatMap { DSDLayout($0.pointee.codecpar.pointee.codec_id) }
         guard let stream = demuxer.stream?.pointee,
             let codec = libav.call.avcodec_find_decoder(stream.codecpar.pointee.codec_id)
         else { throw FFmpegError.failed(code: -ENOSYS, reason: "FFmpeg has no decoder for this audio") }
@@ -49,6 +53,8 @@ public final class PacketDecoder {
         libav.call.avcodec_free_context(&context)
     }
 
+    public var hasDSD: Bool { dsdLayout != nil }
+
     /// Replaces `samples` with the next block. Nil at the end.
     public func read(into samples: inout [Double]) throws -> Block? {
         var faults = 0
@@ -59,6 +65,7 @@ public final class PacketDecoder {
                 do {
                     let packet = try demuxer.nextPacket()
                     measuredBytes += Int(packet?.pointee.size ?? 0)
+                    if let packet { keepDSD(of: packet.pointee) }
                     status = libav.call.avcodec_send_packet(context, packet)
                 } catch let error as FFmpegError where error.isDamage {
                     status = FFMPEG_INVALID
@@ -70,6 +77,12 @@ public final class PacketDecoder {
             fault = fault ?? libav.error(status)
             if faults > toleratedFaults { throw libav.error(status) }
         }
+    }
+
+    /// Each packet of DSD is decoded to one block.
+    private func keepDSD(of packet: AVPacket) {
+        guard let dsdLayout, let channels = demuxer.format?.channels else { return }
+        dsd = dsdLayout.frames(in: packet, channels: channels)
     }
 
     /// The first fault that has been skipped since the last call.

@@ -4,6 +4,7 @@ import Platform
 public indirect enum JSON: Sendable {
     case text(Bytes)
     case integer(Int)
+    case flag(Bool)
     case array([JSON])
     /// Members without a value are left out.
     case object([(String, JSON?)])
@@ -22,6 +23,7 @@ public indirect enum JSON: Sendable {
         case .integer(let number):
             let digits = Array(String(number).utf8)
             writer.write(number: digits.span)
+        case .flag(let flag): writer.write(flag)
         case .array(let items):
             writer.openArray()
             for item in items { item.write(to: writer) }

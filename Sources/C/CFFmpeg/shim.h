@@ -4,6 +4,8 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <libavcodec/avcodec.h>
+#include <libavfilter/buffersink.h>
+#include <libavfilter/buffersrc.h>
 #include <libavformat/avformat.h>
 #include <libavutil/opt.h>
 #include <libswscale/swscale.h>
@@ -71,6 +73,22 @@
     X(avio_close_dyn_buf) \
     X(avio_open_dyn_buf)
 
+#define AVFILTER_FUNCTIONS(X) \
+    X(av_buffersink_get_channels) \
+    X(av_buffersink_get_frame) \
+    X(av_buffersink_get_sample_rate) \
+    X(av_buffersrc_add_frame) \
+    X(av_channel_layout_from_string) \
+    X(av_frame_unref) \
+    X(avfilter_get_by_name) \
+    X(avfilter_graph_alloc) \
+    X(avfilter_graph_config) \
+    X(avfilter_graph_create_filter) \
+    X(avfilter_graph_free) \
+    X(avfilter_graph_parse2) \
+    X(avfilter_inout_free) \
+    X(avfilter_link)
+
 #define CHROMAPRINT_FUNCTIONS(X) \
     X(chromaprint_dealloc) \
     X(chromaprint_feed) \
@@ -95,6 +113,10 @@ typedef struct {
 } FFmpegFunctions;
 
 typedef struct {
+    AVFILTER_FUNCTIONS(TABLE_MEMBER)
+} AVFilterFunctions;
+
+typedef struct {
     CHROMAPRINT_FUNCTIONS(TABLE_MEMBER)
 } ChromaprintFunctions;
 
@@ -108,6 +130,13 @@ static inline const char *ffmpeg_load(FFmpegFunctions *table) {
     void *library = dlopen("libavformat.so." AV_STRINGIFY(LIBAVFORMAT_VERSION_MAJOR), RTLD_LAZY);
     if (!library) return dlerror();
     FFMPEG_FUNCTIONS(TABLE_LOOKUP)
+    return NULL;
+}
+
+static inline const char *avfilter_load(AVFilterFunctions *table) {
+    void *library = dlopen("libavfilter.so." AV_STRINGIFY(LIBAVFILTER_VERSION_MAJOR), RTLD_LAZY);
+    if (!library) return dlerror();
+    AVFILTER_FUNCTIONS(TABLE_LOOKUP)
     return NULL;
 }
 

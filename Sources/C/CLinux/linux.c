@@ -2,6 +2,7 @@
 #include "CLinux.h"
 
 #include <fcntl.h>
+#include <linux/ioprio.h>
 #include <linux/magic.h>
 #include <pthread.h>
 #include <sched.h>
@@ -10,6 +11,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -68,6 +70,11 @@ const void *linux_find_bytes(const void *haystack, size_t haystack_count, const 
 void linux_name_thread(const char *name) { pthread_setname_np(pthread_self(), name); }
 
 void linux_lower_thread_priority(int niceness) { setpriority(PRIO_PROCESS, (id_t)gettid(), niceness); }
+
+void linux_make_thread_idle(void) {
+    sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
+    syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0, IOPRIO_PRIO_VALUE(IOPRIO_CLASS_IDLE, 0));
+}
 
 int linux_make_thread_real_time(int priority) {
     return sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){.sched_priority = priority});

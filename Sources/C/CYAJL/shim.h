@@ -1,2 +1,3 @@
 #pragma once
 #include <yajl/yajl_gen.h>
+#include <yajl/yajl_tree.h>

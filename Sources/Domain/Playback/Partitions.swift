@@ -17,13 +17,15 @@ import UserData
         case listChanged
     }
 
+    private static let songsToLookAhead: Int = 200
+
     public var onEvent: @Loop (Event) -> Void = { _ in }
     /// The default partition's comes first.
     public private(set) var players: [Player] = []
 
     let outputs: [OutputSlot]
-    /// For each partition, the outputs that it has ever held. Their places here are their ids in that partition.
-    var outputsEverHeld: [PartitionName: [OutputSlot]] = [:]
+    /// For each partition, the outputs that it has ever held, and their rooms. Their places here are their ids.
+    var outputsEverHeld: [PartitionName: [ListedOutput]] = [:]
 
     let bookmarks: Bookmarks
     let listening: ListeningSettings
@@ -56,10 +58,17 @@ import UserData
         addPlayer(named: .default)
         for slot in self.outputs {
             slot.output.onOutsideVolumeChange { Loop.spawn { self.announce(.volume, in: slot.partition) } }
+            slot.output.rooms?.onChange = { self.followRooms(of: slot) }
         }
     }
 
     public var defaultPlayer: Player { players[0] }
+
+    /// The songs that the players are to play soon. Each player's soonest come before any player's later ones.
+    public var upcomingSongs: [SongID] {
+        let lists = players.map { $0.state.queue.songsAhead(limit: Self.songsToLookAhead) }
+        return lists.flatMap { $0.enumerated() }.sorted { $0.offset < $1.offset }.map(\.element)
+    }
 
     public func player(named name: PartitionName) -> Player? { players.first { $0.name == name } }
 
@@ -203,6 +212,7 @@ import UserData
                 albums = AlbumMap()
             }
         }
+        await restoreEqualizers(saved.outputs)
         batch {
             let restored = saved.players.map {
                 player(named: $0.state.partition) ?? addPlayer(named: $0.state.partition)

@@ -39,7 +39,7 @@ import UserData
             let players = try repository.players().map { (state: $0, queue: try repository.queue(of: $0.partition)) }
             let hasEntries = players.contains { $0.queue.replayedEntryCount > 0 }
             let vanished = hasEntries ? try HeirRepository(database).withoutSuccessor() : []
-            return Saved(players: players, outputs: try repository.outputs(), vanished: vanished)
+            return Saved(players: players, outputs: try OutputRepository(database).outputs(), vanished: vanished)
         }
         savedPartitions = Set(saved.players.map(\.state.partition))
         return saved
@@ -106,7 +106,7 @@ import UserData
                     try repository.save(state)
                     for edit in edits { try repository.record(edit, partition: state.partition) }
                 }
-                for output in changedOutputs { try repository.save(output) }
+                for output in changedOutputs { try OutputRepository(database).save(output) }
                 for (song, position) in bookmarks { try BookmarkRepository(database).setPosition(position, in: song) }
             }
             partitions.bookmarks.didSave(bookmarks)

@@ -27,7 +27,7 @@ struct Command: Sendable {
         ConnectionCommands.all, ReflectionCommands.all, PlaybackCommands.all, QueueCommands.all,
         QueueListingCommands.all, PlayMusicCommands.all, DatabaseCommands.all, PageCommands.all, FileCommands.all,
         PlaylistCommands.all, StickerCommands.all, OutputCommands.all, MessageCommands.all, SourceCommands.all,
-        ListeningCommands.all, KeyCommands.all, DeviceCommands.all,
+        ListeningCommands.all, KeyCommands.all, DeviceCommands.all, SoundCommands.all,
     ].joined().sorted { $0.name < $1.name }
 
     static let byName: [Bytes: Command] = all.reduce(into: [:]) { $0[$1.name] = $1 }

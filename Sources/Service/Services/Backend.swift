@@ -1,6 +1,7 @@
 import Artwork
 import Catalog
 import DataFiles
+import Measuring
 import Model
 import Offline
 import Platform
@@ -44,6 +45,8 @@ import UserData
     let stickers: StickerStore
     let listening: ListeningStore
     let corrections: CorrectionStore
+    /// Nil without `replaygain_analysis`.
+    let loudness: LoudnessAnalyser?
     let playlistUpkeep: PlaylistUpkeep
     let partitions: Partitions
     let replacedQueues: ReplacedQueues
@@ -86,9 +89,16 @@ import UserData
             rewriter: PlaylistRewriter(catalog: catalog, sources: sources, stored: storedPlaylists),
             displacements: DisplacementStore(userData: userData), events: events)
 
+        loudness =
+            settings.sound.measuresLoudness
+            ? LoudnessAnalyser(readers: readers, sources: sources, userData: userData) : nil
+
         let songs = SongAccess(
             lookUp: { [catalog] reference in try catalog.lookUp { try $0.song(reference) } },
             locate: sources.audioLocation,
+            measuredGain: { [loudness] song in
+                (try? song.id.flatMap { try loudness?.measurement(of: $0) })?.gain ?? ReplayGain()
+            },
             bookmark: { [catalog] song in try catalog.lookUp { try $0.bookmark(in: song) } },
             albums: { [catalog] in try await catalog.read { try $0.albumMap() } })
         partitions = Partitions(
@@ -105,6 +115,7 @@ import UserData
         scans.finishJob = finishScanJob
         partitions.onEvent = handle
         events.onChange = follow
+        loudness?.upcomingSongs = { [partitions] in partitions.upcomingSongs }
         playCounter.willChangeStickers = { [self] in await willChangeStickers() }
         playCounter.didRecordPlay = followRecords
         playCounter.didRaiseStickers = { [events] in events.announce(.stickers) }
@@ -133,12 +144,13 @@ import UserData
 
     public var enabledOutputs: [Output] { partitions.enabledOutputs }
 
-    /// Begins the work that no client has asked for: scans that are due, offline copies, scrobbles, and tidying up.
+    /// Begins the work that no client has asked for: due scans, offline copies, loudness, scrobbles and tidying up.
     public func startBackgroundWork(scanningAll: Bool) throws {
         Loop.spawn { [storedPlaylists] in await storedPlaylists.removeDrafts() }
         let isScanning = try scans.start(
             interrupted: scanningAll ? sources.all.map(\.name) : sourceManager.awaitingScan)
         if !isScanning { refreshOfflineCopies() }
+        loudness?.followLibrary()
         smartPlaylists.reviewSoon()
         scrobbler?.submitWaiting()
     }
@@ -149,7 +161,10 @@ import UserData
 
     private func follow(_ changes: ChangeKinds) {
         if !changes.isDisjoint(with: [.library, .stickers]) { followRecords() }
-        if !changes.isDisjoint(with: [.queue, .player, .options]) { autoplayer.refillQueues() }
+        if !changes.isDisjoint(with: [.queue, .player, .options]) {
+            autoplayer.refillQueues()
+            loudness?.followQueues()
+        }
     }
 
     /// For when the filters that are kept may match other songs.
@@ -176,12 +191,14 @@ import UserData
             partitions.apply(changes)
             smartPlaylists.noteAltered(changes.altered)
             autoplayer.forgetFailures()
+            if hasChangedIndex { loudness?.followLibrary() }
             events.announce(hasChangedIndex ? [.scans, .library] : .scans)
             if changes.haveHeirsChanged { events.announce(.stickers) }
         case .caughtUp(let scanned):
             sourceManager.noteCaughtUp(with: scanned)
             refreshOfflineCopies()
         case .presenceChanged:
+            loudness?.followLibrary()
             events.announce(.sources)
         }
     }

@@ -1,7 +1,7 @@
 import Model
 import Platform
 
-/// The blocks that each add a source, a partition, an output or the scrobbler.
+/// The blocks that each add a source, a partition, an output, a filter or the scrobbler.
 extension ConfigBuilder {
     mutating func addSource(_ block: ConfigEntry) throws {
         guard let name = block["name"]?.value, let path = block["path"] else {
@@ -51,10 +51,17 @@ extension ConfigBuilder {
         configuration.listening.scrobbler = ScrobblerSettings(url: URI(url), token: token)
     }
 
+    /// As in MPD, a filter is checked only if an output names it.
+    mutating func addFilter(_ block: ConfigEntry) {
+        let options = Dictionary((block.block ?? []).map { ($0.name, $0.value) }) { _, later in later }
+        configuration.sound.filters.append(FilterSettings(options: options, origin: block.origin))
+    }
+
     mutating func addOutput(_ block: ConfigEntry) throws {
         var options: [Bytes: Bytes] = [:]
         for option in block.block ?? [] {
-            options[option.name] = option.name == "path" ? try path(option).bytes : option.value
+            let namesFile = option.name == "path" || (option.name == "equalizer" && !option.value.isEmpty)
+            options[option.name] = namesFile ? try path(option).bytes : option.value
         }
         guard let type = options.removeValue(forKey: "type"), !type.isEmpty else {
             throw ConfigurationError("the block needs a type, as in type \"pulse\"")

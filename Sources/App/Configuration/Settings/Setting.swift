@@ -89,9 +89,12 @@ struct Setting: Sendable {
         value("replaygain_preamp") { $0.configuration.sound.preamp = try $1.decibels() },
         value("replaygain_missing_preamp") { $0.configuration.sound.missingPreamp = try $1.decibels() },
         value("replaygain_limit") { $0.configuration.sound.limitsGain = try $1.flag() },
+        value("replaygain_analysis") { $0.configuration.sound.measuresLoudness = try $1.flag() },
+        value("volume_normalization") { $0.configuration.sound.normalizesVolume = try $1.flag() },
         value("audio_output_format") { $0.configuration.sound.format = try AudioFormatMask(parsing: $1.value) },
         value("mixer_type") { $0.mixerType = try $1.choice(mixerTypes, advertised: 4) },
         block("decoder") { try $0.useDecoder($1) },
+        block("filter") { $0.addFilter($1) },
         block("resampler") { try $0.useResampler($1) },
     ]
 
@@ -113,13 +116,13 @@ struct Setting: Sendable {
     private static let ignore: Effect = { $0.ignore($1) }
 
     private static let ignoredValues: [Bytes] = [
-        "state_file_interval", "volume_normalization", "mixramp_analyzer", "audio_buffer_size", "samplerate_converter",
+        "state_file_interval", "mixramp_analyzer", "audio_buffer_size", "samplerate_converter",
         "buffer_before_play", "gapless_mp3_playback", "http_proxy_host", "http_proxy_port",
         "http_proxy_user", "http_proxy_password", "despotify_user", "despotify_password", "despotify_high_bitrate",
     ]
 
     private static let ignoredBlocks: [Bytes] = [
-        "neighbors", "input_cache", "archive_plugin", "filter", "playlist_plugin",
+        "neighbors", "input_cache", "archive_plugin", "playlist_plugin",
     ]
 
     private static var replayGainModes: KeyValuePairs<Bytes, ReplayGainMode> {

@@ -15,6 +15,7 @@ final class FFmpegDecoder: Decoder {
     let frameCount: Int?
     var loudness: Loudness = Loudness()
     private(set) var damage: String?
+    private(set) var dsd: ArraySlice<UInt8> = []
 
     /// Starts a file afresh. Nil for a stream.
     private let reopen: (() throws -> Demuxer)?
@@ -52,6 +53,7 @@ final class FFmpegDecoder: Decoder {
     }
 
     var bitrate: Int { packets.bitrate }
+    var hasDSD: Bool { packets.hasDSD }
     var demuxer: Demuxer { packets.demuxer }
 
     private var isFile: Bool { reopen != nil }
@@ -65,6 +67,8 @@ final class FFmpegDecoder: Decoder {
             return false
         }
         let frames = min(block.count / nextFormat.channels, framesLeft)
+        // A seek may have dropped the start of the block.
+        dsd = packets.dsd.suffix(block.count).prefix(frames * nextFormat.channels)
         swap(&samples, &block)
         samples.removeLast(samples.count - frames * nextFormat.channels)
         format = nextFormat

@@ -15,6 +15,8 @@ final class RemoteFileDecoder: Decoder {
     var bitrate: Int { decoder.bitrate }
     var loudness: Loudness { decoder.loudness }
     var damage: String? { decoder.damage }
+    var hasDSD: Bool { decoder.hasDSD }
+    var dsd: ArraySlice<UInt8> { decoder.dsd }
 
     func read(into samples: inout [Double]) throws -> Bool { try decoder.read(into: &samples) }
 

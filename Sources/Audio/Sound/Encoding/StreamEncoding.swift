@@ -46,6 +46,9 @@ struct StreamEncoding: Sendable {
         }
     }
 
+    var name: String { kind.rawValue }
+    var isLossy: Bool { kind != .flac && kind != .wave }
+
     /// With `hasFixedLength`, the bitrate is constant. The same song always gives the same bytes.
     init(_ transcoding: Transcoding, hasFixedLength: Bool) {
         switch transcoding {

@@ -17,8 +17,8 @@ struct WaveEncoder: StreamEncoder {
     var frameBytes: Int { layout.frameBytes }
 
     /// Without a count of frames, the stream is endless.
-    init(format: AudioFormat, frameCount: Int? = nil) {
-        layout = FrameLayout(format, packs24Bits: true)
+    init(format: AudioFormat, frameCount: Int? = nil, packs24Bits: Bool = true) {
+        layout = FrameLayout(format, packs24Bits: packs24Bits)
         let dataSize = frameCount.map { [layout] in $0 * layout.frameBytes } ?? Self.unknownLength
         let bytesPerSecond = format.rate * layout.frameBytes
         var header: Bytes = "RIFF"

@@ -20,12 +20,14 @@ public struct Track: Sendable {
     /// The length of its whole file, if that is known.
     let fileDuration: TimeSpan?
     let isRemote: Bool
+    /// For a song that says nothing of its level. It is asked when the track is opened, and may block.
+    let measuredGain: @Sendable () -> ReplayGain
     let locate: @Sendable () throws -> AudioLocation
 
     /// `token` names the track in events. `locate` gives its path, and may block.
     public init(
         token: TrackToken, range: TimeRange, tags: Tags, gain: ReplayGain = ReplayGain(), fileDuration: TimeSpan? = nil,
-        isRemote: Bool = false,
+        isRemote: Bool = false, measuredGain: @escaping @Sendable () -> ReplayGain = { ReplayGain() },
         locate: @escaping @Sendable () throws -> AudioLocation
     ) {
         self.token = token
@@ -34,6 +36,7 @@ public struct Track: Sendable {
         self.gain = gain
         self.fileDuration = fileDuration
         self.isRemote = isRemote
+        self.measuredGain = measuredGain
         self.locate = locate
     }
 }

@@ -45,6 +45,11 @@ struct AutomaticDriver: Driver {
         return try pulse.open(format, mixer: mixer, wakeSignal: wakeSignal)
     }
 
+    func mayTake(dsd format: AudioFormat) -> Bool { usesCard.value && alsa.mayTake(dsd: format) }
+
+    /// A sound server may have taken the card meanwhile, which the opening for PCM finds out.
+    func open(dsd format: AudioFormat) -> (any Device)? { try? alsa.open(dsd: format) }
+
     private func choose(card: Bool) {
         let usedCard = usesCard.withLock { exchange(&$0, with: card) }
         if usedCard != card { Log.info("now playing through \(card ? "ALSA" : "PulseAudio")") }

@@ -3,7 +3,9 @@ import Platform
 
 /// An open way out for sound, which closes when it is released. One thread uses it, and no call may wait.
 protocol Device: AnyObject {
+    /// What it takes. For DSD, the samples are words of bits.
     var format: AudioFormat { get }
+    var handover: Handover { get }
     /// The frames that were written and are not yet heard.
     var queuedFrames: Int { get }
     /// Whether the queued frames are being played.
@@ -14,6 +16,8 @@ protocol Device: AnyObject {
     var batchBytes: Int { get }
     /// How often it has run out of sound that was to go on.
     var underrunCount: Int { get }
+    /// How long before it is heard the last sound must be on its way.
+    var leadTime: TimeSpan { get }
     /// Whether it is kept after a stop.
     var staysOpen: Bool { get }
 
@@ -32,6 +36,8 @@ protocol Device: AnyObject {
 }
 
 extension Device {
+    var handover: Handover { Handover(format: format) }
+    var leadTime: TimeSpan { .zero }
     var batchBytes: Int { 0 }
     var underrunCount: Int { 0 }
     var staysOpen: Bool { false }

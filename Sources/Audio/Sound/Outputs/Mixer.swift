@@ -88,8 +88,16 @@ final class Mixer: Sendable {
     /// The factor for the samples. It is cubic, like PulseAudio's, so that equal steps sound about equal, and
     /// exactly 1 at full volume.
     var softwareGain: Double {
-        guard kind == .software, let volume else { return 1 }
+        let volume = softwareVolume
         return Double(volume * volume * volume) / (100 * 100 * 100)
+    }
+
+    /// The volume that scales the samples here.
+    var softwareVolume: Int { kind == .software ? volume ?? 100 : 100 }
+
+    /// The volume that the receiver of a stream applies. Nil for a card, whose control is its own affair.
+    var receiverVolume: Int? {
+        kind == .hardware ? state.withLock { $0.holder == .stream ? $0.stream.known : nil } : nil
     }
 
     // MARK: The player's side

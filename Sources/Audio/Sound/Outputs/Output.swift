@@ -11,10 +11,11 @@ public final class Output: Sendable {
     private static let drivers: [Bytes: any Driver.Type] = [
         "alsa": ALSADriver.self, "fifo": FIFODriver.self, "httpd": HTTPDriver.self, "null": NullDriver.self,
         "pipe": PipeDriver.self, "pipewire": PulseDriver.self, "pulse": PulseDriver.self,
+        "snapcast": SnapcastDriver.self,
     ]
     /// MPD's other types, which are told apart from misspelt ones.
     private static let unsupportedTypes: Set<Bytes> = [
-        "ao", "jack", "openal", "oss", "osx", "recorder", "shout", "sles", "snapcast", "sndio", "solaris",
+        "ao", "jack", "openal", "oss", "osx", "recorder", "shout", "sles", "sndio", "solaris",
         "wasapi", "winmm",
     ]
 
@@ -23,20 +24,27 @@ public final class Output: Sendable {
     public let plugin: Bytes
     /// The block's `enabled` option, which counts until a client has switched the output.
     public let isEnabledByDefault: Bool
-    /// The options of the block that have no effect.
-    public let ignoredOptions: [Bytes]
+    /// What the log should say of the options and filters that have no effect.
+    public let warnings: [String]
+    /// The file that the block's `equalizer` names.
+    public let configuredEqualizer: FilePath?
 
     let driver: any Driver
     let mixer: Mixer
     let format: AudioFormatMask
+    let filters: [Filter]
     let sendsTags: Bool
     let appliesReplayGain: Bool
     /// False for a placeholder whose switch other software watches.
     let playsSound: Bool
+    /// Written by the output's thread. Nil while no device is open.
+    let latestPath: Locked<SignalPath?> = Locked(nil)
+    private let curve: Locked<EqualizerCurve?>
     /// Nil until it is first set.
     @Loop private var isEnabled: Bool?
 
-    public convenience init(_ settings: OutputSettings) throws {
+    /// `filters` are the blocks that its `filters` option may name.
+    public convenience init(_ settings: OutputSettings, filters: [FilterSettings] = []) throws {
         let place = "\(settings.origin): output \"\(settings.name)\""
         guard let type = Self.drivers[settings.type] else {
             let advice = "use one of \(Self.drivers.keys.sorted().joined(by: ", "))"
@@ -48,14 +56,18 @@ public final class Output: Sendable {
         var options = OutputOptions(settings.options)
         do {
             let driver = try type.init(name: settings.name, options: &options)
-            try self.init(name: settings.name, plugin: settings.type, driver: driver, options: &options)
+            try self.init(
+                name: settings.name, plugin: settings.type, driver: driver, options: &options, filters: filters)
         } catch {
             throw Failure(.argument, "\(place): \(error)")
         }
     }
 
     /// Takes the options that every type of output has.
-    init(name: Bytes, plugin: Bytes, driver: any Driver, options: inout OutputOptions) throws {
+    init(
+        name: Bytes, plugin: Bytes, driver: any Driver, options: inout OutputOptions,
+        filters blocks: [FilterSettings] = []
+    ) throws {
         self.name = name
         self.plugin = plugin
         self.driver = driver
@@ -65,7 +77,21 @@ public final class Output: Sendable {
         sendsTags = try options.flag("tags") ?? true
         playsSound = try options.flag("always_off") != true
         appliesReplayGain = try Self.appliesReplayGain(handler: options.text("replay_gain_handler") ?? "software")
-        ignoredOptions = options.untaken.keys.sorted()
+        configuredEqualizer = options.text("equalizer").flatMap { $0.isEmpty ? nil : FilePath($0) }
+        curve = Locked(try configuredEqualizer.map(EqualizerCurve.init(reading:)))
+        var faults: [String] = []
+        filters = Self.filters(named: options.text("filters") ?? "", among: blocks, faults: &faults)
+        warnings = faults + options.untaken.keys.sorted().map { "the option \($0) is ignored" }
+    }
+
+    /// As in MPD, the output plays on without a filter that does not work.
+    private static func filters(named list: Bytes, among blocks: [FilterSettings], faults: inout [String]) -> [Filter] {
+        list.pieces(between: ",").map(\.trimmed).filter { !$0.isEmpty }.compactMap { name in
+            do { return try Filter(named: name, among: blocks) } catch {
+                faults.append("the filter \"\(name)\" is left out: \(error)")
+                return nil
+            }
+        }
     }
 
     /// Whether a block is meant to be heard from the start, as a visualiser's pipe or a recorder is not.
@@ -107,8 +133,33 @@ public final class Output: Sendable {
     /// `handler` is called from any thread when another program changes the volume. It must not block.
     public func onOutsideVolumeChange(_ handler: @escaping @Sendable () -> Void) { mixer.onOutsideChange(handler) }
 
-    /// What `outputset` can change.
-    public var attributes: [(name: Bytes, value: Bytes)] { driver.attributes }
+    /// A change is heard as soon as the device has played what it holds.
+    public var equalizer: EqualizerCurve? {
+        get { curve.value }
+        set { curve.value = newValue }
+    }
+
+    /// Nil unless it is a `snapcast` output.
+    public var rooms: Rooms? { (driver as? SnapcastDriver)?.rooms }
+    /// The port that its rooms should find through Avahi.
+    public var snapcastPortToAdvertise: UInt16? { playsSound ? (driver as? SnapcastDriver)?.portToAdvertise : nil }
+
+    /// Nil unless it has sound.
+    public var signalPath: SignalPath? { latestPath.value?.followed(byVolume: mixer.receiverVolume) }
+
+    /// Whether DSD may go to the device as it is. Filters, an equaliser and a fixed format all ask for PCM.
+    func admits(dsd decoded: AudioFormat, under settings: SoundSettings) -> Bool {
+        let isUnfiltered = filters.isEmpty && equalizer == nil
+        let fitsFormats = format.admits(dsd: decoded) && settings.format.admits(dsd: decoded)
+        return isUnfiltered && fitsFormats && driver.mayTake(dsd: decoded)
+    }
+
+    /// What `outputset` can change. The equaliser is listed only while there is one.
+    public var attributes: [(name: Bytes, value: Bytes)] {
+        var attributes = driver.attributes
+        if let equalizer { attributes.append(("equalizer", equalizer.path.bytes)) }
+        return attributes
+    }
 
     public func setAttribute(_ name: Bytes, to value: Bytes) throws {
         let isKnown = try driver.setAttribute(name, to: value)

@@ -9,6 +9,12 @@ struct OutputOptions {
 
     mutating func text(_ name: Bytes) -> Bytes? { untaken.removeValue(forKey: name) }
 
+    /// Leaves the option where it is, since both a driver and its output may need it.
+    func format() throws(Failure) -> AudioFormatMask {
+        guard let text = untaken["format"] else { return .any }
+        return try AudioFormatMask(parsing: text)
+    }
+
     mutating func required(_ name: Bytes) throws(Failure) -> Bytes {
         guard let value = text(name), !value.isEmpty else { throw Failure(.argument, "\(name) is missing") }
         return value

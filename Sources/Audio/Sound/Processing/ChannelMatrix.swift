@@ -13,6 +13,12 @@ struct ChannelMatrix {
         rows = shares.map { row in row.map { $0 / largestSum } }
     }
 
+    /// Each output is a copy of the input that `origins` names for it, or silent if there is no such input.
+    init(copying origins: [Int?], from inputs: Int) {
+        self.inputs = inputs
+        rows = origins.map { origin in (0..<inputs).map { $0 == origin ? 1 : 0 } }
+    }
+
     /// Whether every sample is only copied.
     var isExact: Bool { rows.allSatisfy { row in row.allSatisfy { $0 == 0 || $0 == 1 } } }
 

@@ -1,90 +1,96 @@
 import Model
 
-/// Turns decoded samples into a device's bytes, and adds up the two songs of a crossfade.
-/// Sound that already fits arrives bit for bit.
+/// Turns decoded samples into a device's bytes. Sound that already fits, and that nothing changes, arrives bit for bit.
+///
+/// The way is: `Blender`, filters, the device's rate and channels, `Equalizer`, volume and `Quantizer`.
+/// Without filters, the blender itself goes to the device's format.
 struct Converter {
-    /// Two songs that sound together. They are added up in the device's format, so their own formats may differ.
-    /// Resamplers hold back different amounts, which is why each side waits here for the other.
-    private struct Overlap {
-        var outgoingConverter: FormatConverter
-        var outgoing: [Double] = []
-        var incoming: [Double] = []
-    }
-
     /// The software mixer's factor.
     var volume: Double = 1
+    var equalizer: Equalizer
+    /// Nil without filters, and until `prepareFilters` has been called since the last flush or discard.
+    private(set) var chain: FilterChain?
+    /// Whether the latest samples arrived as they were.
+    private(set) var isExact: Bool = true
 
-    private let channels: Int
-    /// Converts the current song.
-    private var formatConverter: FormatConverter
-    private var overlap: Overlap?
+    private let filters: [Filter]
+    private let quality: SoundSettings.ResamplerQuality
+    private let target: AudioFormat
+    /// Absent only while it is at work.
+    private var blender: Blender?
+    /// Brings what the filters make to the device's format.
+    private var afterFilters: FormatConverter
     private var quantizer: Quantizer
 
-    init(to target: AudioFormat, quality: SoundSettings.ResamplerQuality) {
-        channels = target.channels
-        formatConverter = FormatConverter(to: target, quality: quality)
+    init(to target: AudioFormat, filters: [Filter] = [], quality: SoundSettings.ResamplerQuality) {
+        self.target = target
+        self.filters = filters
+        self.quality = quality
+        blender = Blender(to: target, quality: quality)
+        afterFilters = FormatConverter(to: target, quality: quality)
+        equalizer = Equalizer(format: target)
         quantizer = Quantizer(format: target.sample)
     }
 
-    /// The frames that went in and have not come out yet.
-    var heldFrames: Int { formatConverter.heldFrames + (overlap?.incoming.count ?? 0) / channels }
+    /// The sound that went in and has not come out yet, apart from what filters hold.
+    var heldSeconds: Double { (blender?.heldSeconds ?? 0) + target.seconds(frames: afterFilters.heldFrames) }
+
+    /// Sets the filters up for songs in a format, and first appends what they hold of another.
+    mutating func prepareFilters(for format: AudioFormat, into bytes: inout [UInt8]) throws {
+        guard !filters.isEmpty, chain?.inputFormat != format else { return }
+        try flush(into: &bytes)
+        blender = Blender(to: format, quality: quality)
+        chain = FilterChain(filters, for: format)
+    }
 
     /// Appends the bytes for some sound. `outgoing` is the same stretch of time from the song before.
     mutating func convert(
         _ sound: ScaledSamples, over outgoing: ScaledSamples? = nil, into bytes: inout [UInt8]
     ) throws {
-        let isCrossfading = outgoing != nil || overlap != nil
-        if isCrossfading { return try mix(sound, over: outgoing, into: &bytes) }
-        let tail = try formatConverter.takeTail(before: sound.format)
-        quantizer.append(tail, gain: volume, isExact: false, into: &bytes)
-        let samples = try formatConverter.convert(sound)
-        quantizer.append(samples, gain: volume, isExact: formatConverter.isExact, into: &bytes)
-    }
-
-    /// Appends all that is held back.
-    mutating func flush(into bytes: inout [UInt8]) throws {
-        overlap?.incoming += try formatConverter.takeTail(before: nil)
-        try endOverlap(into: &bytes)
-        quantizer.append(try formatConverter.takeTail(before: nil), gain: volume, isExact: false, into: &bytes)
-    }
-
-    mutating func discard() {
-        formatConverter = formatConverter.fresh
-        overlap = nil
+        try withBlender(into: &bytes) { try $0.blend(sound, over: outgoing, to: $1) }
     }
 
     /// Appends what is left of a crossfade, if there is one.
     mutating func endOverlap(into bytes: inout [UInt8]) throws {
-        guard var overlap = overlap.take() else { return }
-        overlap.outgoing += try overlap.outgoingConverter.takeTail(before: nil)
-        appendSum(of: &overlap, count: overlap.incoming.count, into: &bytes)
+        try withBlender(into: &bytes) { try $0.endOverlap(to: $1) }
     }
 
-    private mutating func mix(_ sound: ScaledSamples, over outgoing: ScaledSamples?, into bytes: inout [UInt8]) throws {
-        var overlap = overlap.take() ?? beginOverlap()
-        overlap.outgoing += try overlap.outgoingConverter.takeTail(before: outgoing?.format)
-        if let outgoing { overlap.outgoing += try overlap.outgoingConverter.convert(outgoing) }
-        overlap.incoming += try formatConverter.takeTail(before: sound.format)
-        overlap.incoming += try formatConverter.convert(sound)
-
-        let outgoingGoesOn = outgoing != nil
-        let readyCount = outgoingGoesOn ? min(overlap.incoming.count, overlap.outgoing.count) : overlap.incoming.count
-        appendSum(of: &overlap, count: readyCount, into: &bytes)
-        if outgoingGoesOn || !overlap.outgoing.isEmpty { self.overlap = overlap }
+    /// Appends all that is held back.
+    mutating func flush(into bytes: inout [UInt8]) throws {
+        try withBlender(into: &bytes) { try $0.flush(to: $1) }
+        guard var chain = chain.take() else { return }
+        finish(try afterFilters.convert(chain.finish()), isExact: false, into: &bytes)
+        finish(try afterFilters.takeTail(before: nil), isExact: false, into: &bytes)
     }
 
-    /// The outgoing song keeps its resampler, so that it goes on without a click.
-    private mutating func beginOverlap() -> Overlap {
-        let overlap = Overlap(outgoingConverter: formatConverter)
-        formatConverter = formatConverter.fresh
-        return overlap
+    mutating func discard() {
+        blender?.discard()
+        chain = nil
+        afterFilters = afterFilters.fresh
+        equalizer.reset()
     }
 
-    private mutating func appendSum(of overlap: inout Overlap, count: Int, into bytes: inout [UInt8]) {
-        let sharedCount = min(count, overlap.outgoing.count)
-        for index in 0..<sharedCount { overlap.incoming[index] += overlap.outgoing[index] }
-        quantizer.append(overlap.incoming[..<count], gain: volume, isExact: false, into: &bytes)
-        overlap.incoming.removeFirst(count)
-        overlap.outgoing.removeFirst(sharedCount)
+    /// Lends out the blender, and takes what it passes on the rest of the way.
+    private mutating func withBlender(
+        into bytes: inout [UInt8], _ body: (inout Blender, Blender.Receiver) throws -> Void
+    ) throws {
+        guard var lent = blender.take() else { return }
+        defer { blender = lent }
+        try body(&lent) { samples, isExact in try filter(samples, isExact: isExact, into: &bytes) }
+    }
+
+    private mutating func filter(_ samples: ArraySlice<Double>, isExact: Bool, into bytes: inout [UInt8]) throws {
+        guard !samples.isEmpty, let filtered = try chain?.process(samples) else {
+            return finish(samples, isExact: isExact, into: &bytes)
+        }
+        let converted = try afterFilters.convert(filtered)
+        finish(converted, isExact: isExact && chain?.onlyCopies == true && afterFilters.isExact, into: &bytes)
+    }
+
+    private mutating func finish(_ samples: ArraySlice<Double>, isExact: Bool, into bytes: inout [UInt8]) {
+        guard !samples.isEmpty else { return }
+        let equalized = equalizer.apply(to: samples)
+        self.isExact = isExact && equalized == nil && volume == 1
+        quantizer.append(equalized ?? samples, gain: volume, isExact: self.isExact, into: &bytes)
     }
 }

@@ -51,14 +51,7 @@ struct FormatConverter {
     private mutating func scale(_ sound: ScaledSamples) -> ArraySlice<Double> {
         scaled.removeAll(keepingCapacity: true)
         scaled += sound.samples
-        let channels = sound.format.channels
-        let frames = scaled.count / channels
-        let fadePerFrame = (sound.fade.end - sound.fade.start) / Double(max(frames, 1))
-        var span = scaled.mutableSpan
-        for frame in 0..<frames {
-            let gain = sound.replayGain * (sound.fade.start + fadePerFrame * Double(frame))
-            for index in frame * channels..<(frame + 1) * channels { span[index] *= gain }
-        }
+        sound.fade.apply(to: &scaled, channels: sound.format.channels, gain: sound.replayGain)
         return scaled[...]
     }
 

@@ -1,5 +1,4 @@
 import Codecs
-import Glibc
 import Model
 import Platform
 
@@ -61,7 +60,7 @@ struct GainPolicy: Sendable {
 
     /// How long a ramp stays below the threshold, after ReplayGain. Nil if it never reaches it.
     private func quietSeconds(_ ramp: [(decibels: Double, seconds: Double)], of song: Loudness) -> Double? {
-        let gainDecibels = 20 * log10(replayGain(for: song))
+        let gainDecibels = decibels(amplitude: replayGain(for: song))
         let threshold = options.mixRampDecibels - gainDecibels
         guard let index = ramp.firstIndex(where: { $0.decibels >= threshold }) else { return nil }
         guard index > 0 else { return ramp[0].seconds }

@@ -5,6 +5,8 @@ public struct AudioFormat: Hashable, Sendable, CustomStringConvertible {
     public static let rates: ClosedRange<Int> = 1000...3_072_000
     public static let channelCounts: ClosedRange<Int> = 1...8
 
+    public static let cd: AudioFormat = AudioFormat(checkedRate: 44100, sample: .int16, channels: 2)
+
     // From its lowest bit up, the packed form holds the channels, the sample format and the rate.
     private static var channelBits: Int { 4 }
     private static var sampleBits: Int { 3 }
@@ -16,6 +18,10 @@ public struct AudioFormat: Hashable, Sendable, CustomStringConvertible {
     /// Nil for figures that no real audio has.
     public init?(rate: Int, sample: SampleFormat, channels: Int) {
         guard Self.rates.contains(rate), Self.channelCounts.contains(channels) else { return nil }
+        self.init(checkedRate: rate, sample: sample, channels: channels)
+    }
+
+    private init(checkedRate rate: Int, sample: SampleFormat, channels: Int) {
         self.rate = rate
         self.sample = sample
         self.channels = channels

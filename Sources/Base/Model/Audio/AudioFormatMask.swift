@@ -9,11 +9,19 @@ public struct AudioFormatMask: Equatable, Sendable, CustomStringConvertible {
     private var rate: Int?
     private var sample: SampleFormat?
     private var channels: Int?
-    private var isDSD: Bool = false
+    public private(set) var isDSD: Bool = false
 
     public static let any: AudioFormatMask = AudioFormatMask()
 
     private init() {}
+
+    /// The DSD that was decoded to this format, at one sample for each byte.
+    public init(dsd format: AudioFormat) {
+        rate = format.rate
+        sample = .float
+        channels = format.channels
+        isDSD = true
+    }
 
     public init(parsing text: Bytes) throws(Failure) {
         let parts = text.pieces(between: ":")
@@ -34,8 +42,8 @@ public struct AudioFormatMask: Equatable, Sendable, CustomStringConvertible {
         }
     }
 
-    /// A filter may also ask for DSD, as in `dsd64:2` or `*:dsd:*`. No song has that format, since DSD counts as PCM.
-    public init(filter text: Bytes) throws(Failure) {
+    /// Also reads the names of DSD, such as `dsd64:2` and `*:dsd:*`.
+    public init(allowingDSD text: Bytes) throws(Failure) {
         if let mask = Self.dsd(parts: text.pieces(between: ":")) {
             self = mask
         } else {
@@ -85,6 +93,13 @@ public struct AudioFormatMask: Equatable, Sendable, CustomStringConvertible {
         return result
     }
 
+    /// Whether DSD fits as it is. `format` is what it was decoded to.
+    public func admits(dsd format: AudioFormat) -> Bool {
+        let fitsShape = rate ?? format.rate == format.rate && channels ?? format.channels == format.channels
+        return fitsShape && (isDSD || (rate == nil && sample == nil))
+    }
+
+    /// The library lists a DSD song by the PCM that it decodes to, so no song matches a mask for DSD.
     public func matches(_ format: AudioFormat?) -> Bool {
         guard let format, !isDSD else { return false }
         return applied(to: format) == format

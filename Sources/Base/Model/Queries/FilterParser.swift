@@ -154,7 +154,7 @@ public struct FilterParser {
     private mutating func formatCondition() throws(Failure) -> Filter {
         let allowsWildcards = scanner.skip("=~")
         if !allowsWildcards { try scanner.expect("==") }
-        let mask = try AudioFormatMask(filter: scanner.quoted())
+        let mask = try AudioFormatMask(allowingDSD: scanner.quoted())
         guard allowsWildcards || mask.isComplete else { throw Failure(.argument, "'*' needs the operator =~") }
         return .format(mask)
     }

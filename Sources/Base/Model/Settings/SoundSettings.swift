@@ -11,6 +11,12 @@ public struct SoundSettings: Sendable {
     public var missingPreamp: Double = 0
     /// Whether a song's peak limits its gain, so that it does not clip.
     public var limitsGain: Bool = true
+    /// Whether songs without ReplayGain tags are measured.
+    public var measuresLoudness: Bool = false
+    /// Whether the level is evened out while playing.
+    public var normalizesVolume: Bool = false
+    /// The filters that outputs may name.
+    public var filters: [FilterSettings] = []
     /// The format that all audio is brought to, before each output's own `format` applies.
     public var format: AudioFormatMask = .any
     public var resamplerQuality: ResamplerQuality = .high

@@ -71,3 +71,11 @@ extension Endpoint {
         }
     }
 }
+
+extension [Endpoint] {
+    /// The first port that other machines can reach.
+    public var publicPort: UInt16? {
+        for case .tcp(let address, let port) in self where !address.isLoopback { return port }
+        return nil
+    }
+}

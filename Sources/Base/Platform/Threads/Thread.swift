@@ -54,8 +54,11 @@ public enum Thread {
     /// Lets the calling thread go before all ordinary ones. Returns false if the process is not allowed to.
     public static func requestRealTime() -> Bool { linux_make_thread_real_time(realTimePriority) == 0 }
 
+    /// Lets the calling thread run only when nothing else wants to. There is no way back.
+    public static func becomeIdle() { linux_make_thread_idle() }
+
     /// Gives the calling thread this priority.
-    static func adopt(_ priority: Priority) {
+    public static func adopt(_ priority: Priority) {
         if priority != .normal { linux_lower_thread_priority(priority.rawValue) }
     }
 }

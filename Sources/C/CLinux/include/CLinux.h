@@ -28,6 +28,8 @@ const void *linux_find_bytes(const void *haystack, size_t haystack_count, const 
 void linux_name_thread(const char *name);
 /// Sets the niceness of the calling thread alone.
 void linux_lower_thread_priority(int niceness);
+/// Lets the calling thread alone have the processor and the disks only when nothing else wants them.
+void linux_make_thread_idle(void);
 /// Gives the calling thread alone, and none that it starts, a real-time priority. Returns -1 if that is not allowed.
 int linux_make_thread_real_time(int priority);
 /// Returns the width of a terminal, or 0 if it is unknown.

@@ -8,17 +8,21 @@ public struct SongAccess: Sendable {
     let lookUp: @Loop (SongReference) throws -> Song
     /// Called on a decoder's thread. May block.
     let locate: @Sendable (Song) throws -> AudioLocation
+    /// Called on a decoder's thread too.
+    let measuredGain: @Sendable (Song) -> ReplayGain
     let bookmark: @Loop (SongID) throws -> TimeSpan?
     let albums: @Loop () async throws -> AlbumMap
 
     public init(
         lookUp: @escaping @Loop (SongReference) throws -> Song,
         locate: @escaping @Sendable (Song) throws -> AudioLocation,
+        measuredGain: @escaping @Sendable (Song) -> ReplayGain,
         bookmark: @escaping @Loop (SongID) throws -> TimeSpan?,
         albums: @escaping @Loop () async throws -> AlbumMap
     ) {
         self.lookUp = lookUp
         self.locate = locate
+        self.measuredGain = measuredGain
         self.bookmark = bookmark
         self.albums = albums
     }
@@ -157,9 +161,7 @@ public struct SongAccess: Sendable {
         let song = loaded.song
         return Track(
             token: loaded.token, range: song.range, tags: song.tags, gain: song.givenGain,
-            fileDuration: song.range == .whole ? song.duration : nil, isRemote: song.isRemote
-        ) {
-            [locate = songs.locate] in try locate(song)
-        }
+            fileDuration: song.range == .whole ? song.duration : nil, isRemote: song.isRemote,
+            measuredGain: { [songs] in songs.measuredGain(song) }, locate: { [songs] in try songs.locate(song) })
     }
 }

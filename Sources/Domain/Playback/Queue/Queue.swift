@@ -27,6 +27,12 @@ public struct Queue: Sendable {
     /// Every position, as this pass plays them.
     public var positionsInPlayOrder: [Int] { order.all }
 
+    /// The library's songs among the current entry and those that are to play after it.
+    public func songsAhead(limit: Int) -> [SongID] {
+        let positions = current.map { [$0] + order.upcoming.prefix(limit) } ?? Array(entries.indices.prefix(limit))
+        return positions.map { entries[$0].songID }.filter { $0 != .unknown }
+    }
+
     public func position(of id: EntryID) throws(Failure) -> Int {
         guard let position = entries.firstIndex(where: { $0.id == id }) else { throw Failure.noSuchSong }
         return position

@@ -13,6 +13,7 @@ struct SettingsMerge {
     let database: Database
 
     private var players: PlayerRepository { PlayerRepository(database) }
+    private var savedOutputs: OutputRepository { OutputRepository(database) }
     private var lastSeen: MPDSettingRepository { MPDSettingRepository(database) }
 
     /// Notes MPD's settings as seen, and returns the names of those that have changed. At first, all have.
@@ -46,7 +47,7 @@ struct SettingsMerge {
             writer.note("the options")
         }
 
-        let former = try players.outputs()
+        let former = try savedOutputs.outputs()
         let hasNewVolume = changed.contains(Self.volume)
         var count = 0
         var hasTakenVolume = false
@@ -56,8 +57,8 @@ struct SettingsMerge {
             let takesState = changed.contains(Self.name(ofOutput: output.nameInMPD))
             let takesVolume = hasNewVolume && output.takesVolume
             guard takesState || takesVolume else { continue }
-            try players.save(
-                SavedOutput(
+            try savedOutputs.saveSwitches(
+                of: SavedOutput(
                     name: output.name, isEnabled: takesState ? isEnabled : own?.isEnabled ?? isEnabled,
                     volume: takesVolume ? state.volume : own?.volume, partition: own?.partition ?? .default))
             count += takesState ? 1 : 0
@@ -69,7 +70,7 @@ struct SettingsMerge {
 
     func ownValues() throws -> [Bytes: Bytes] {
         let options = try players.players().first { $0.partition == .default }?.options ?? PlaybackOptions()
-        return Self.values(of: options, volume: try players.outputs().compactMap(\.volume).first)
+        return Self.values(of: options, volume: try savedOutputs.outputs().compactMap(\.volume).first)
     }
 
     /// Notes that what MPD's `status` says of these settings is older than ours.

@@ -12,11 +12,7 @@ enum DeviceCommands {
     static let all: [Command] = [
         .alone("songinfo", 1...1, using: ShelfReader.self, describeSong),
         .alone("songgain", 1...1, using: FileReader.self) { files, call in
-            let gain = try await files.replayGain(of: URI(call[0]))
-            if let decibels = gain.trackGain { call.lines.line("track_gain", decibels) }
-            if let peak = gain.trackPeak { call.lines.line("track_peak", peak) }
-            if let decibels = gain.albumGain { call.lines.line("album_gain", decibels) }
-            if let peak = gain.albumPeak { call.lines.line("album_peak", peak) }
+            SoundCommands.write(try await files.replayGain(of: URI(call[0])).gain, to: call.lines)
         },
         .alone("similarsongs", 2...2, using: ShelfReader.self) { shelves, call in
             let id = try shelves.songID(at: URI(call[0]))

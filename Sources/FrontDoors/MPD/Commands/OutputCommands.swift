@@ -16,8 +16,9 @@ enum OutputCommands {
         .immediate("toggleoutput", 1...1, using: OutputEditor.self) { outputs, call in
             try outputs.toggle(OutputID(call[0].asUnsigned()))
         },
-        .immediate("outputset", 3...3, using: OutputEditor.self) { outputs, call in
-            try outputs.setAttribute(call[1], to: call[2], of: OutputID(call[0].asUnsigned()))
+        .prepared("outputset", 3...3, using: OutputEditor.self) { outputs, call in
+            let change = try await outputs.prepareAttribute(call[1], to: call[2], of: OutputID(call[0].asUnsigned()))
+            return PreparedChange(songCount: 0, make: change)
         },
         .immediate("moveoutput", 1...1, using: OutputEditor.self) { outputs, call in
             try outputs.take(outputNamed: call[0])

@@ -63,6 +63,8 @@ public final class ReplyBuffer: @unchecked Sendable {
         output.append(ascii: "\n")
     }
 
+    func line(_ key: StaticString, hundredths number: Double) { line(key, (number * 100).rounded() / 100) }
+
     /// In its shortest form: `3`, `-17.25`.
     func line(_ key: StaticString, _ number: Double) {
         if number == number.rounded() {

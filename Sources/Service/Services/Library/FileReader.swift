@@ -1,6 +1,7 @@
 import Artwork
 import Catalog
 import Codecs
+import Measuring
 import Model
 import Platform
 import Sources
@@ -53,14 +54,21 @@ public struct FileReader: Service {
         try await withAudio(of: uri) { location, song in try AudioReader.fingerprint(at: location, range: song.range) }
     }
 
-    /// The gain that the server's own player would go by.
-    public func replayGain(of uri: URI) async throws -> ReplayGain {
-        try await withAudio(of: uri) { location, song in
-            guard case .file = location else { return song.givenGain }
+    /// The gain that the server's own player would go by, and the measurement if that is where it comes from.
+    public func replayGain(of uri: URI) async throws -> (gain: ReplayGain, measurement: Measurement?) {
+        try await withAudio(of: uri) { [loudness = caller.backend.loudness] location, song in
+            guard case .file = location else { return (song.givenGain, nil) }
             let decoder = try AudioReader.openDecoder(at: location, lasting: song.duration) { false }
-            return song.givenGain.completed(by: decoder.loudness.gain)
+            let tagged = song.givenGain.completed(by: decoder.loudness.gain)
+            guard !tagged.hasGain, let id = song.id, let measurement = try loudness?.measurement(of: id) else {
+                return (tagged, nil)
+            }
+            return (measurement.gain, measurement)
         }
     }
+
+    /// Nil without `replaygain_analysis`.
+    public var measuringProgress: MeasuringProgress? { caller.backend.loudness?.progress }
 
     /// A file beside the song counts for more than its tags. A stream has none.
     public func lyrics(of uri: URI) async throws -> Lyrics {

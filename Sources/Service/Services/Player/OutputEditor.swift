@@ -1,6 +1,7 @@
 import Model
 import Platform
 import Playback
+import Sound
 
 /// Switching the outputs of the caller's partition, and making and deleting partitions.
 public struct OutputEditor: Service {
@@ -17,8 +18,31 @@ public struct OutputEditor: Service {
 
     public func toggle(_ output: OutputID) throws { try partitions.switchOutput(output, of: caller.player) { !$0 } }
 
-    public func setAttribute(_ name: Bytes, to value: Bytes, of output: OutputID) throws {
-        try partitions.setAttribute(name, to: value, ofOutput: output, of: caller.player)
+    /// Reads what the value names, and returns the change to make.
+    public func prepareAttribute(_ name: Bytes, to value: Bytes, of output: OutputID) async throws
+        -> @Loop () throws -> Void
+    {
+        guard name == "equalizer" else {
+            return { try partitions.setAttribute(name, to: value, ofOutput: output, of: caller.player) }
+        }
+        let curve = try await EqualizerCurve.load(equalizerPath(named: value, for: output))
+        return { try partitions.setEqualizer(curve, ofOutput: output, of: caller.player) }
+    }
+
+    /// Anyone may choose a file beside the configured one. Only the owner may name any other.
+    private func equalizerPath(named name: Bytes, for output: OutputID) throws -> FilePath {
+        let folder = try partitions.equalizerFolder(ofOutput: output, of: caller.player)
+        let given = FilePath(name)
+        guard !name.isEmpty else { return given }
+        guard !name.hasLineBreak, !name.contains(0) else { throw Failure.malformedPath }
+        guard let path = given.isAbsolute ? given : folder.map({ $0 / name }) else {
+            throw Failure(.argument, "name the file by its whole path, since the output's block names no equalizer")
+        }
+        let isBesideConfigured = folder.flatMap(path.relative(to:)).map { FilePath($0).isConfined } ?? false
+        guard isBesideConfigured || caller.isOwner else {
+            throw Failure(.permission, "from another machine, a file outside the equalizer's folder needs a password")
+        }
+        return path
     }
 
     /// Moves an output into the caller's partition.

@@ -189,5 +189,22 @@ public enum UserDataSchema {
             ALTER TABLE bookmarks ADD COLUMN comment BLOB NOT NULL DEFAULT x'';
             UPDATE bookmarks SET created = changed
             """,
+            """
+            -- The Snapcast clients of each output, in rowid order.
+            CREATE TABLE rooms (
+                output BLOB NOT NULL, id BLOB NOT NULL, name BLOB NOT NULL, is_enabled INTEGER NOT NULL,
+                volume INTEGER NOT NULL, delay_ms INTEGER NOT NULL, UNIQUE (output, id)
+            );
+            -- The file that a client has chosen, and the one that the configuration named at the time. Empty for none.
+            CREATE TABLE equalizers (
+                output BLOB PRIMARY KEY, path BLOB NOT NULL, configured_path BLOB NOT NULL
+            ) WITHOUT ROWID;
+
+            -- What has been measured of a song, or why nothing has; see LoudnessRecord. Silence has no LUFS.
+            CREATE TABLE loudness (
+                song INTEGER PRIMARY KEY, state TEXT NOT NULL, content INTEGER NOT NULL, track_lufs REAL,
+                track_peak REAL, album_content INTEGER, album_lufs REAL, album_peak REAL
+            )
+            """,
         ])
 }

@@ -64,6 +64,7 @@ struct DecoderThread: Sendable {
         let duration = endFrame.map { format.seconds(frames: max($0, rangeStart) - rangeStart) }
         timeline.change { timeline in
             timeline[buffer: buffer]?.format = format
+            timeline[buffer: buffer]?.hasDSD = decoder.hasDSD
             timeline[buffer: buffer]?.loudness = loudness
             timeline[buffer: buffer]?.duration = duration
         }
@@ -73,7 +74,7 @@ struct DecoderThread: Sendable {
 
     private func loudness(of decoder: any Decoder) -> Loudness {
         var loudness = decoder.loudness
-        loudness.gain = track.gain.completed(by: loudness.gain)
+        loudness.gain = track.gain.completed(by: loudness.gain).or(track.measuredGain())
         return loudness
     }
 
@@ -90,7 +91,8 @@ struct DecoderThread: Sendable {
             if frames > 0 {
                 samples.removeLast(samples.count - frames * format.channels)
                 let block = DecodedBlock(
-                    samples: samples, format: format, bitrate: decoder.bitrate, start: time,
+                    samples: samples, dsd: decoder.dsd.prefix(samples.count), format: format, bitrate: decoder.bitrate,
+                    start: time,
                     end: time + format.seconds(frames: frames))
                 deliver(block, from: decoder)
                 time = block.end

@@ -1,15 +1,16 @@
 import Model
+import Platform
 
 /// An open device, and the sound that is on its way there.
 final class OpenDevice {
-    private static let cdRate: Int = 44100
-    private static let cdChannels: Int = 2
-
     let device: any Device
 
-    /// The format that the device was asked for. Its own may differ.
-    private let requested: AudioFormat
+    private let output: Output
+    /// What the device was asked for. Its own format may differ.
+    private let request: DeviceRequest
     private var converter: Converter
+    /// Takes the place of the converter while the device plays DSD, so that nothing can touch it.
+    private var dsdPacker: DSDPacker?
     /// Converted sound, of which the device has taken the first `sentCount` bytes.
     private var bytes: [UInt8] = []
     private var sentCount: Int = 0
@@ -18,10 +19,24 @@ final class OpenDevice {
     /// Whether sound has been added since the last drain or discard.
     private var needsDrain: Bool = false
 
-    init(_ device: any Device, requested: AudioFormat, quality: SoundSettings.ResamplerQuality) {
-        self.device = device
-        self.requested = requested
-        converter = Converter(to: device.format, quality: quality)
+    init(_ request: DeviceRequest, of output: Output, planner: DevicePlanner, wakeSignal: WakeSignal) throws {
+        let dsdDevice = try request.dsd.flatMap(output.driver.open(dsd:))
+        device = try dsdDevice ?? output.driver.open(request.format, mixer: output.mixer, wakeSignal: wakeSignal)
+        self.output = output
+        self.request = request
+        converter = Converter(to: device.format, filters: planner.filters, quality: planner.settings.resamplerQuality)
+        dsdPacker = dsdDevice.map { DSDPacker(words: $0.format) }
+        if dsdDevice != nil, output.mixer.kind == .software {
+            Log.warnOnce("the output \"\(output.name)\" plays DSD at full level, since a software volume would ruin it")
+        }
+    }
+
+    deinit { output.latestPath.value = nil }
+
+    /// How it is open, for the log.
+    var description: String {
+        guard let transport = device.handover.dsdTransport, let dsd = request.dsd else { return "\(device.format)" }
+        return "\(AudioFormatMask(dsd: dsd)) (\(transport == .dop ? "DoP" : "native"))"
     }
 
     private var unsentCount: Int { bytes.count - sentCount }
@@ -35,17 +50,20 @@ final class OpenDevice {
     /// The seconds that were added and are not yet heard.
     var backlogSeconds: Double {
         let unsentFrames = unsentCount / device.format.frameBytes
-        return device.format.seconds(frames: converter.heldFrames + unsentFrames + device.queuedFrames)
+        return converter.heldSeconds + device.format.seconds(frames: unsentFrames + device.queuedFrames)
     }
 
-    /// Whether sound in a format can go to this device. Opening again leaves a gap, so in mid-flow it is enough that
+    /// Whether sound can go to this device. Opening again leaves a gap, so in mid-flow it is enough that
     /// nothing is lost, and for the sake of a crossfade that the device is as good as a CD.
-    func suits(_ format: AudioFormat, isFadedIn: Bool) -> Bool {
+    func suits(_ wanted: DeviceRequest, isFadedIn: Bool) -> Bool {
+        if dsdPacker != nil || wanted.dsd != nil { return wanted == request }
+        let format = wanted.format
+        let requested = request.format
         if format == requested { return true }
         guard needsDrain else { return false }
         if isFadedIn {
-            let hasEnoughRate = requested.rate >= min(format.rate, Self.cdRate)
-            let hasEnoughChannels = requested.channels >= min(format.channels, Self.cdChannels)
+            let hasEnoughRate = requested.rate >= min(format.rate, AudioFormat.cd.rate)
+            let hasEnoughChannels = requested.channels >= min(format.channels, AudioFormat.cd.channels)
             return hasEnoughRate && hasEnoughChannels && requested.sample.holds(.int16)
         }
         let differsOnlyInDepth = format.rate == requested.rate && format.channels == requested.channels
@@ -53,20 +71,45 @@ final class OpenDevice {
     }
 
     /// Converts a chunk, for `send` to pass on.
-    func add(_ chunk: Chunk, for output: Output) throws {
+    func add(_ chunk: Chunk, filteringAs filterInput: AudioFormat) throws {
+        bytes.removeFirst(sentCount)
+        sentCount = 0
+        needsDrain = true
+        var path = SignalPath(decoded: chunk.block.format, isDSD: !chunk.block.dsd.isEmpty, handover: device.handover)
+        if dsdPacker == nil {
+            try convert(chunk, filteringAs: filterInput, noting: &path)
+        } else {
+            // Silence is no gain, and a volume of zero must never be loud.
+            let isMuted = output.mixer.softwareVolume == 0
+            let dsd = isMuted ? ArraySlice(repeating: DSDTransport.silence, count: chunk.dsd.count) : chunk.dsd
+            dsdPacker?.append(dsd, into: &bytes)
+            if isMuted { path.softwareVolume = 0 }
+        }
+        lastBuffer = chunk.buffer
+        output.latestPath.value = path
+    }
+
+    private func convert(_ chunk: Chunk, filteringAs filterInput: AudioFormat, noting path: inout SignalPath) throws {
         var incoming = chunk.samples
         var outgoing = chunk.outgoing
         if !output.appliesReplayGain {
             incoming.replayGain = 1
             outgoing?.replayGain = 1
         }
-        bytes.removeFirst(sentCount)
-        sentCount = 0
         if chunk.buffer != lastBuffer { try converter.endOverlap(into: &bytes) }
-        lastBuffer = chunk.buffer
-        needsDrain = true
+        // A song that fades in joins the one before it in that one's filters.
+        let keepsFilters = chunk.isFadedIn && converter.chain != nil
+        if !keepsFilters { try converter.prepareFilters(for: filterInput, into: &bytes) }
         converter.volume = output.mixer.softwareGain
+        converter.equalizer.curve = output.equalizer
         try converter.convert(incoming, over: outgoing, into: &bytes)
+
+        path.gain = incoming.replayGain
+        path.isCrossfading = outgoing != nil
+        path.filters = converter.chain.map { ($0.names, $0.inputFormat, $0.outputFormat) }
+        path.equalizer = converter.equalizer.curve?.path
+        path.softwareVolume = output.mixer.softwareVolume
+        path.isExact = converter.isExact
     }
 
     /// Returns whether the device took anything.
@@ -82,6 +125,7 @@ final class OpenDevice {
     func drain() throws -> Bool {
         guard needsDrain else { return true }
         try converter.flush(into: &bytes)
+        dsdPacker?.flush(into: &bytes)
         _ = try send()
         guard !hasUnsent else { return false }
         let isDrained = try device.drain()
@@ -92,6 +136,7 @@ final class OpenDevice {
     func discard() {
         clearBytes()
         converter.discard()
+        dsdPacker?.discard()
         if needsDrain { device.discard() }
         needsDrain = false
     }

@@ -26,9 +26,9 @@ final class OutputThread {
     private let cursor: OutputCursor.ID
     private let output: Output
     private let wakeSignal: WakeSignal
-    private let settings: SoundSettings
     private let timeline: SharedTimeline
 
+    private var planner: DevicePlanner
     private var transport: TransportState = TransportState()
     private var openDevice: OpenDevice?
     private var sentTags: Tags?
@@ -42,10 +42,10 @@ final class OutputThread {
 
     init(cursor: OutputCursor, settings: SoundSettings, timeline: SharedTimeline) {
         self.cursor = cursor.id
-        self.settings = settings
         self.timeline = timeline
         output = cursor.output
         wakeSignal = cursor.wakeSignal
+        planner = DevicePlanner(output: cursor.output, settings: settings)
     }
 
     private var backlog: TimeSpan { .seconds(openDevice?.backlogSeconds ?? 0) }
@@ -148,11 +148,11 @@ final class OutputThread {
         guard isStillCurrent else { return }
         if output.sendsTags, sentTags != chunk.tags { openDevice.device.setTags(chunk.tags) }
         sentTags = chunk.tags
-        if openDevice.isUnused { Log.info("the output \"\(output.name)\" is open as \(openDevice.device.format)") }
+        if openDevice.isUnused { Log.info("the output \"\(output.name)\" is open as \(openDevice.description)") }
         if lastFailure != nil { Log.info("the output \"\(output.name)\" works again") }
         lastFailure = nil
         busyUntil = max(busyUntil, .now)
-        try openDevice.add(chunk, for: output)
+        try openDevice.add(chunk, filteringAs: planner.filterInput(for: chunk.block))
     }
 
     /// Offers the device what has been added, and tells the timeline how much is still to be heard.
@@ -179,7 +179,7 @@ final class OutputThread {
     /// Plays out the last track, and tells the timeline once all has been heard.
     private func drain() throws -> TimeSpan? {
         if let openDevice {
-            let untilDrain = backlog - Self.drainTime
+            let untilDrain = backlog - Self.drainTime - openDevice.device.leadTime
             let isTooEarly = untilDrain > Self.drainSlack && openDevice.device.isRunning
             if isTooEarly { return min(untilDrain, try waitForDevice()) }
             let isDrained = try openDevice.drain()
@@ -194,15 +194,14 @@ final class OutputThread {
 
     /// Opens the device in a format that suits a chunk. Nil while it opens, or plays the last of another format.
     private func readyDevice(for chunk: Chunk) throws -> OpenDevice? {
-        let wanted = output.format.applied(to: settings.format.applied(to: chunk.block.format))
+        let wanted = planner.request(for: chunk.block)
         if let openDevice, !openDevice.suits(wanted, isFadedIn: chunk.isFadedIn) {
             let isDrained = try openDevice.drain()
             guard isDrained else { return nil }
             self.openDevice = nil
         }
         if openDevice == nil {
-            let device = try output.driver.open(wanted, mixer: output.mixer, wakeSignal: wakeSignal)
-            openDevice = OpenDevice(device, requested: wanted, quality: settings.resamplerQuality)
+            openDevice = try OpenDevice(wanted, of: output, planner: planner, wakeSignal: wakeSignal)
             sentTags = nil
             busyUntil = .now
         }

@@ -16,6 +16,8 @@ struct Chunk: Sendable {
     /// During a crossfade, the same stretch of the track before.
     var outgoing: ScaledSamples?
 
+    var dsd: ArraySlice<UInt8> { block.dsd(from: start, to: end) }
+
     var samples: ScaledSamples {
         ScaledSamples(
             samples: block.samples(from: start, to: end), format: block.format, replayGain: replayGain, fade: fade)

@@ -7,6 +7,8 @@ struct DecodedBlock: Sendable {
     static let tolerance: Double = 1e-7
 
     let samples: [Double]
+    /// The DSD that the samples were made from, at one byte for each. Empty for other sound.
+    let dsd: ArraySlice<UInt8>
     let format: AudioFormat
     let bitrate: Int
     let start: Double
@@ -17,6 +19,10 @@ struct DecodedBlock: Sendable {
 
     func samples(from first: Double, to last: Double) -> ArraySlice<Double> {
         samples.prefix(offset(of: last)).dropFirst(offset(of: first))
+    }
+
+    func dsd(from first: Double, to last: Double) -> ArraySlice<UInt8> {
+        dsd.prefix(offset(of: last)).dropFirst(offset(of: first))
     }
 
     private func offset(of time: Double) -> Int { max(0, format.frames(seconds: time - start)) * format.channels }

@@ -67,8 +67,15 @@ struct Timeline: Sendable {
     /// How the current track will give way to the next. Nil if they simply join.
     var plannedCrossfade: Crossfade.Plan? {
         guard gainPolicy.options.crossfade > .zero, let current, let next else { return nil }
+        guard !mayGoOutAsDSD(current), !mayGoOutAsDSD(next) else { return nil }
         let furthestTaken = cursors.lazy.compactMap(\.position).max() ?? clock.time
         return Crossfade.Plan(from: current, to: next, taken: furthestTaken, gainPolicy: gainPolicy)
+    }
+
+    /// Such a track cannot be mixed with another.
+    private func mayGoOutAsDSD(_ buffer: TrackBuffer) -> Bool {
+        guard buffer.hasDSD, let format = buffer.format else { return false }
+        return cursors.contains { $0.output.admits(dsd: format, under: gainPolicy.settings) }
     }
 
     // MARK: The player's calls

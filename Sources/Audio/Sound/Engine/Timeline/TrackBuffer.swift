@@ -34,6 +34,7 @@ struct TrackBuffer: Sendable {
 
     /// Nil until the decoder has opened the track.
     var format: AudioFormat?
+    var hasDSD: Bool = false
     var duration: Double?
     var loudness: Loudness = Loudness()
     /// Whether the track began with a crossfade.

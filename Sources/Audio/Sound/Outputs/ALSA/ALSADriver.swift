@@ -11,6 +11,7 @@ struct ALSADriver: Driver {
     private let settings: ALSAHandle.Settings
     private let cardMixer: ALSAMixer
     private let allowedFormats: Locked<AllowedFormats>
+    private let prefersDoP: Locked<Bool>
 
     init(name: Bytes, options: inout OutputOptions) throws {
         var settings = ALSAHandle.Settings()
@@ -28,6 +29,9 @@ struct ALSADriver: Driver {
         settings.closesOnPause = try options.flag("close_on_pause") ?? !settings.isAlwaysOn
         self.settings = settings
         allowedFormats = Locked(try AllowedFormats(parsing: options.text("allowed_formats") ?? ""))
+        prefersDoP = Locked(try options.flag("dop") ?? false)
+        // DSD always ends in silence.
+        _ = try options.flag("stop_dsd_silence")
         cardMixer = try ALSAMixer(output: name, device: settings.device, options: &options)
     }
 
@@ -48,11 +52,18 @@ struct ALSADriver: Driver {
         return isPresent.value
     }
 
-    var attributes: [(name: Bytes, value: Bytes)] { [("allowed_formats", allowedFormats.value.text)] }
+    var attributes: [(name: Bytes, value: Bytes)] {
+        [("allowed_formats", allowedFormats.value.text), ("dop", prefersDoP.value ? "1" : "0")]
+    }
 
     func setAttribute(_ name: Bytes, to value: Bytes) throws -> Bool {
-        guard name == "allowed_formats" else { return false }
-        allowedFormats.value = try AllowedFormats(parsing: value)
+        switch name {
+        case "allowed_formats": allowedFormats.value = try AllowedFormats(parsing: value)
+        case "dop":
+            guard value == "0" || value == "1" else { throw Failure(.argument, "Bad 'dop' value") }
+            prefersDoP.value = value == "1"
+        default: return false
+        }
         return true
     }
 
@@ -69,5 +80,15 @@ struct ALSADriver: Driver {
 
     func open(_ format: AudioFormat, mixer: Mixer, wakeSignal: WakeSignal) throws -> any Device {
         try ALSADevice(settings, near: allowedFormats.value.choose(for: format), mixer: cardMixer)
+    }
+
+    func mayTake(dsd format: AudioFormat) -> Bool { !transports(forDSD: format).isEmpty }
+
+    func open(dsd format: AudioFormat) throws -> (any Device)? {
+        try ALSADevice(settings.forDSD, dsd: format, trying: transports(forDSD: format), mixer: cardMixer)
+    }
+
+    private func transports(forDSD format: AudioFormat) -> [DSDTransport] {
+        allowedFormats.value.transports(forDSD: format, prefersDoP: prefersDoP.value)
     }
 }

@@ -6,14 +6,17 @@ import Platform
 extension ALSAHandle {
     /// What a card has agreed to.
     struct NegotiatedFormat {
+        /// For DSD, its samples are the card's words.
         let format: AudioFormat
+        /// The format that `layout` takes. It differs only for DoP.
+        let cardFormat: AudioFormat
         let layout: FrameLayout
         let bufferFrames: Int
         let periodFrames: Int
     }
 
     /// One of ALSA's sample formats, and ours that it carries.
-    private struct Encoding {
+    struct Encoding {
         let code: snd_pcm_format_t
         let sample: SampleFormat
 
@@ -22,7 +25,7 @@ extension ALSAHandle {
     }
 
     /// The narrowest comes first.
-    private static let encodings: [Encoding] = [
+    static let encodings: [Encoding] = [
         Encoding(code: SND_PCM_FORMAT_S8, sample: .int8),
         Encoding(code: SND_PCM_FORMAT_S16_LE, sample: .int16),
         Encoding(code: SND_PCM_FORMAT_S16_BE, sample: .int16),
@@ -40,17 +43,24 @@ extension ALSAHandle {
         5: [0, 1, 3, 4, 2], 6: [0, 1, 4, 5, 2, 3], 8: [0, 1, 4, 5, 2, 3, 6, 7],
     ]
     /// ALSA has no layout for three front channels or for 6.1, which go to the speakers of a larger one.
-    private static let widerLayouts: [Int: Int] = [3: 6, 7: 8]
+    static let widerLayouts: [Int: Int] = [3: 6, 7: 8]
     /// The most channels that a studio's card may insist on.
     private static let mostCardChannels: Int = 256
 
     func configure(near wanted: AudioFormat) throws -> NegotiatedFormat {
+        try withWholeSpace { try configure(near: wanted, in: $0) }
+    }
+
+    func withWholeSpace<Result>(_ narrow: (OpaquePointer?) throws -> Result) throws -> Result {
         var space: OpaquePointer?
         try check("set up", snd_pcm_hw_params_malloc(&space))
         defer { snd_pcm_hw_params_free(space) }
         try check("set up", snd_pcm_hw_params_any(pcm, space))
         try check("interleave on", snd_pcm_hw_params_set_access(pcm, space, SND_PCM_ACCESS_RW_INTERLEAVED))
+        return try narrow(space)
+    }
 
+    private func configure(near wanted: AudioFormat, in space: OpaquePointer?) throws -> NegotiatedFormat {
         let encoding = try chooseEncoding(near: wanted.sample, in: space)
         let cardChannels = try chooseChannels(near: wanted.channels, in: space)
         let hasKnownLayout = AudioFormat.channelCounts.contains(cardChannels)
@@ -59,6 +69,13 @@ extension ALSAHandle {
         guard let format = AudioFormat(rate: rate, sample: encoding.sample, channels: channels) else {
             throw Failure(.system, "the ALSA device \"\(settings.device)\" asks for a rate of \(rate) Hz")
         }
+        return try commit(space, format: format, as: encoding, silentChannels: cardChannels - channels)
+    }
+
+    /// Sets the card up, once its encoding, channels and rate are chosen.
+    func commit(_ space: OpaquePointer?, format: AudioFormat, as encoding: Encoding, silentChannels: Int = 0) throws
+        -> NegotiatedFormat
+    {
         requestTimes(in: space)
         try check("set up", snd_pcm_hw_params(pcm, space))
 
@@ -66,11 +83,13 @@ extension ALSAHandle {
         var periodFrames: UInt = 0
         try check("set up", snd_pcm_get_params(pcm, &bufferFrames, &periodFrames))
         try setBehaviour(startThreshold: periodFrames)
+        var cardFormat = format
+        cardFormat.sample = encoding.sample
         let layout = FrameLayout(
-            format, packs24Bits: encoding.isPacked, isBigEndian: encoding.isBigEndian,
-            order: Self.channelOrders[channels], silentChannels: cardChannels - channels)
+            cardFormat, packs24Bits: encoding.isPacked, isBigEndian: encoding.isBigEndian,
+            order: Self.channelOrders[format.channels], silentChannels: silentChannels)
         return NegotiatedFormat(
-            format: format, layout: layout, bufferFrames: Int(clamping: bufferFrames),
+            format: format, cardFormat: cardFormat, layout: layout, bufferFrames: Int(clamping: bufferFrames),
             periodFrames: Int(clamping: periodFrames))
     }
 

@@ -15,6 +15,13 @@ final class ALSAHandle {
         var closesOnPause: Bool = true
         /// Whether the card plays silence through a pause and after a stop, so that an amplifier stays locked to it.
         var isAlwaysOn: Bool = false
+
+        /// The same, with libasound kept from converting samples or applying a volume.
+        var forDSD: Settings {
+            var settings = self
+            settings.mode |= SND_PCM_NO_AUTO_FORMAT | SND_PCM_NO_SOFTVOL
+            return settings
+        }
     }
 
     let settings: Settings
@@ -34,6 +41,9 @@ final class ALSAHandle {
     deinit { snd_pcm_close(pcm) }
 
     var isRunning: Bool { snd_pcm_state(pcm) == SND_PCM_STATE_RUNNING }
+
+    /// Whether it is the card itself, with no plugin between that could mix or convert.
+    var isDirect: Bool { snd_pcm_type(pcm) == SND_PCM_TYPE_HW }
 
     /// The frames that were written and are not yet heard. After an underrun there are none.
     var delayFrames: Int {

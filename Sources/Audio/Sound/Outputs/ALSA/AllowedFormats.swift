@@ -4,19 +4,29 @@ import Platform
 /// The formats that a card may be opened in. An empty list allows all.
 struct AllowedFormats: Sendable {
     let text: Bytes
-    private let masks: [AudioFormatMask]
+    /// `=dop` after an entry asks for DSD over PCM.
+    private let entries: [(mask: AudioFormatMask, wantsDoP: Bool)]
 
     init(parsing list: Bytes) throws(Failure) {
         guard !list.hasLineBreak else { throw Failure(.argument, "allowed_formats must be one line") }
         let items = list.pieces(between: " ").filter { !$0.isEmpty }
         text = items.joined(by: " ")
-        // DSD is decoded to PCM, so its entries never apply.
-        masks = try items.filter { !$0.includes("dsd") }.map(AudioFormatMask.init(parsing:))
+        entries = try items.map { item throws(Failure) in
+            let wantsDoP = item.hasSuffix("=dop")
+            return (try AudioFormatMask(allowingDSD: wantsDoP ? item.droppingLast("=dop".count) : item), wantsDoP)
+        }
     }
 
-    /// The first entry that matches, or else the one that loses least.
+    /// The ways to try for DSD, in their order. `prefersDoP` counts only while the list is empty.
+    func transports(forDSD format: AudioFormat, prefersDoP: Bool) -> [DSDTransport] {
+        let wantsDoP = entries.isEmpty ? prefersDoP : entries.first { $0.mask.admits(dsd: format) }?.wantsDoP
+        guard let wantsDoP else { return [] }
+        return wantsDoP ? [.dop, .native] : [.native]
+    }
+
+    /// For PCM: the first entry that matches, or else the one that loses least.
     func choose(for format: AudioFormat) -> AudioFormat {
-        let candidates = masks.map { $0.applied(to: format) }
+        let candidates = entries.filter { !$0.mask.isDSD }.map { $0.mask.applied(to: format) }
         let best = candidates.min { left, right in
             Self.costs(of: left, for: format).lexicographicallyPrecedes(Self.costs(of: right, for: format))
         }

@@ -21,37 +21,22 @@ struct HTTPDriver: Driver {
             "icy-url": options.text("website"),
         ]
         server = StreamServer(
-            endpoints: try Self.endpoints(&options), source: source,
+            ports: try OutputPorts(options: &options, defaultPort: Self.defaultPort), source: source,
             headers: headers.compactMapValues { $0.map(ICY.printable) },
             listenerLimit: try options.nonzeroInteger("max_clients", upTo: Self.mostClients) ?? .max)
     }
 
     /// The format of the silence before the first song. Nil without `always_on`.
     private static func idleFormat(_ options: inout OutputOptions) throws -> AudioFormat? {
-        // `Output` takes this option afterwards.
-        let mask = try options.untaken["format"].map(AudioFormatMask.init(parsing:)) ?? .any
+        let mask = try options.format()
         let isAlwaysOn = try options.flag("always_on") ?? false
-        return isAlwaysOn ? AudioFormat(rate: 44100, sample: .int16, channels: 2).map(mask.applied) : nil
-    }
-
-    private static func endpoints(_ options: inout OutputOptions) throws -> [Endpoint] {
-        let port = UInt16(try options.integer("port", in: 1...Int(UInt16.max)) ?? defaultPort)
-        let host = options.text("bind_to_address") ?? "any"
-        let isUnixSocket = host.hasPrefix("/") || host.hasPrefix("@")
-        if isUnixSocket { return [.unix(FilePath(host))] }
-        let addresses = host == "any" ? [.anyIPv4, .anyIPv6] : IPAddress.resolve(host)
-        guard !addresses.isEmpty else { throw Failure(.argument, "bind_to_address \"\(host)\" is not an address") }
-        return addresses.map { .tcp($0, port: port) }
+        return isAlwaysOn ? mask.applied(to: .cd) : nil
     }
 
     @Loop func setEnabled(_ isEnabled: Bool, mixer: Mixer) throws { try server.setEnabled(isEnabled) }
 
     func open(_ format: AudioFormat, mixer: Mixer, wakeSignal: WakeSignal) throws -> any Device {
-        if let failure = server.bindFailure.value {
-            // The output is tried every second, and the port may be free by the next time.
-            Loop.spawn { try? server.bind() }
-            throw failure
-        }
+        try server.ports.check()
         return HTTPDevice(format: source.deviceDidOpen(near: format), source: source)
     }
 }
@@ -73,6 +58,7 @@ private final class HTTPDevice: Device {
 
     deinit { source.deviceDidClose() }
 
+    var handover: Handover { Handover(format: format, codec: source.encoding.name, isLossy: source.encoding.isLossy) }
     var queuedFrames: Int { limiter.queuedFrames }
     var isRunning: Bool { queuedFrames > 0 }
     var retryInterval: TimeSpan? { min(Self.writeInterval, .seconds(limiter.secondsAhead)) }

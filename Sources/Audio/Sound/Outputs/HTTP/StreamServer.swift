@@ -12,24 +12,20 @@ import Platform
         "Cache-Control": "no-cache, no-store", "Access-Control-Allow-Origin": "*",
     ]
 
-    /// Why nobody can connect.
-    nonisolated let bindFailure: Locked<SystemError?> = Locked(nil)
+    nonisolated let ports: OutputPorts
 
-    private let endpoints: [Endpoint]
     private let source: StreamSource
     /// The headers that describe the stream.
     private let headers: [String: Bytes]
     private let listenerLimit: Int
-    private var isEnabled: Bool = false
-    private var ports: [Listener] = []
     private var http: HTTPServer?
     /// Every open connection, the oldest first.
     private var clients: [StreamClient] = []
     /// Nil until the stream begins.
     private var streamHeader: Bytes?
 
-    nonisolated init(endpoints: [Endpoint], source: StreamSource, headers: [String: Bytes], listenerLimit: Int) {
-        self.endpoints = endpoints
+    nonisolated init(ports: OutputPorts, source: StreamSource, headers: [String: Bytes], listenerLimit: Int) {
+        self.ports = ports
         self.source = source
         self.headers = headers
         self.listenerLimit = listenerLimit
@@ -37,42 +33,10 @@ import Platform
 
     private var listeners: [StreamClient] { clients.filter { $0.stage == .listening } }
 
-    // MARK: Ports
-
     func setEnabled(_ isEnabled: Bool) throws {
-        self.isEnabled = isEnabled
-        if isEnabled { return try bind() }
-        closePorts()
+        if isEnabled { return try ports.open { self.accept(HTTPConnection($0)) } }
+        ports.close()
         for client in clients { drop(client) }
-    }
-
-    /// Opens the ports, if they should be open and are not.
-    func bind() throws(SystemError) {
-        guard isEnabled, ports.isEmpty else { return }
-        do throws(SystemError) {
-            for endpoint in endpoints { try openPort(at: endpoint) }
-            for port in ports { try port.serve { socket, _ in self.accept(HTTPConnection(socket)) } }
-            bindFailure.value = nil
-        } catch {
-            closePorts()
-            bindFailure.value = error
-            throw error
-        }
-    }
-
-    private func openPort(at endpoint: Endpoint) throws(SystemError) {
-        do {
-            ports.append(try Listener(binding: endpoint))
-        } catch {
-            // A machine may lack one of IPv4 and IPv6.
-            let wasLastChance = ports.isEmpty && endpoint == endpoints.last
-            if wasLastChance || !error.isUnsupportedAddress { throw error }
-        }
-    }
-
-    private func closePorts() {
-        for port in ports { Loop.unwatch(port.socket) }
-        ports = []
     }
 
     // MARK: The stream

@@ -198,6 +198,7 @@ final class PulseDevice: Device, PulseCallbackTarget {
 
     // MARK: Timing, which libpulse could keep only with a timer that also runs while paused
 
+    var handover: Handover { Handover(format: format, unseenPart: .soundServer) }
     var queuedFrames: Int { connection.withLock { writtenFrames - heardFrames } }
     var isRunning: Bool { connection.withLock { timing.isRunning } }
 

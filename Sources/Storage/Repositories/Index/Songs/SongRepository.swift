@@ -97,6 +97,13 @@ public struct SongRepository {
         try database.forEachRow("SELECT id, uri FROM songs") { try visit($0.songID(0), $0.uri(1)) }
     }
 
+    /// Up to `limit` of the listed songs, in the order of their ids.
+    public func listedIDs(after id: SongID, limit: Int) throws -> [SongID] {
+        try database.rows("SELECT id FROM songs WHERE id > ? AND NOT is_hidden ORDER BY id LIMIT ?", id, limit) {
+            $0.songID(0)
+        }
+    }
+
     func forEachListedSong(_ visit: (IndexedSong) throws -> Void) throws {
         try database.forEachRow("SELECT * FROM songs WHERE NOT is_hidden") { try visit(IndexedSong($0)) }
     }

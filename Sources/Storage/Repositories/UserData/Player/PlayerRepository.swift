@@ -2,7 +2,7 @@ import Model
 import Platform
 import SQLite
 
-/// The tables `players`, `queue_edits` and `outputs`.
+/// The tables `players` and `queue_edits`.
 public struct PlayerRepository {
     private let database: Database
 
@@ -74,19 +74,6 @@ public struct PlayerRepository {
         }
         try database.run(
             "INSERT INTO queue_edits VALUES (?, ?, ?, ?)", partition, edit.keptFront, edit.keptBack, edit.packedEntries)
-    }
-
-    public func outputs() throws -> [SavedOutput] {
-        try database.rows("SELECT name, is_enabled, volume, partition FROM outputs") { row in
-            SavedOutput(
-                name: row.bytes(0), isEnabled: row.flag(1), volume: row.optionalInteger(2),
-                partition: PartitionName(row.bytes(3)))
-        }
-    }
-
-    public func save(_ output: SavedOutput) throws {
-        try database.run(
-            "REPLACE INTO outputs VALUES (?, ?, ?, ?)", output.name, output.isEnabled, output.volume, output.partition)
     }
 }
 

@@ -3,55 +3,27 @@ import Platform
 import Repositories
 import Sound
 
-/// An output, and where it is plugged in.
-@Loop final class OutputSlot {
-    let output: Output
-    var isEnabled: Bool
-    var partition: PartitionName = .default
-
-    init(output: Output) {
-        self.output = output
-        isEnabled = output.isEnabledByDefault
-    }
-
-    var saved: SavedOutput {
-        SavedOutput(name: output.name, isEnabled: isEnabled, volume: output.chosenVolume, partition: partition)
-    }
-}
-
-/// Names an output within one partition.
-public struct OutputID: Hashable, Sendable {
-    public let number: Int
-
-    public init(_ number: Int) { self.number = number }
-}
-
-/// An output as one partition sees it.
-public struct OutputStatus: Sendable {
-    public let id: OutputID
-    public let name: Bytes
-    /// Nil if it has moved on to another partition. As in MPD it keeps its place, so that the others keep their ids.
-    public let plugin: Bytes?
-    public let isEnabled: Bool
-    public let attributes: [(name: Bytes, value: Bytes)]
-}
-
 /// The outputs, which the partitions share out among them, and their volumes.
 extension Partitions {
     public var enabledOutputs: [Output] { outputs.filter(\.isEnabled).map(\.output) }
 
     public func statusOfOutputs(of player: Player) -> [OutputStatus] {
-        outputsEverHeld[player.name, default: []].enumerated().map { number, slot in
-            let isHere = slot.partition == player.name
-            return OutputStatus(
-                id: OutputID(number), name: slot.output.name, plugin: isHere ? slot.output.plugin : nil,
-                isEnabled: isHere && slot.isEnabled, attributes: isHere ? slot.output.attributes : [])
+        outputsEverHeld[player.name, default: []].enumerated().map { number, listed in
+            var status = listed.status(id: OutputID(number), seenFrom: player.name)
+            // A device stays open for a while after a stop.
+            if player.state.playback == .stop { status.signalPath = nil }
+            return status
         }
     }
 
     /// `isWanted` is told whether the output is enabled now.
     public func switchOutput(_ id: OutputID, of player: Player, to isWanted: (Bool) -> Bool) throws {
-        let slot = try output(id, of: player)
+        let listed = try output(id, of: player)
+        let slot = listed.slot
+        if let room = listed.room {
+            if isWanted(room.isEnabled) != room.isEnabled { slot.output.rooms?.setEnabled(!room.isEnabled, room.id) }
+            return
+        }
         guard isWanted(slot.isEnabled) != slot.isEnabled else { return }
         slot.isEnabled.toggle()
         connectOutputs(of: player)
@@ -60,13 +32,31 @@ extension Partitions {
     }
 
     public func setAttribute(_ name: Bytes, to value: Bytes, ofOutput id: OutputID, of player: Player) throws {
-        try output(id, of: player).output.setAttribute(name, to: value)
+        let listed = try output(id, of: player)
+        if let room = listed.roomID {
+            try listed.slot.output.rooms?.setAttribute(name, to: value, of: room)
+        } else {
+            try listed.slot.output.setAttribute(name, to: value)
+            announce(.outputs, in: player.name)
+        }
+    }
+
+    /// The folder of the equaliser that the output's block names.
+    public func equalizerFolder(ofOutput id: OutputID, of player: Player) throws -> FilePath? {
+        try wholeOutput(id, of: player).output.configuredEqualizer?.parent
+    }
+
+    public func setEqualizer(_ curve: EqualizerCurve?, ofOutput id: OutputID, of player: Player) throws {
+        let slot = try wholeOutput(id, of: player)
+        slot.output.equalizer = curve
+        slot.chosenEqualizer = curve?.path ?? ""
         announce(.outputs, in: player.name)
     }
 
     public func moveOutput(named name: Bytes, to player: Player) throws {
         guard let slot = outputs.first(where: { $0.output.name == name }) else {
-            throw Failure(.missing, "No such output")
+            let isRoom = outputs.flatMap(\.listedRooms).contains { $0.room?.name == name }
+            throw isRoom ? Failure(.notPossible, "a room moves with its output") : Failure(.missing, "No such output")
         }
         guard let previous = self.player(named: slot.partition), previous !== player else { return }
         slot.partition = player.name
@@ -116,15 +106,47 @@ extension Partitions {
             slot.isEnabled = state.isEnabled
             if player(named: state.partition) != nil { slot.partition = state.partition }
             if let volume = state.volume { slot.output.restore(chosenVolume: volume) }
+            slot.output.rooms?.restore(state.rooms)
         }
         // All outputs begin in the default partition.
-        outputsEverHeld[.default] = outputs
+        outputsEverHeld[.default] = outputs.map { ListedOutput(slot: $0) }
         for player in players { connectOutputs(of: player) }
     }
 
-    private func output(_ id: OutputID, of player: Player) throws -> OutputSlot {
+    /// A client's choice holds until the configuration names another file than it did at the time.
+    func restoreEqualizers(_ saved: [SavedOutput]) async {
+        for state in saved {
+            guard let slot = outputs.first(where: { $0.output.name == state.name }), let saved = state.equalizer,
+                saved.configured == slot.output.configuredEqualizer ?? ""
+            else { continue }
+            slot.chosenEqualizer = saved.chosen
+            do { slot.output.equalizer = try await EqualizerCurve.load(saved.chosen) } catch {
+                Log.warning("the output \"\(state.name)\" cannot go back to its last equaliser: \(error)")
+            }
+        }
+    }
+
+    /// For when a room has come, gone or changed.
+    func followRooms(of slot: OutputSlot) {
+        for partition in outputsEverHeld.keys { outputsEverHeld[partition]?.removeAll(where: \.isForgotten) }
+        list(slot.listedRooms, in: slot.partition)
+        announce(.outputs, in: slot.partition)
+    }
+
+    private func list(_ entries: [ListedOutput], in partition: PartitionName) {
+        let held = outputsEverHeld[partition, default: []]
+        outputsEverHeld[partition] = held + entries.filter { !held.contains(where: $0.isSame) }
+    }
+
+    private func wholeOutput(_ id: OutputID, of player: Player) throws -> OutputSlot {
+        let listed = try output(id, of: player)
+        guard listed.roomID == nil else { throw Failure(.argument, "a room has the equaliser of its output") }
+        return listed.slot
+    }
+
+    private func output(_ id: OutputID, of player: Player) throws -> ListedOutput {
         let held = outputsEverHeld[player.name, default: []]
-        guard held.indices.contains(id.number), held[id.number].partition == player.name else {
+        guard held.indices.contains(id.number), held[id.number].slot.partition == player.name else {
             throw Failure(.missing, "No such audio output")
         }
         return held[id.number]
@@ -133,8 +155,7 @@ extension Partitions {
     /// Gives a player's engine the outputs that are now its own and enabled.
     private func connectOutputs(of player: Player) {
         let own = outputs(of: player)
-        let held = outputsEverHeld[player.name, default: []]
-        outputsEverHeld[player.name] = held + own.filter { slot in !held.contains { $0 === slot } }
+        list(own.map { ListedOutput(slot: $0) } + own.flatMap(\.listedRooms), in: player.name)
         for slot in own { slot.output.setEnabled(slot.isEnabled) }
         player.engine.setOutputs(own.filter(\.isEnabled).map(\.output))
     }

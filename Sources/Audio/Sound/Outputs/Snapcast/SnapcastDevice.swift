@@ -1,0 +1,152 @@
+import Model
+import Platform
+
+/// Sends sound to the rooms about a second before it is heard, each chunk with the moment of its hearing.
+/// A pause makes the rooms drop what they hold; what was not heard is kept here and sent again.
+final class SnapcastDevice: Device {
+    /// Sound that goes on without a break. Its times come from its count of frames, so they never drift.
+    private struct Run {
+        let encoder: any ChunkEncoder
+        /// When its first frame is heard.
+        let start: Instant
+        var frames: Int = 0
+        var chunkCount: Int = 0
+        /// The frames of silence at its end, while it drains.
+        var paddingFrames: Int = 0
+    }
+
+    /// How soon new sound is heard: time for the network, and for a client to open its card again.
+    private static let startTime: TimeSpan = .milliseconds(300)
+    /// How much the rooms play before they are filled up again.
+    private static let refillTime: TimeSpan = .milliseconds(200)
+    /// A client loses the last sound unless this much follows it.
+    private static let paddingTime: TimeSpan = .milliseconds(150)
+    /// A client may be this late with the last sound.
+    private static let drainSlack: TimeSpan = .milliseconds(60)
+
+    let format: AudioFormat
+    private(set) var underrunCount: Int = 0
+
+    private let codec: SnapcastCodec
+    private let server: SnapcastServer
+    private var run: Run?
+    /// The latest sound of the run.
+    private var recent: [UInt8] = []
+    /// What a pause took from the rooms.
+    private var unheard: ArraySlice<UInt8> = []
+
+    init(format: AudioFormat, codec: SnapcastCodec, server: SnapcastServer) {
+        self.format = format
+        self.codec = codec
+        self.server = server
+        // The volume may have been set while nothing played.
+        tellServer { $0.followRooms() }
+    }
+
+    deinit { discard() }
+
+    var handover: Handover { Handover(format: format, codec: codec.rawValue) }
+    var queuedFrames: Int { framesInRooms + unheard.count / format.frameBytes }
+    var isRunning: Bool { timeAhead > .zero }
+    /// A room that plays early needs its sound that much sooner.
+    var leadTime: TimeSpan { Self.startTime - server.delays.value.lowerBound }
+
+    var retryInterval: TimeSpan? {
+        let isDraining = (run?.paddingFrames ?? 0) > 0
+        return isDraining ? max(.zero, timeUntilDrained) : Self.refillTime
+    }
+
+    /// How long it is until the last sound is heard. It is below zero afterwards.
+    private var timeAhead: TimeSpan { run.map { moment(of: $0.frames - $0.paddingFrames, in: $0) - .now } ?? .zero }
+    private var framesInRooms: Int { max(0, format.frames(seconds: timeAhead.seconds)) }
+    private var timeUntilDrained: TimeSpan { timeAhead + server.delays.value.upperBound + Self.drainSlack }
+    private var capacity: TimeSpan { SnapcastMessage.bufferTime - server.delays.value.lowerBound }
+
+    func write(_ bytes: ArraySlice<UInt8>) throws -> Int {
+        try restoreAfterPause()
+        return unheard.isEmpty ? try play(bytes) : 0
+    }
+
+    func drain() throws -> Bool {
+        try restoreAfterPause()
+        guard unheard.isEmpty else { return false }
+        if run?.paddingFrames == 0 {
+            let frames = format.frames(seconds: Self.paddingTime.seconds) + SnapcastCodec.chunkFrames
+            try send(ArraySlice(repeating: 0, count: frames * format.frameBytes))
+            run?.paddingFrames = frames
+        }
+        if timeUntilDrained <= .zero { run = nil }
+        return run == nil
+    }
+
+    func discard() {
+        unheard = []
+        if run.take() != nil { tellServer { $0.cutSound() } }
+    }
+
+    func setPaused(_ paused: Bool) {
+        guard paused, let run else { return }
+        let sound = recent.dropLast(run.paddingFrames * format.frameBytes)
+        let kept = sound.suffix(framesInRooms * format.frameBytes) + unheard
+        discard()
+        unheard = kept
+    }
+
+    func setVolume(_ percent: Int) { tellServer { $0.followRooms() } }
+
+    private func restoreAfterPause() throws {
+        if !unheard.isEmpty { unheard = unheard.dropFirst(try play(unheard)) }
+    }
+
+    /// Returns the number of bytes taken.
+    private func play(_ bytes: ArraySlice<UInt8>) throws -> Int {
+        try beginRunIfDry()
+        let room = capacity - timeAhead
+        // A few frames are not worth it, or the writer would never sleep.
+        guard room.microseconds >= Self.refillTime.microseconds / 4 else { return 0 }
+        let due = bytes.prefix(format.frames(seconds: room.seconds) * format.frameBytes)
+        try send(due)
+        run?.paddingFrames = 0
+        return due.count
+    }
+
+    private func beginRunIfDry() throws {
+        if let run {
+            let endOfSent = moment(of: run.chunkCount * SnapcastCodec.chunkFrames, in: run)
+            guard endOfSent + server.delays.value.lowerBound < .now else { return }
+            if run.paddingFrames == 0 { underrunCount += 1 }
+        }
+        let encoder = try codec.makeEncoder(for: format)
+        run = Run(encoder: encoder, start: .now + leadTime)
+        recent = []
+        tellServer { [header = encoder.header] in $0.beginStream(header: header) }
+    }
+
+    private func send(_ frames: ArraySlice<UInt8>) throws {
+        guard var run else { return }
+        let chunks = try run.encoder.encode(frames).map { sound in
+            let start = moment(of: run.chunkCount * SnapcastCodec.chunkFrames, in: run)
+            run.chunkCount += 1
+            let end = moment(of: run.chunkCount * SnapcastCodec.chunkFrames, in: run)
+            return SnapcastServer.Chunk(message: SnapcastMessage.chunk(sound, heardAt: start), end: end)
+        }
+        run.frames += frames.count / format.frameBytes
+        self.run = run
+        remember(frames)
+        if !chunks.isEmpty { tellServer { $0.send(chunks) } }
+    }
+
+    /// Keeps a copy for a pause. It lets twice as much gather as is needed, to move bytes seldom.
+    private func remember(_ frames: ArraySlice<UInt8>) {
+        recent += frames
+        let mostAhead = SnapcastMessage.bufferTime + .milliseconds(-Room.delays.lowerBound) + Self.startTime
+        let limit = format.frames(seconds: mostAhead.seconds) * format.frameBytes
+        if recent.count > 2 * limit { recent.removeFirst(recent.count - limit) }
+    }
+
+    private func moment(of frame: Int, in run: Run) -> Instant { run.start + .seconds(format.seconds(frames: frame)) }
+
+    private func tellServer(_ call: @escaping @Loop (SnapcastServer) -> Void) {
+        Loop.spawn { [server] in call(server) }
+    }
+}
