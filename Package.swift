@@ -178,7 +178,7 @@ let package = Package(
         tests("ConfigurationTests", uses: ["Configuration", "Model", "Platform", "Text"]),
         fuzzTargets(uses: [
             "Codecs", "Configuration", "HTTP", "MPD", "Model", "Platform", "PlaylistFormats", "Repositories",
-            "Subsonic", "Takeover", "Text",
+            "Sound", "Subsonic", "Takeover", "Text",
         ]),
     ]
 )

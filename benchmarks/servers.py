@@ -3,6 +3,7 @@
 import contextlib
 import shlex
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -33,6 +34,11 @@ def read_number(status_file: Path, field: str) -> int:
 def memory_mb(server: Server, field: str) -> float:
     """One measure of the server's memory, such as RssAnon or VmHWM."""
     return read_number(Path(f"/proc/{server.process.pid}/status"), field) / 1024
+
+
+def processor_seconds(pid: int) -> float:
+    # The kernel's number for the clock of a process's CPU time, as clock_getcpuclockid(3) gives it.
+    return time.clock_gettime(~pid << 3 | 2)
 
 
 def wake_ups(server: Server) -> int:

@@ -46,11 +46,16 @@ TEXTS = {
         'replaygain "auto"\nreplaygain_preamp "-1.5"\naudio_output_format "48000:f:*"\noffline_size_limit "5"\n'
         'max_command_list_size "2048"\nmax_playlist_length "9"\nconnection_timeout "60"\nauto_update_depth "3"\n'
         'zeroconf_name "a %h"\nlog_level "verbose"\nsource_roots "/a:/b"\ndb_file "../db"\nweb_port "0"\n',
+        'filter {\nplugin "route"\nname "a"\n}\nreplaygain_analysis "yes"\nvolume_normalization "no"\n',
         'autoplay "similar"\nautoplay_filter "(date < \'1970\')"\nscrobbler {\nurl "http://a/1/"\ntoken "b"\n}\n',
     ],
     "lyrics": [
         "[ar:a]\n[offset:+500]\n[00:01.50][1:00:20.00]É <00:02.00>té\r\nx\n[00:09:25]",
         "a\n\nb".encode("utf-16"),
+    ],
+    "equalizer": [
+        "Preamp: -6,2 dB\r\nDevice: a\nChannel: L 2\nFilter 1: ON LS 6dB Fc 1.250 Hz Gain \u22125 dB # a\nFilter: OFF",
+        "Filter  2: ON PK Fc 1,250.5 kHz Gain 1 dB BW Oct 1\nFilter: ON HS Fc 1 000 Hz Gain 2 dB Q 1".encode("utf-16"),
     ],
     "m3u": [M3U, M3U.encode("utf-16"), M3U.encode("cp1252")],
     "pls": ['[playlist]\nFile1="a.flac"\nTitle1=One\nLength1=-1\nFile2=\\\\host\\a.mp3\nNumberOfEntries=2\n'],
@@ -73,6 +78,15 @@ TEXTS = {
 def queue():
     fields = [b"0", b"7", b"5", b"9", b"http://a/b", b"\x01\x01\x00a", b"a", b"1000", b"739875226114", b"5", b"0", b""]
     return struct.pack("<IIB", 5, 0, len(fields)) + b"".join(len(f).to_bytes(3, "little") + f for f in fields)
+
+
+def snapcast():
+    def message(kind, text):
+        body = struct.pack("<I", len(text)) + text
+        return struct.pack("<HHHiiiiI", kind, 1, 0, 5, 6, 0, 0, len(body)) + body
+
+    hello = b'{"ID":"b8:27:eb:00:00:01","HostName":"K\\u00fcche","Instance":2,"MAC":"a","Auth":{"a":[1.5,null]}}'
+    return message(5, hello) + message(4, bytes(4)) + message(7, b'{"volume":50,"muted":false}')
 
 
 def stickers():
@@ -159,7 +173,8 @@ def audio(folder):
 
 def main():
     with tempfile.TemporaryDirectory() as scratch:
-        seeds = TEXTS | {"queue": [queue()], "mpd-stickers": [stickers()]} | audio(Path(scratch))
+        seeds = TEXTS | audio(Path(scratch))
+    seeds |= {"queue": [queue()], "mpd-stickers": [stickers()], "snapcast": [snapcast()]}
     for target, inputs in seeds.items():
         folder = Path(sys.argv[1]) / target
         folder.mkdir(parents=True, exist_ok=True)

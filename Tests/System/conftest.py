@@ -13,7 +13,9 @@ from rig.card import Card
 from rig.card import build_library as build_card_library
 from rig.faults import build_library
 from rig.pipewire import PipeWire
+from rig.rooms import House
 from rig.station import Station
+from rig.tap import Tap
 
 SONGS = {
     "Björk/Post/1.flac": {"artist": "Björk", "album": "Post", "title": "Army of Me", "tracknumber": "1"},
@@ -145,6 +147,17 @@ def pipewire(server, scratch):
 def make_card(server, shared_folder):
     """A function that gives the server a sound card. It takes what `Card` does after the library."""
     return functools.partial(Card, server, shared_folder("card", build_card_library))
+
+
+@pytest.fixture
+def house(server):
+    with contextlib.closing(House(server)) as rooms:
+        yield rooms
+
+
+@pytest.fixture
+def tap(server):
+    return Tap(server)
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """Zeroconf between two network namespaces, each with its own Avahi."""
 
 import pytest
-from rig import wait_for
+from rig import output, wait_for
 
 NAME = "Nightjar @ alpha"
 
@@ -87,3 +87,11 @@ def test_loopback_and_disabled_servers_are_not_advertised(make_server, alpha, be
     # It starts last, so the others have had their time once it is seen.
     serve(servers["witness"], alpha)
     assert wait_for(beta.names, "the witness") == ["witness"]
+
+
+def test_a_stock_snapclient_finds_the_rooms_output(server, alpha, beta, avahi):
+    outputs = [output("snapcast", "Hidden", port=1705, zeroconf="no"), output("snapcast", "House")]
+    client = server.start(host=alpha, zeroconf_enabled="yes", audio_output=outputs)
+    assert wait_for(lambda: beta.browse("_snapcast._tcp"), "the service") == [(NAME, alpha.address, 1704)]
+    beta.spawn("snapclient", "--hostID", "kitchen", "--player", "file:filename=null", ready="diff to server")
+    assert client("outputs").values("outputname") == ["Hidden", "House", "kitchen"]

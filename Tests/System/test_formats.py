@@ -5,8 +5,9 @@ import sqlite3
 from pathlib import Path
 
 import pytest
-from rig import App, free_port, output, wait_for
+from rig import App, encode, free_port, output, tones, wait_for
 from rig.listenbrainz import TOKEN, ListenBrainz
+from rig.rooms import listed
 from rig.storage import execute
 
 pytestmark = pytest.mark.quick
@@ -92,6 +93,22 @@ def test_what_apps_have_made_opens_whole(server, songs, web, sample):
     ]
     [bookmark] = app("getBookmarks")["bookmark"]
     assert (bookmark["entry"]["id"], bookmark["position"], bookmark["comment"]) == ("s3", 25000, "Verse")
+
+
+@pytest.mark.parametrize("sample", SAMPLES[5:], ids=lambda path: path.stem)
+def test_rooms_equalizers_and_loudness_open_whole(server, songs, house, sample):
+    install(sample, server)
+    for number in 1, 2:
+        encode(server.music / f"Tones/{number}.flac", source=tones("stereo", 440 * number, 0), album="Tones")
+    server.settings["replaygain_analysis"] = "yes"
+    client = house.start()
+    rooms = [[room[name] for name in ("room", "outputenabled", "volume", "delay")] for room in listed(client).values()]
+    assert (rooms, client.status()["volume"]) == ([["Küche", "1", "35", "-120"], ["attic", "0", "100", "0"]], "80")
+    assert "its last equaliser: cannot open /nonexistent/hd650.txt" in server.log
+    gains = [
+        [client("loudness", f"Tones/{n}.flac").values(name) for name in ("track_gain", "album_gain")] for n in (1, 2)
+    ]
+    assert gains == [[["-6.5"], ["-5.75"]], [["0"], ["-5.75"]]]
 
 
 def test_a_bookmark_from_before_apps_is_as_old_as_its_last_change(server, songs, pair):

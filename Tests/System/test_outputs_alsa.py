@@ -85,7 +85,7 @@ def test_allowed_formats_can_be_changed_by_a_client(server):
     client = server.start(audio_output=output("alsa", allowed_formats="48000:16:* dsd64:*=dop"))
     with pytest.raises(Ack, match="Invalid audio format"):
         client("outputset", 0, "allowed_formats", "loud")
-    assert client("outputs").values("attribute") == ["allowed_formats=48000:16:* dsd64:*=dop"]
+    assert client("outputs").values("attribute") == ["allowed_formats=48000:16:* dsd64:*=dop", "dop=0"]
     client("outputset", 0, "allowed_formats", "96000:16:* 44100:8:* 44100:32:*")
     assert recorded(play(client), recording) == b"".join(b"\0\0" + sample for sample in song)
 

@@ -62,6 +62,7 @@ SHAPES = """
     listgenres FILTER window RANGE|listletters songs FILTER sort TAG|listletters albums FILTER sort TAG
     searchalbums TEXT window RANGE|searchartists TEXT window RANGE|topalbums recent window RANGE|songgain URI
     reportplay SONG N|reportstart SONG|setbookmark SONG N|similarsongs SONG N|songinfo SONG
+    loudness URI|outputset FLAG equalizer FOLDER
 """
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from Tests.testbed import PROGRAM, Client, Server, fetch_mpd, output
 from Tests.testbed.pulseaudio import PulseAudio
 
-from ..servers import memory_mb, temporary_server, wake_ups
+from ..servers import memory_mb, processor_seconds, temporary_server, wake_ups
 from . import signals
 from .sink import Recorder, sound_server
 
@@ -29,11 +29,6 @@ def start(stack: contextlib.ExitStack, program: str, music: Path, pulse: PulseAu
     return server, client
 
 
-def processor_seconds(server: Server) -> float:
-    # The kernel's number for the clock of a process's CPU time, as clock_getcpuclockid(3) gives it.
-    return time.clock_gettime(~server.process.pid << 3 | 2)
-
-
 def steady_costs(programs: list[str], music: Path, seconds: int) -> list[Figures]:
     """All play at once, each to a sound server of its own, so that they meet the same conditions."""
     figures: list[Figures] = [{} for _ in programs]
@@ -46,10 +41,12 @@ def steady_costs(programs: list[str], music: Path, seconds: int) -> list[Figures
                 client.raw("play")
                 runs.append((kind, server, own))
         time.sleep(5)
-        before = [(processor_seconds(server), wake_ups(server)) for _, server, _ in runs]
+        before = [(processor_seconds(server.process.pid), wake_ups(server)) for _, server, _ in runs]
         time.sleep(seconds)
         for (kind, server, own), (used, woken) in zip(runs, before, strict=True):
-            own[f"CPU per minute of {kind}"] = f"{(processor_seconds(server) - used) * 60_000 / seconds:.0f} ms"
+            own[f"CPU per minute of {kind}"] = (
+                f"{(processor_seconds(server.process.pid) - used) * 60_000 / seconds:.0f} ms"
+            )
             own[f"Wake-ups per second, {kind}"] = f"{(wake_ups(server) - woken) / seconds:.1f}"
             own[f"Resident memory, {kind}"] = f"{memory_mb(server, 'VmRSS'):.1f} MB"
             if server.connect().status()["state"] != "play":

@@ -37,6 +37,7 @@ ADDED_COMMANDS = {
     "bookmarks", "keyadd", "keydelete", "listkeys", "tagreset", "tagset",
     "findtagreset", "findtagset", "listcomposers", "listgenres", "listletters", "playorder", "searchalbums",
     "searchartists", "topalbums", "reportplay", "reportstart", "setbookmark", "similarsongs", "songgain", "songinfo",
+    "loudness", "signalpath",
     "mount", "unmount", "stringnormalization",
 }  # fmt: skip
 # M.A.L.P. takes a server that says "not able to parse args" for Mopidy, so that wording never passes.

@@ -87,20 +87,30 @@ public final class FilterGraph {
         guard let input = inputs?.pointee, let output = outputs?.pointee, input.next == nil, output.next == nil else {
             throw .failed(code: -EINVAL, reason: "the graph must have one input and one output")
         }
-        source = try addNode("abuffer", "sample_rate=\(inputFormat.rate):sample_fmt=dbl:channel_layout=\(layout)")
-        let toDoubles = try addNode("aformat", "sample_fmts=dbl")
-        sink = try addNode("abuffersink", "")
-        try libav.check(call.avfilter_link(source, 0, input.filter_ctx, UInt32(input.pad_idx)))
-        try libav.check(call.avfilter_link(output.filter_ctx, UInt32(output.pad_idx), toDoubles, 0))
-        try libav.check(call.avfilter_link(toDoubles, 0, sink, 0))
+        // The conversions at both ends are spelt out, since `hdcd` forbids those that FFmpeg would add.
+        let before = try addChain([
+            ("abuffer", "sample_rate=\(inputFormat.rate):sample_fmt=dbl:channel_layout=\(layout)"), ("aresample", ""),
+            ("aformat", "sample_rates=\(inputFormat.rate):channel_layouts=\(layout)"),
+        ])
+        let after = try addChain([("aresample", ""), ("aformat", "sample_fmts=dbl"), ("abuffersink", "")])
+        try libav.check(call.avfilter_link(before.last, 0, input.filter_ctx, UInt32(input.pad_idx)))
+        try libav.check(call.avfilter_link(output.filter_ctx, UInt32(output.pad_idx), after.first, 0))
         try libav.check(call.avfilter_graph_config(graph, nil))
+        source = before.first
+        sink = after.last
     }
 
-    private func addNode(_ filter: String, _ options: String) throws(FFmpegError) -> Node? {
-        var node: Node?
-        let kind = call.avfilter_get_by_name(filter)
-        try libav.check(call.avfilter_graph_create_filter(&node, kind, filter, options, nil, graph))
-        return node
+    /// Adds filters that each feed the next.
+    private func addChain(_ filters: [(name: String, options: String)]) throws(FFmpegError) -> [Node] {
+        var chain: [Node] = []
+        for (name, options) in filters {
+            var node: Node?
+            let kind = call.avfilter_get_by_name(name)
+            try libav.check(call.avfilter_graph_create_filter(&node, kind, name, options, nil, graph))
+            if let previous = chain.last { try libav.check(call.avfilter_link(previous, 0, node, 0)) }
+            if let node { chain.append(node) }
+        }
+        return chain
     }
 
     private func send(_ samples: [Double]) throws(FFmpegError) {

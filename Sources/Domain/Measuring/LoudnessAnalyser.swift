@@ -56,7 +56,9 @@ import UserData
     }
 
     /// Nil unless the song has been measured as it is now. It may block.
-    public nonisolated func measurement(of song: SongID) throws -> Measurement? { try finder.member(song)?.measurement }
+    public nonisolated func measurement(of song: Song) throws -> Measurement? {
+        try song.id.flatMap(finder.member)?.measurement
+    }
 
     public func followLibrary() {
         hasLibraryChanged = true

@@ -171,6 +171,10 @@ END TEXT("views/player/devices.js")
 #embed "public/views/player/devices.js"
 END TEXT("views/player/now-playing.js")
 #embed "public/views/player/now-playing.js"
+END TEXT("views/player/outputs.js")
+#embed "public/views/player/outputs.js"
+END TEXT("views/player/signal-path.js")
+#embed "public/views/player/signal-path.js"
 END TEXT("views/player/sleep.js")
 #embed "public/views/player/sleep.js"
 END TEXT("views/player/timed-text.js")

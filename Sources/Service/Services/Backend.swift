@@ -96,9 +96,7 @@ import UserData
         let songs = SongAccess(
             lookUp: { [catalog] reference in try catalog.lookUp { try $0.song(reference) } },
             locate: sources.audioLocation,
-            measuredGain: { [loudness] song in
-                (try? song.id.flatMap { try loudness?.measurement(of: $0) })?.gain ?? ReplayGain()
-            },
+            measuredGain: { [loudness] song in try? loudness?.measurement(of: song)?.gain },
             bookmark: { [catalog] song in try catalog.lookUp { try $0.bookmark(in: song) } },
             albums: { [catalog] in try await catalog.read { try $0.albumMap() } })
         partitions = Partitions(

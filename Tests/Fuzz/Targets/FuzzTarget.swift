@@ -14,6 +14,7 @@ struct FuzzTarget: Sendable {
 
     static let all =
         protocolTargets + [form, configuration] + playlistTargets + takeoverTargets + [queue] + audioTargets
+        + soundTargets
 
     func accepts(_ input: Bytes) -> Bool { (try? parse(input)) ?? false }
 }

@@ -20,7 +20,7 @@ extension AudioReader {
         let meter = try LoudnessMeter()
         do {
             let decoder = try openDecoder(at: location) { false }
-            if sparesTagged, song.givenGain.hasGain || decoder.loudness.gain.hasGain { return .tagged }
+            if sparesTagged, decoder.loudness.chosenGain(given: song.givenGain) != nil { return .tagged }
             didOpen()
             try feed(meter, from: decoder, range: song.range)
         } catch  where error is MediaError || (error as? FFmpegError)?.isAboutContent == true {

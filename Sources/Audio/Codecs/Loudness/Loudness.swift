@@ -8,12 +8,19 @@ public struct Loudness: Sendable {
     private static let r128StepsPerDecibel: Double = 256
 
     public var gain: ReplayGain = ReplayGain()
+    /// Whether the gain is what LAME notes by itself in every file, which goes by an older measure and knows no album.
+    var isEncodersGuess: Bool = false
     /// How long after its start the song first reaches each level.
     public var mixRampStart: [(decibels: Double, seconds: Double)] = []
     /// How long before its end the song last has each level.
     public var mixRampEnd: [(decibels: Double, seconds: Double)] = []
 
     public init() {}
+
+    /// The gain that someone has chosen: `given`, completed by the tags. Nil if a measurement would be better.
+    public func chosenGain(given: ReplayGain) -> ReplayGain? {
+        given.hasGain || (gain.hasGain && !isEncodersGuess) ? given.completed(by: gain) : nil
+    }
 
     /// The first usable value of each name counts. An R128 gain counts for more than ReplayGain, and `RVA2` for less.
     init(comments: [Comment], id3: [ID3v2] = []) {

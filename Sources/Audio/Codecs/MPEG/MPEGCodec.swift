@@ -45,6 +45,7 @@ struct MPEGCodec: Codec {
         let outer = try OuterTags(of: file)
         let stream = try MPEGStream(in: file, within: outer.content)
         var loudness = try outer.loudness()
+        loudness.isEncodersGuess = !loudness.gain.hasGain
         loudness.gain = loudness.gain.or(stream.vbrHeader?.gain ?? ReplayGain())
         func decoder(of part: MPEGStream) throws -> any Decoder {
             let decoder = try MPEGDecoder(part)

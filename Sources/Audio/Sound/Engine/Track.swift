@@ -21,13 +21,13 @@ public struct Track: Sendable {
     let fileDuration: TimeSpan?
     let isRemote: Bool
     /// For a song that says nothing of its level. It is asked when the track is opened, and may block.
-    let measuredGain: @Sendable () -> ReplayGain
+    let measuredGain: @Sendable () -> ReplayGain?
     let locate: @Sendable () throws -> AudioLocation
 
     /// `token` names the track in events. `locate` gives its path, and may block.
     public init(
         token: TrackToken, range: TimeRange, tags: Tags, gain: ReplayGain = ReplayGain(), fileDuration: TimeSpan? = nil,
-        isRemote: Bool = false, measuredGain: @escaping @Sendable () -> ReplayGain = { ReplayGain() },
+        isRemote: Bool = false, measuredGain: @escaping @Sendable () -> ReplayGain? = { nil },
         locate: @escaping @Sendable () throws -> AudioLocation
     ) {
         self.token = token

@@ -22,6 +22,15 @@ struct Band: Sendable {
     /// The root of its gain, which the formulas call A.
     var rootOfGain: Double { amplitude(decibels: decibels / 2) }
 
+    /// The factor for sound far below its centre.
+    var gainFarBelow: Double {
+        switch shape {
+        case .lowShelf: amplitude(decibels: decibels)
+        case .highPass, .bandPass: 0
+        case .peak, .highShelf, .lowPass, .notch, .allPass: 1
+        }
+    }
+
     /// What the formulas call alpha, for an angle per sample.
     func damping(at angle: Double) -> Double {
         switch width {

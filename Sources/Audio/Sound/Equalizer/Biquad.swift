@@ -4,8 +4,6 @@ import Glibc
 struct Biquad {
     private typealias Terms = (Double, Double, Double)
 
-    /// A band beyond half the sample rate is put just below that, at this share of the rate.
-    private static let highestShare: Double = 0.4999
     /// A smaller memory is forgotten, since the smallest numbers are very slow to compute with.
     private static let leastMemory: Double = 1e-30
 
@@ -13,8 +11,12 @@ struct Biquad {
     private var memory: (Double, Double) = (0, 0)
 
     init(_ band: Band, rate: Int) {
-        let angle = 2 * Double.pi * min(band.hertz / Double(rate), Self.highestShare)
-        let (b, a) = Self.terms(of: band, cosine: cos(angle), alpha: band.damping(at: angle))
+        let angle = 2 * Double.pi * band.hertz / Double(rate)
+        let isAboveAllSound = angle >= Double.pi
+        let (b, a) =
+            isAboveAllSound
+            ? ((band.gainFarBelow, 0, 0), (1, 0, 0))
+            : Self.terms(of: band, cosine: cos(angle), alpha: band.damping(at: angle))
         b0 = b.0 / a.0
         b1 = b.1 / a.0
         b2 = b.2 / a.0

@@ -28,7 +28,7 @@ public final class EqualizerCurve: Sendable {
         try self.init(parsing: Files.read(path, limit: Self.sizeLimit), from: path)
     }
 
-    public init(parsing content: Bytes, from path: FilePath) throws {
+    init(parsing content: Bytes, from path: FilePath) throws {
         self.path = path
         sections = try EqualizerParser.sections(in: content, from: path)
     }

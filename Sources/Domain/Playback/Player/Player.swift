@@ -9,14 +9,14 @@ public struct SongAccess: Sendable {
     /// Called on a decoder's thread. May block.
     let locate: @Sendable (Song) throws -> AudioLocation
     /// Called on a decoder's thread too.
-    let measuredGain: @Sendable (Song) -> ReplayGain
+    let measuredGain: @Sendable (Song) -> ReplayGain?
     let bookmark: @Loop (SongID) throws -> TimeSpan?
     let albums: @Loop () async throws -> AlbumMap
 
     public init(
         lookUp: @escaping @Loop (SongReference) throws -> Song,
         locate: @escaping @Sendable (Song) throws -> AudioLocation,
-        measuredGain: @escaping @Sendable (Song) -> ReplayGain,
+        measuredGain: @escaping @Sendable (Song) -> ReplayGain?,
         bookmark: @escaping @Loop (SongID) throws -> TimeSpan?,
         albums: @escaping @Loop () async throws -> AlbumMap
     ) {

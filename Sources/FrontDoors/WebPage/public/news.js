@@ -38,6 +38,19 @@ export function follow(topics, listener, signal) {
 }
 
 /**
+ * For what the server does not announce. Calls the listener now, and again and again while its screen is in view.
+ * @param {number} milliseconds
+ * @param {() => unknown} listener
+ * @param {AbortSignal} signal
+ */
+export async function every(milliseconds, listener, signal) {
+  while (!signal.aborted) {
+    if (!document.hidden && !resting.has(signal)) await tell(listener);
+    await new Promise((resolve) => setTimeout(resolve, milliseconds));
+  }
+}
+
+/**
  * Holds back the news for a screen that is out of view, so that it costs the server nothing.
  * @param {AbortSignal} signal
  */

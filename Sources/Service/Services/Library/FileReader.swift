@@ -59,11 +59,9 @@ public struct FileReader: Service {
         try await withAudio(of: uri) { [loudness = caller.backend.loudness] location, song in
             guard case .file = location else { return (song.givenGain, nil) }
             let decoder = try AudioReader.openDecoder(at: location, lasting: song.duration) { false }
-            let tagged = song.givenGain.completed(by: decoder.loudness.gain)
-            guard !tagged.hasGain, let id = song.id, let measurement = try loudness?.measurement(of: id) else {
-                return (tagged, nil)
-            }
-            return (measurement.gain, measurement)
+            if let chosen = decoder.loudness.chosenGain(given: song.givenGain) { return (chosen, nil) }
+            let measurement = try loudness?.measurement(of: song)
+            return (measurement?.gain ?? decoder.loudness.gain, measurement)
         }
     }
 

@@ -74,7 +74,7 @@ struct DecoderThread: Sendable {
 
     private func loudness(of decoder: any Decoder) -> Loudness {
         var loudness = decoder.loudness
-        loudness.gain = track.gain.completed(by: loudness.gain).or(track.measuredGain())
+        loudness.gain = loudness.chosenGain(given: track.gain) ?? track.measuredGain() ?? loudness.gain
         return loudness
     }
 

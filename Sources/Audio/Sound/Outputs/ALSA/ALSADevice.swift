@@ -123,7 +123,7 @@ final class ALSADevice: Device {
         if dsd != nil, frames > 0, isRunning {
             return TimeSpan.seconds(format.seconds(frames: frames)).clamped(to: Self.retryIntervals)
         }
-        empty()
+        paddingFrames = 0
         handle = nil
         return nil
     }

@@ -4,9 +4,9 @@ import Platform
 import Text
 
 /// Takes apart what a Snapcast client sends, however it is cut into pieces.
-public struct SnapcastReader {
+struct SnapcastReader {
     /// What a client can want. The numbers are the ids that answers must name.
-    public enum Request: Equatable, Sendable {
+    enum Request: Equatable, Sendable {
         case hello(Int, room: Room.ID, name: Bytes)
         case time(Int, sent: TimeSpan)
         /// Its own mixer was set to this, in percent.
@@ -21,10 +21,8 @@ public struct SnapcastReader {
     /// The start of a message whose end has not come yet.
     private var rest: Bytes = Bytes()
 
-    public init() {}
-
     /// Returns the requests that are complete. Messages of other kinds are passed over.
-    public mutating func read(_ piece: Bytes) throws(Failure) -> [Request] {
+    mutating func read(_ piece: Bytes) throws(Failure) -> [Request] {
         rest += piece
         var requests: [Request] = []
         var start = 0

@@ -15,7 +15,7 @@ export const state = {
   status: {},
   /** @type {Fields | undefined} */
   song: undefined,
-  /** @type {Fields[]} */
+  /** @type {Fields[]} Their attributes are fields too. */
   outputs: [],
   /** When `status` was true, as `Date.now` counts. */
   fetchedAt: 0,
@@ -34,6 +34,16 @@ function setTrouble(trouble) {
   connection.isAway = trouble instanceof Unreachable;
 }
 
+/**
+ * Makes `attribute: room=Hall` a line of its own name.
+ * @param {[string, string]} line
+ * @returns {[string, string]}
+ */
+function asField([key, value]) {
+  const end = value.indexOf("=");
+  return key === "attribute" ? [value.slice(0, end), value.slice(end + 1)] : [key, value];
+}
+
 /** @param {string[]} changed @param {AbortSignal} signal */
 async function refresh(changed, signal) {
   const commands = [["status"], ["playoptions"], ["currentsong"], ["outputs"]];
@@ -41,7 +51,7 @@ async function refresh(changed, signal) {
   if (signal.aborted) return;
   state.status = fields([...status, ...options]);
   state.song = records(song, "file")[0];
-  state.outputs = records(outputs, "outputid").filter(({ plugin }) => plugin !== "dummy");
+  state.outputs = records(outputs.map(asField), "outputid").filter(({ plugin }) => plugin !== "dummy");
   state.fetchedAt = state.heardAt = Date.now();
   setTrouble(undefined);
   announce(...changed);

@@ -46,6 +46,31 @@ export function toggle(label, isOn, change) {
 }
 
 /**
+ * A slider that sends its value while it moves, one request at a time.
+ * @param {string} label
+ * @param {() => number} read
+ * @param {(percent: number) => unknown} send
+ */
+export function volumeSlider(label, read, send) {
+  const { control, show } = slider(label);
+  let isSending = false;
+  control.addEventListener("input", async () => {
+    if (isSending) return;
+    isSending = true;
+    try {
+      for (let sent = ""; sent !== control.value; ) await send(Number((sent = control.value)));
+    } catch (error) {
+      show(read());
+      throw error;
+    } finally {
+      isSending = false;
+    }
+  });
+  const bar = element("div.volume", {}, icon("quiet"), control, icon("volume"));
+  return { bar, update: () => isSending || show(read()) };
+}
+
+/**
  * A slider that takes no other value while it is in the user's hand.
  * @param {string} label
  */

@@ -2,9 +2,8 @@
 import { follow } from "../../news.js";
 import { goBack, player, togglePause } from "../../playback/player.js";
 import { element, iconButton, relabel, showPressed } from "../../ui/dom.js";
-import { slider } from "../../ui/fields.js";
+import { slider, volumeSlider } from "../../ui/fields.js";
 import { clock } from "../../ui/format.js";
-import { icon } from "../../ui/icons.js";
 
 /** @type {Record<string, import("../../playback/player.js").Repeat>} */
 const NEXT_REPEAT = { off: "all", all: "one", one: "off" };
@@ -81,25 +80,15 @@ export function seekBar(signal) {
 
 /** @param {AbortSignal} [signal] */
 export function volumeBar(signal) {
-  const { control, show } = slider("Volume");
-  const bar = element("div.volume", {}, icon("quiet"), control, icon("volume"));
-  let isSending = false;
+  const volume = volumeSlider(
+    "Volume",
+    () => player.status.volume ?? 0,
+    (percent) => player.setVolume(percent),
+  );
   const update = () => {
-    bar.hidden = player.status.volume === undefined;
-    if (!isSending) show(player.status.volume ?? 0);
+    volume.bar.hidden = player.status.volume === undefined;
+    volume.update();
   };
-  control.addEventListener("input", async () => {
-    if (isSending) return;
-    isSending = true;
-    try {
-      for (let sent = ""; sent !== control.value; ) await player.setVolume(Number((sent = control.value)));
-    } catch (error) {
-      show(player.status.volume ?? 0);
-      throw error;
-    } finally {
-      isSending = false;
-    }
-  });
   follow(["playback"], update, signal);
-  return bar;
+  return volume.bar;
 }

@@ -2,43 +2,17 @@
 import { handOver } from "../../actions.js";
 import { follow } from "../../news.js";
 import { choose, device, player, speakers } from "../../playback/player.js";
-import { run } from "../../server/protocol.js";
-import { state } from "../../server/state.js";
 import { sheet } from "../../ui/dialogs.js";
-import { caption, element, fill, iconButton, pressable, relabel, showPressed } from "../../ui/dom.js";
+import { caption, element, iconButton, pressable, relabel, showPressed } from "../../ui/dom.js";
 import { toggle } from "../../ui/fields.js";
 import { titleOf } from "../../ui/format.js";
 import { icon } from "../../ui/icons.js";
+import { outputControls } from "./outputs.js";
 
 /** @typedef {import("../../playback/player.js").Player} Player */
 
 /** @param {Player} which */
 export const symbolOf = (which) => (which === device ? "phone" : "speaker");
-
-/**
- * A switch for each of the server's outputs.
- * @param {AbortSignal} signal
- */
-export function outputSwitches(signal) {
-  const holder = element("div.outputs");
-  const update = () => {
-    const { outputs } = state;
-    const switches = [...holder.querySelectorAll("input")];
-    const names = outputs.map(({ outputid, outputname }) => [outputid, outputname]);
-    // A switch that is as it should be stays, and keeps the focus.
-    const isOutOfStep = outputs.some(
-      ({ outputenabled }, index) => switches[index]?.checked !== (outputenabled === "1"),
-    );
-    if (isOutOfStep) fill(holder, undefined, () => []);
-    fill(holder, names, () =>
-      outputs.map(({ outputid, outputname, outputenabled }) =>
-        toggle(outputname, outputenabled === "1", (isOn) => run(isOn ? "enableoutput" : "disableoutput", outputid)),
-      ),
-    );
-  };
-  follow(["output"], update, signal);
-  return holder;
-}
 
 export function showDevices() {
   const other = player === device ? speakers : device;
@@ -67,7 +41,7 @@ export function showDevices() {
   const dialog = sheet(
     "Play on",
     {},
-    element("div.choices", {}, option(device), option(speakers), outputSwitches(closing.signal)),
+    element("div.choices", {}, option(device), option(speakers), outputControls(closing.signal)),
     toggle("Bring the music along", bringsMusic, (isOn) => (bringsMusic = isOn)),
   );
   dialog.addEventListener("close", () => closing.abort());

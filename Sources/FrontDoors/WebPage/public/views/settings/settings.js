@@ -1,20 +1,22 @@
-import { follow } from "../../news.js";
+import { every, follow } from "../../news.js";
 import { downloads } from "../../offline/downloads.js";
 import { downloadObstacle } from "../../offline/install.js";
 import { gainMode, isVolumeLocked, setGainMode } from "../../playback/gain.js";
 import { device } from "../../playback/player.js";
 import { countWaitingPlays, sendReports } from "../../playback/reports.js";
 import { link } from "../../router.js";
+import { fields, run } from "../../server/protocol.js";
 import { button, caption, element, fill } from "../../ui/dom.js";
 import { select } from "../../ui/fields.js";
 import { counted, joined, size } from "../../ui/format.js";
 import { icon } from "../../ui/icons.js";
 import { linkRow } from "../../ui/rows.js";
 import { part, screen } from "../../ui/screen.js";
-import { outputSwitches } from "../player/devices.js";
+import { outputControls } from "../player/outputs.js";
 
 /** @typedef {import("../../ui/dom.js").Child} Child */
 
+const MILLISECONDS_PER_LOOK = 3000;
 const GAIN_MODES = { auto: "Automatic", album: "By album", track: "By song", off: "Off" };
 
 /** @param {Child[]} content */
@@ -33,6 +35,19 @@ function downloadsRow(signal) {
   return holder;
 }
 
+/** @param {AbortSignal} signal */
+function measuring(signal) {
+  const note = element("p", { hidden: true });
+  const update = async () => {
+    const { analysis, waiting } = fields(await run("loudness"));
+    note.hidden = analysis !== "1";
+    note.textContent =
+      Number(waiting) > 0 ? `Measuring loudness: ${counted(Number(waiting), "song")} to go.` : "Loudness is measured.";
+  };
+  every(MILLISECONDS_PER_LOOK, update, signal);
+  return note;
+}
+
 /** They wait while the server is away, or if they need a password. */
 function waitingPlays() {
   const count = countWaitingPlays();
@@ -49,10 +64,11 @@ export function settings({ signal }) {
   });
   const aboutGain = isVolumeLocked()
     ? "Songs with ReplayGain tags are then streamed as MP3. Downloads play as they are."
-    : "Goes by the songs' ReplayGain tags.";
+    : "Goes by the songs' ReplayGain tags, or by what the server has measured.";
   const server = card(
     linkRow(link("sources"), icon("folder"), caption("Sources", "The folders that your music comes from")),
     linkRow(link("keys"), icon("key"), caption("App keys", "For Amperfy, Symfonium and other Subsonic apps")),
+    measuring(signal),
   );
   const here = card(
     element("div.setting", {}, element("span", {}, "Even out loudness"), gain),
@@ -60,6 +76,6 @@ export function settings({ signal }) {
     downloadsRow(signal),
     waitingPlays(),
   );
-  const sections = [part("Server", server), part("Speakers", card(outputSwitches(signal))), part("This device", here)];
+  const sections = [part("Server", server), part("Speakers", card(outputControls(signal))), part("This device", here)];
   return screen({ title: "Settings", level: "shelf" }, element("div.column", {}, ...sections));
 }
