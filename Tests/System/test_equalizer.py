@@ -106,6 +106,8 @@ def test_a_line_that_cannot_be_applied_is_refused_by_its_number(server, curve):
         "Filter: ON PK Gain 3 dB Q 1": "needs a frequency",
         "Filter: ON LSC 90 dB Fc 100 Hz Gain 30 dB": "slope does not fit",
         "Filter: PK Fc 100 Hz": "ON or OFF",
+        "Filter 4 ON PK Fc 100 Hz Gain 3 dB Q 1": "must begin with",
+        "Preamp -3 dB": "must begin with",
         "Preamp: loud": "needs a gain",
         "Channel: left": "Channel needs",
     }.items():

@@ -167,6 +167,19 @@ def test_queued_songs_go_first_at_idle_priority_and_progress_shows(server, scrat
     assert int(progress["waiting"]) > 500 and int(progress["done"]) + int(progress["waiting"]) == 1001
 
 
+def test_an_album_that_grows_while_it_is_measured_ends_up_whole(server, scratch):
+    song = encode(scratch / "a.flac", 600, source="aevalsrc=0.01*sin(2*PI*1000*t):c=mono:s=8000", album="A")
+    for number in range(20):
+        os.link(song, server.music / f"{number}.flac")
+    late = encode(scratch / "late.flac", 60, source=tones("mono", 1000), album="A")
+    client = server.start()
+    wait_for(lambda: client("loudness").values("measuring"), "the measuring to begin")
+    late.rename(server.music / late.name)
+    server.update(client)
+    wanted = measured(client, "late.flac", "album_gain")["album_peak"]
+    assert measured(client, "0.flac")["album_peak"] == wanted == pytest.approx(0.5, abs=0.001)
+
+
 def test_nothing_is_measured_unless_it_is_asked_for(server):
     noise(server.music / "a.flac", -10)
     client = server.start(replaygain_analysis="no")

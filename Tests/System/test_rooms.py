@@ -5,7 +5,7 @@ import socket
 from array import array
 
 import pytest
-from rig import encode, make_song, run, samples, wait_for
+from rig import encode, make_song, output, run, samples, wait_for
 from rig.rooms import listed
 
 pytestmark = pytest.mark.realtime
@@ -46,6 +46,14 @@ def test_the_rooms_follow_the_songs_own_formats(server, house, codec):
     play_out(client)
     sound = room.wait_for_silence()
     assert first in sound and array("i", (sample >> 8 for sample in wide)).tobytes() in sound
+
+
+def test_an_output_with_a_short_buffer_beside_it_leaves_no_gap(server, house):
+    album = b"".join(samples(make_song(server.music / f"{n}.flac", 1.5)) for n in range(2))
+    client = server.start(audio_output=[output("fifo", path=server.home / "fifo"), house.output()])
+    room = house.join("kitchen")
+    play_out(client)
+    assert album in room.wait_for_silence()
 
 
 def test_elapsed_is_what_the_rooms_hear_and_a_delay_shifts_one(server, house):

@@ -67,6 +67,7 @@ extension OutputSettings {
         case "fifo": options["path"]
         case "pipe": options["command"]
         case "httpd": options["port"] ?? "8000"
+        case "snapcast": options["port"] ?? "1704"
         default: nil
         }
     }

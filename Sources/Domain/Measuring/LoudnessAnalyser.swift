@@ -97,8 +97,8 @@ import UserData
         unsaved.merge(job.take(finding)) { _, later in later }
         if !isForAlbum { doneCount += 1 }
         jobs.removeLast()
-        if job.next == nil { settled.formUnion(job.songs) } else { jobs.append(job) }
-        if isForQueue || .now - lastSave >= Self.timeBetweenSaves { try await save() }
+        if job.next != nil { jobs.append(job) } else if !job.mayBeOutdated { settled.formUnion(job.songs) }
+        if isForQueue || job.mayBeOutdated || .now - lastSave >= Self.timeBetweenSaves { try await save() }
         return true
     }
 
@@ -107,6 +107,7 @@ import UserData
     private func startOver() async throws {
         isSurveyDue = true
         settled = []
+        for index in jobs.indices { jobs[index].mayBeOutdated = true }
         try await save()
     }
 

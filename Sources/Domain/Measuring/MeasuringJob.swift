@@ -5,6 +5,9 @@ import Repositories
 
 /// The measuring of one programme, a song at a time.
 struct MeasuringJob {
+    /// Whether the library has changed since it began, so that its songs need another look afterwards.
+    var mayBeOutdated: Bool = false
+
     private let programme: Programme
     /// The songs that have not been opened yet.
     private(set) var unopened: [Programme.Member]

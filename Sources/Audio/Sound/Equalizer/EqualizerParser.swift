@@ -34,8 +34,8 @@ struct EqualizerParser {
     }
 
     private mutating func read(_ line: Bytes) throws(Failure) {
-        let withoutComment = line.cut(at: "#")?.before ?? line
-        guard let (name, rest) = withoutComment.lowercasedASCII.cut(at: ":") else { return }
+        let text = (line.cut(at: "#")?.before ?? line).lowercasedASCII
+        guard let (name, rest) = text.cut(at: ":") else { return try Self.passOver(text) }
         let parameters = EqualizerParameters(rest)
         switch name.trimmed {
         case "preamp":
@@ -50,9 +50,17 @@ struct EqualizerParser {
         case "graphiceq":
             throw Failure(.argument, "GraphicEQ is not supported; take the parametric file, ParametricEQ.txt")
         case let command:
-            guard let known = Self.unsupportedCommands.first(where: { $0.lowercasedASCII == command }) else { return }
+            guard let known = Self.unsupportedCommands.first(where: { $0.lowercasedASCII == command }) else { return try Self.passOver(text) }
             throw Failure(.argument, "\(known) is not supported; a filter block with an ffmpeg graph may do it")
         }
+    }
+
+    /// A line that was meant to change the sound must not be lost for a slip.
+    private static func passOver(_ line: Bytes) throws(Failure) {
+        let words = EqualizerParameters(line).words
+        let isMeantAsFilter = words.contains("on") && words.contains("fc")
+        let isMeantAsPreamp = words.first?.includes("preamp") == true && words.contains("db")
+        if isMeantAsFilter || isMeantAsPreamp { throw Failure(.argument, "it must begin with Filter: or Preamp:") }
     }
 
     /// Whether it is `Filter`, with or without a number.
