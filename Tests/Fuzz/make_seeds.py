@@ -55,7 +55,7 @@ TEXTS = {
     ],
     "equalizer": [
         "Preamp: -6,2 dB\r\nDevice: a\nChannel: L 2\nFilter 1: ON LS 6dB Fc 1.250 Hz Gain \u22125 dB # a\nFilter: OFF",
-        "Filter  2: ON PK Fc 1,250.5 kHz Gain 1 dB BW Oct 1\nFilter: ON HS Fc 1 000 Hz Gain 2 dB Q 1".encode("utf-16"),
+        "Filter  2: ON PK Fc 1,250.5 Hz Gain 1 dB BW Oct 1\nFilter: ON HS Fc 1 kHz Gain 2 dB Q 1".encode("utf-16"),
     ],
     "m3u": [M3U, M3U.encode("utf-16"), M3U.encode("cp1252")],
     "pls": ['[playlist]\nFile1="a.flac"\nTitle1=One\nLength1=-1\nFile2=\\\\host\\a.mp3\nNumberOfEntries=2\n'],
