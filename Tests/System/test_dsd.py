@@ -74,10 +74,20 @@ def test_no_gain_or_crossfade_touches_it_while_another_output_gets_pcm(server, m
 def test_a_software_volume_of_zero_is_silent(server, make_card):
     album(server)
     card = make_card(formats="DSD_U32_BE", rates=RATES)
-    client = start(server, card, mixer_type="software")
+    client = start(server, card, mixer_type="software", allowed_formats="*:dsd:*")
     client("setvol", 0)
     play_out(client)
     assert set(card.sound()) == set(SILENCE)
+
+
+def test_a_software_volume_keeps_working_unless_dsd_was_asked_for(server, make_card):
+    make_dsd(server.music / "a.dsf", 50_000, 1)
+    card = make_card(formats="S32_LE DSD_U32_BE", rates=RATES)
+    client = start(server, card, mixer_type="software")
+    for volume in 10, 100:
+        client("setvol", volume)
+        play_out(client)
+    assert [take.format for take in card.takes()] == ["S32_LE 352800 2", "DSD_U32_BE 88200 2"]
 
 
 @pytest.mark.parametrize("name", ["a.dsf", "a.dff"])
@@ -90,18 +100,19 @@ def test_a_seek_lands_on_its_byte(server, make_card, name):
     expect_whole(card.takes()[0], [channel[BYTES_PER_SECOND * 5 // 2 :] for channel in channels])
 
 
-def test_a_pause_ends_in_silence_and_loses_nothing(server, make_card):
+@pytest.mark.parametrize("closes", ["yes", "no"])
+def test_a_pause_ends_in_silence_and_loses_nothing(server, make_card, closes):
     left, _ = make_dsd(server.music / "a.dsf", 2 * BYTES_PER_SECOND, 1)
     card = make_card(formats="S32_LE", rates=RATES)
-    client = start(server, card, dop="yes")
+    client = start(server, card, dop="yes", close_on_pause=closes)
     client("play")
     wait_for(lambda: float(client.status()["elapsed"]) > 0.5)
     client("pause", 1)
-    wait_for(lambda: bits(card.takes()[0], 0).rstrip(b"\0").endswith(MARGIN), "silence")
+    wait_for(lambda: bits(card.takes()[0], 0).endswith(MARGIN), "silence")
     play_out(client)
     played = b"".join(bits(take, 0) for take in card.takes())
     before, _, after = played.strip(SILENCE).partition(MARGIN)
-    after = after.lstrip(SILENCE + b"\0")
+    after = after.lstrip(SILENCE)
     assert left.startswith(before) and left.endswith(after)
     # The card plays on for a moment between being asked for its place and being stopped.
     assert len(before) + len(after) == pytest.approx(len(left), abs=BYTES_PER_SECOND / 100)

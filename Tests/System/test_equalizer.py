@@ -58,6 +58,7 @@ def test_files_as_autoeq_and_rew_save_them_sound_alike(server, tap, curve):
     windows = REW.replace("\n", "\r\n")
     contents = [AUTOEQ, AUTOEQ.replace("\n", "\r"), AUTOEQ.replace("-", "\u2212").encode("utf-8-sig")]
     contents += [REW, windows.encode("cp1252"), windows.encode("utf-16"), AUTOEQ.replace("1250", "1,250.0")]
+    contents += [AUTOEQ + "Delay: 0 ms\nCopy: L=L R=R\nGraphicEQ: 20 0; 40 0.0\nFilter: ON PK Fc 0 Hz Gain 0 dB Q 0"]
     assert differences(server, tap, curve, [(content, THEIR_GRAPH) for content in contents]) == [0] * len(contents)
 
 
@@ -108,6 +109,8 @@ def test_a_line_that_cannot_be_applied_is_refused_by_its_number(server, curve):
         "Filter: PK Fc 100 Hz": "ON or OFF",
         "Filter 4 ON PK Fc 100 Hz Gain 3 dB Q 1": "must begin with",
         "Preamp -3 dB": "must begin with",
+        "Filter: ON LSC Fc 100 Hz Gain 3 dB BW Oct 1": "not BW Oct",
+        "Stage: capture": "for microphones",
         "Preamp: loud": "needs a gain",
         "Channel: left": "Channel needs",
     }.items():

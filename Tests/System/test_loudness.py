@@ -42,12 +42,11 @@ def measured(client, uri, field="track_gain"):
 
 
 def settle(client):
-    wait_for(
-        lambda: dict(client("loudness")).keys() == {"analysis", "done", "waiting"}
-        and client("loudness").values("waiting") == ["0"],
-        "the measuring",
-        300,
-    )
+    def is_over():
+        progress = dict(client("loudness"))
+        return progress["waiting"] == "0" and "measuring" not in progress
+
+    wait_for(is_over, "the measuring", 300)
 
 
 def test_the_figures_agree_with_ffmpeg(server):
@@ -178,6 +177,18 @@ def test_an_album_that_grows_while_it_is_measured_ends_up_whole(server, scratch)
     server.update(client)
     wanted = measured(client, "late.flac", "album_gain")["album_peak"]
     assert measured(client, "0.flac")["album_peak"] == wanted == pytest.approx(0.5, abs=0.001)
+
+
+def test_a_song_that_was_out_of_reach_is_measured_once_it_is_queued(server):
+    song = noise(server.music / "a.flac", -10)
+    server.start(replaygain_analysis="no")
+    away = song.rename(server.home / "away.flac")
+    client = server.restart(replaygain_analysis="yes")
+    wait_for(lambda: client("loudness").values("out_of_reach") == ["1"], "the attempt", 300)
+    away.rename(song)
+    client("add", "a.flac")
+    assert measured(client, "a.flac")["origin"] == "measured"
+    assert [client("loudness").values(name) for name in ("done", "out_of_reach")] == [["1"], ["0"]]
 
 
 def test_nothing_is_measured_unless_it_is_asked_for(server):

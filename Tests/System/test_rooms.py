@@ -5,7 +5,7 @@ import socket
 from array import array
 
 import pytest
-from rig import encode, make_song, output, run, samples, wait_for
+from rig import encode, end, make_song, output, run, samples, spawn, wait_for
 from rig.rooms import listed
 
 pytestmark = pytest.mark.realtime
@@ -41,7 +41,7 @@ def test_the_rooms_follow_the_songs_own_formats(server, house, codec):
     source = "anoisesrc=r=96000:a=0.3:seed=1,aformat=s32:channel_layouts=stereo"
     second = encode(server.music / "2.flac", 0.6, "-bits_per_raw_sample", 24, source=source)
     wide = array("i", run("ffmpeg", "-v", "error", "-i", second, "-f", "s32le", "-", text=False))
-    client = house.start(codec=codec)
+    client = house.start(codec=codec, format="*:*:2")
     room = house.join("kitchen")
     play_out(client)
     sound = room.wait_for_silence()
@@ -102,6 +102,35 @@ def test_a_jump_cuts_the_old_sound_and_starts_on_its_first_sample(server, house,
     sound = wait_for(lambda: wanted in (sound := room.sound()) and sound, "the new sound")
     before = sound[: sound.index(wanted)].strip(b"\0")
     assert songs["1"].startswith(before) and len(before) / 176400 < jumped_at + 0.3
+
+
+def test_a_room_that_plays_through_pulseaudio_survives_jumps(server, house, pulse):
+    song = samples(make_song(server.music / "a.flac", 30))
+    client = house.start()
+    address = ["-h", "127.0.0.1", "-p", house.port]
+    room = spawn("snapclient", *address, "--player", "pulse", log=server.home / "room.log", env=pulse.environment)
+    try:
+        wait_for(lambda: listed(client), "the room")
+        play(client)
+        for second in range(4, 28, 4):
+            client("seekcur", second)
+            wait_for(lambda second=second: float(client.status()["elapsed"]) > second + 0.3)
+        wait_for(lambda: song.find(pulse.recording()[-64:]) > 24 * 176400, "the sound after the last jump")
+        assert room.poll() is None and (server.home / "room.log").read_text().count("Codec:") == 1
+    finally:
+        end(room)
+
+
+def test_pauses_do_not_put_the_rooms_ever_further_behind_another_output(server, house):
+    song = samples(make_song(server.music / "a.flac", 30))
+    client = server.start(audio_output=[output("null"), house.output()])
+    room = house.join("kitchen")
+    play(client)
+    for step in range(1, 7):
+        client("pause", 1)
+        client("pause", 0)
+        wait_for(lambda step=step: float(client.status()["elapsed"]) > step * 0.6)
+    wait_for(lambda: float(client.status()["elapsed"]) - (room.position_in(song) or 0) < 0.7, "the room", 10)
 
 
 def test_each_room_has_a_volume_and_a_switch_that_outlast_a_crash(server, house):

@@ -40,14 +40,15 @@ def test_the_times_of_chunks_follow_from_their_frames_across_songs(server, house
 def test_the_main_volume_scales_the_rooms_and_keeps_their_balance(house):
     client = house.start()
     room = house.join_bare("hall")
-    assert room.settings() == {"bufferMs": 1000, "latency": 0, "muted": False, "volume": 100}
+    assert room.settings() == {"bufferMs": 2500, "latency": 0, "muted": False, "volume": 100}
     client("setvol", 50)
     client("outputset", house.id_of("hall"), "volume", 80)
-    assert room.settings()["volume"] == 40
+    # The client's gains for 50 and 80 are 0.24 and 0.59, and that for 36 is their product.
+    assert room.settings()["volume"] == 36
     client("outputset", house.id_of("hall"), "delay", 25)
     assert room.settings()["latency"] == -25
-    room.socket.sendall(document(CLIENT_INFO, volume=30, muted=False))
-    wait_for(lambda: listed(client)["hall"]["volume"] == "60", "the room's own mixer to count")
+    room.socket.sendall(document(CLIENT_INFO, volume=20, muted=False))
+    wait_for(lambda: listed(client)["hall"]["volume"] == "54", "the room's own mixer to count")
     assert client.status()["volume"] == "50"
 
 

@@ -63,6 +63,23 @@ def test_a_crossfade_between_formats_goes_through_a_graph(server, tap):
     assert (tone_level(sound, 400), tone_level(sound[-264600:], 1000)) == pytest.approx((-6.02, -6.02), abs=0.05)
 
 
+def test_a_poor_song_does_not_spoil_those_that_fade_in_after_it(server, tap):
+    encode(server.music / "1.wav", 2, "-ar", 22050, source=tones("mono", 400))
+    encode(server.music / "2.wav", 3, source=tones("stereo", 15000, 0))
+    outputs = [tap.output(filters="f", format="44100:16:2"), output("null")]
+    client = server.start(filter=graph("anull"), audio_output=outputs)
+    client("crossfade", 1)
+    sound = tap.play(client)[-264600:]
+    assert tone_level(sound, 15000, 0) > -0.1 and tone_level(sound, 15000, 1) < -80
+
+
+def test_a_graph_for_surround_works_and_its_speakers_keep_their_places(server, tap):
+    encode(server.music / "a.wav", 0.5, source=tones("5.1", 0, 0, 0, 100, 0, 0))
+    block = graph("channelmap=map=0|1|3:channel_layout=2.1")
+    sound = array("h", through(server, tap, block, format="*:*:6"))
+    assert [max(sound[channel::6]) > 1000 for channel in range(6)] == [False, False, False, True, False, False]
+
+
 def test_hdcd_widens_the_format_of_a_cd_alone(server, tap):
     make_song(server.music / "1.flac", 1)
     other = encode(server.music / "2.wav", 1, "-ar", 48000)
@@ -100,10 +117,10 @@ def test_normalization_evens_out_levels(server, tap, way):
     assert [power(tap.play(client, f"{name}.wav")) for name in ("loud", "soft")] == pytest.approx([-20, -20], abs=0.2)
 
 
-def test_normalization_does_not_clip_a_sudden_loud_passage(server, tap):
-    encode(server.music / "a.wav", 3, source="aevalsrc='if(gt(t,2),0.9,0.01)*sin(2*PI*1000*t)':c=stereo")
-    sound = array("h", tap.play(server.start(volume_normalization="yes", audio_output=tap.output())))[::2]
-    assert max(sound) > 20000 and not any(min(sound[at], sound[at + 1]) >= 32767 for at in range(len(sound) - 1))
+def test_normalization_holds_down_a_sudden_loud_passage(server, tap):
+    encode(server.music / "a.wav", 3, source="aevalsrc='if(gt(t,2),0.9,0.004)*sin(2*PI*1000*t)':c=stereo")
+    sound = array("h", tap.play(server.start(volume_normalization="yes", audio_output=tap.output())))
+    assert 2000 < max(sound[: 2 * 44100]) and max(sound) < 20000
 
 
 def test_the_signal_path_names_each_step_of_each_output(server, scratch, house):
@@ -128,7 +145,7 @@ def test_the_signal_path_names_each_step_of_each_output(server, scratch, house):
         "outputname=busy source=44100:16:2 gain=-6.5 filter=f remix=2>1 resample=48000>96000 equalizer=tone.txt "
         "rounding=24 format=96000:24:1 bit_perfect=0",
         "outputname=House source=44100:16:2 format=44100:16:2 codec=flac bit_perfect=1",
-        "outputname=hall source=44100:16:2 volume=70 format=44100:16:2 codec=flac bit_perfect=0",
+        "outputname=hall source=44100:16:2 room_volume=70 format=44100:16:2 codec=flac bit_perfect=0",
     ]
     client("stop")
     assert client("signalpath") == []

@@ -52,6 +52,7 @@ def home(server, songs):
         output("null", "main", mixer_type="software"),
         output("fifo", "pipe", path=server.home / "fifo"),
         output("httpd", "radio", port=free_port(), bind_to_address="127.0.0.1", encoder="wave"),
+        output("snapcast", "rooms", port=free_port(), bind_to_address="127.0.0.1", zeroconf="no"),
     ]
     household = Household(server)
     with contextlib.closing(household.daemon):

@@ -33,6 +33,9 @@ public final class FilterGraph {
     private var frame: UnsafeMutablePointer<AVFrame>?
     private var source: Node?
     private var sink: Node?
+    /// The channels that the graph makes, and how they are brought into one of our layouts.
+    private var graphChannels: Int = 0
+    private var placement: SpeakerPlacement?
     private var framesSent: Int = 0
 
     /// `description` is in FFmpeg's syntax, and must leave one input and one output open.
@@ -49,7 +52,12 @@ public final class FilterGraph {
         try build(description)
 
         let rate = Int(call.av_buffersink_get_sample_rate(sink))
-        let channels = Int(call.av_buffersink_get_channels(sink))
+        var layout = AVChannelLayout()
+        defer { call.av_channel_layout_uninit(&layout) }
+        try libav.check(call.av_buffersink_get_ch_layout(sink, &layout))
+        graphChannels = Int(layout.nb_channels)
+        placement = SpeakerPlacement(layout)
+        let channels = placement?.channels ?? graphChannels
         guard let made = AudioFormat(rate: rate, sample: format.sample, channels: channels) else {
             throw .failed(code: -EINVAL, reason: "it makes \(channels) channels at \(rate) Hz")
         }
@@ -136,7 +144,9 @@ public final class FilterGraph {
             if status == -EAGAIN || status == FFMPEG_END { return }
             try libav.check(status)
             let start = UnsafeRawPointer(frame.pointee.data.0)?.assumingMemoryBound(to: Double.self)
-            samples += UnsafeBufferPointer(start: start, count: Int(frame.pointee.nb_samples) * outputFormat.channels)
+            var made = Array(UnsafeBufferPointer(start: start, count: Int(frame.pointee.nb_samples) * graphChannels))
+            placement?.apply(to: &made)
+            samples += made
             call.av_frame_unref(frame)
         }
     }

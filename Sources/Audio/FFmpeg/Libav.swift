@@ -1,4 +1,5 @@
 import CFFmpeg
+import Model
 import Platform
 
 /// FFmpeg's functions, which are loaded when first asked for. Safe to share: the table is written only once.
@@ -72,4 +73,12 @@ final class Libav: @unchecked Sendable {
 extension AVPacket {
     /// A copy of the packet's data.
     var content: Bytes { Bytes(Array(UnsafeBufferPointer(start: data, count: Int(max(0, size))))) }
+}
+
+extension SpeakerPlacement {
+    /// Nil if the layout is one of ours already, or says nothing of its speakers.
+    init?(_ layout: AVChannelLayout) {
+        let mask = layout.order == AV_CHANNEL_ORDER_NATIVE ? Int(truncatingIfNeeded: layout.u.mask) : 0
+        self.init(mask: mask, channels: Int(layout.nb_channels))
+    }
 }

@@ -135,9 +135,7 @@ public final class PacketDecoder {
             throw FFmpegError.failed(code: -ENOSYS, reason: "the sample rate or channel count is out of range")
         }
         interleave(frame, channels: format.channels, into: &samples)
-        let mask =
-            frame.ch_layout.order == AV_CHANNEL_ORDER_NATIVE ? Int(truncatingIfNeeded: frame.ch_layout.u.mask) : 0
-        if let placement = SpeakerPlacement(mask: mask, channels: format.channels) {
+        if let placement = SpeakerPlacement(frame.ch_layout) {
             placement.apply(to: &samples)
             format.channels = placement.channels
         }

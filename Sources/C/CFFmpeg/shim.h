@@ -74,11 +74,12 @@
     X(avio_open_dyn_buf)
 
 #define AVFILTER_FUNCTIONS(X) \
-    X(av_buffersink_get_channels) \
+    X(av_buffersink_get_ch_layout) \
     X(av_buffersink_get_frame) \
     X(av_buffersink_get_sample_rate) \
     X(av_buffersrc_add_frame) \
     X(av_channel_layout_from_string) \
+    X(av_channel_layout_uninit) \
     X(av_frame_unref) \
     X(avfilter_get_by_name) \
     X(avfilter_graph_alloc) \

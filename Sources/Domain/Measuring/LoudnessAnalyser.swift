@@ -27,6 +27,7 @@ import UserData
     private var waiting: [ProgrammeFinder.Waiting] = []
     /// The songs that need no further look until the library changes.
     private var settled: Set<SongID> = []
+    private var outOfReach: Set<SongID> = []
     private var unsaved: [SongID: LoudnessRecord] = [:]
     private var lastSave: Instant = .now
     private var doneCount: Int = 0
@@ -46,6 +47,7 @@ import UserData
     public var progress: MeasuringProgress {
         var progress = MeasuringProgress()
         progress.done = doneCount
+        progress.outOfReach = outOfReach.count
         progress.current = current
         let begun = Set(jobs.flatMap(\.songs))
         progress.waiting = jobs.reduce(0) { $0 + $1.unopened.count }
@@ -67,6 +69,8 @@ import UserData
 
     public func followQueues() {
         hasQueueChanged = true
+        // Their disk may be back.
+        if !outOfReach.isEmpty { settled.subtract(upcomingSongs().filter(outOfReach.contains)) }
         guard !exchange(&isWorking, with: true) else { return }
         Loop.spawn { await self.workUntilDone() }
     }
@@ -95,7 +99,8 @@ import UserData
 
         let finding = await measure(member.song, sparesTagged: !isForAlbum)
         unsaved.merge(job.take(finding)) { _, later in later }
-        if !isForAlbum { doneCount += 1 }
+        if finding == nil { outOfReach.insert(member.id) } else { outOfReach.remove(member.id) }
+        if finding != nil, !isForAlbum { doneCount += 1 }
         jobs.removeLast()
         if job.next != nil { jobs.append(job) } else if !job.mayBeOutdated { settled.formUnion(job.songs) }
         if isForQueue || job.mayBeOutdated || .now - lastSave >= Self.timeBetweenSaves { try await save() }
@@ -107,6 +112,7 @@ import UserData
     private func startOver() async throws {
         isSurveyDue = true
         settled = []
+        outOfReach = []
         for index in jobs.indices { jobs[index].mayBeOutdated = true }
         try await save()
     }
@@ -167,6 +173,7 @@ import UserData
             if case .unreadable(let cause) = finding { Log.warning("cannot measure \(song.uri): \(cause)") }
             return finding
         } catch {
+            Log.warnOnce("some songs are out of reach, and their loudness is measured later")
             Log.debug("cannot measure \(song.uri) for now: \(error)")
             return nil
         }

@@ -9,7 +9,7 @@ struct MeasuringJob {
     var mayBeOutdated: Bool = false
 
     private let programme: Programme
-    /// The songs that have not been opened yet.
+    /// The songs that have not been opened yet. Those that were never measured come first.
     private(set) var unopened: [Programme.Member]
     /// The songs with gain tags. They are decoded last, and only if others need the level of the whole album.
     private var tagged: [Programme.Member] = []
@@ -20,7 +20,8 @@ struct MeasuringJob {
 
     init(_ programme: Programme) {
         self.programme = programme
-        unopened = programme.members
+        unopened =
+            programme.members.filter { $0.measurement == nil } + programme.members.filter { $0.measurement != nil }
     }
 
     var songs: [SongID] { programme.members.map(\.id) }
@@ -43,7 +44,10 @@ struct MeasuringJob {
         if isForAlbum { tagged.removeFirst() } else { unopened.removeFirst() }
         var records: [SongID: LoudnessRecord] = [:]
         switch finding {
-        case nil: isComplete = false
+        case nil:
+            isComplete = false
+            // Those would be decoded again only for the album's sake.
+            unopened.removeAll { $0.measurement != nil }
         case .tagged:
             tagged.append(member)
             records[member.id] = .tagged(stamp: member.stamp)

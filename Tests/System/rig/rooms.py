@@ -87,7 +87,7 @@ class BareRoom:
         """When the next chunk is to be heard, by `time.monotonic`, and its sound."""
         body = self.next(CHUNK)
         seconds, microseconds = struct.unpack_from("<ii", body)
-        return seconds + microseconds / 1e6 + 1, body[12:]
+        return seconds + microseconds / 1e6 + 2.5, body[12:]
 
     def close(self):
         self.file.close()

@@ -24,18 +24,20 @@ struct BandReader {
     /// What stands between the type and `Fc`: a shelf's slope, or REW's `Q` for one that is set by its centre.
     private var variant: Bytes { parameters.word(at: 2) }
 
-    /// Nil for a filter that is off or empty.
+    /// Nil for a filter that is off, empty or flat.
     func band() throws(Failure) -> Band? {
         if parameters.word(at: 0) == "off" || parameters.words.prefix(2).contains("none") { return nil }
         guard parameters.word(at: 0) == "on" else { throw Failure(.argument, "a filter must be ON or OFF") }
         guard let shape = Self.shapes[type] else {
             throw Failure(.argument, "the type must be PK, Modal, LS, LSC, HS, HSC, LP, LPQ, HP, HPQ, BP, NO or AP")
         }
+        let isShelf = shape == .lowShelf || shape == .highShelf
+        let decibels = isShelf || shape == .peak ? parameters.number(after: "gain") : 0
+        // Editors fill their unused rows with zeros.
+        if isShelf || shape == .peak, decibels == 0 { return nil }
         guard let hertz = parameters.hertz, Self.frequencies.contains(hertz) else {
             throw Failure(.argument, "the filter needs a frequency, as in Fc 100 Hz")
         }
-        let isShelf = shape == .lowShelf || shape == .highShelf
-        let decibels = isShelf || shape == .peak ? parameters.number(after: "gain") : 0
         guard let decibels, Self.gains.contains(decibels) else {
             throw Failure(.argument, "the filter needs a gain within 100 dB, as in Gain -3 dB")
         }
@@ -58,7 +60,10 @@ struct BandReader {
             return number
         }
         if isShelf, let slope = parameters.number(at: 2) { return .slope(try checked(slope) / Self.decibelsPerSlope) }
-        if !isShelf, let octaves = parameters.number(after: "oct") { return .octaves(try checked(octaves)) }
+        if let octaves = parameters.number(after: "oct") {
+            guard !isShelf else { throw Failure(.argument, "a shelf takes a Q or a slope, not BW Oct") }
+            return .octaves(try checked(octaves))
+        }
         guard let quality = parameters.number(after: "q") else { return nil }
         return .quality(try checked(quality))
     }

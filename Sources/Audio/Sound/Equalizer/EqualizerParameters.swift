@@ -20,6 +20,16 @@ struct EqualizerParameters {
 
     var leadingNumber: Double? { number(at: 0) }
 
+    /// Whether each gain in a list such as `20 0; 40 0` is zero.
+    var isFlatGraph: Bool {
+        words.joined(by: " ").pieces(between: ";").allSatisfy { point in
+            point.trimmed.isEmpty || point.trimmed.cut(at: " ")?.after.number == 0
+        }
+    }
+
+    /// Whether a list such as `L=L R=R` leaves every channel where it is.
+    var isCopyInPlace: Bool { words.allSatisfy { word in word.cut(at: "=").map { $0.before == $0.after } ?? false } }
+
     /// It may have a decimal comma.
     func number(at index: Int) -> Double? { word(at: index).replacing(",", with: ".").number }
 

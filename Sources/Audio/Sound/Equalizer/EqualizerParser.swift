@@ -47,10 +47,16 @@ struct EqualizerParser {
         case let command where Self.isFilter(command): try addBand(parameters)
         case "channel": try beginSection(for: parameters.words)
         case "device": try noteDevice(rest.trimmed)
+        case "stage" where parameters.words.contains("capture"):
+            throw Failure(.argument, "the stage capture is for microphones; keep the lines for this output alone")
+        case "graphiceq" where parameters.isFlatGraph, "copy" where parameters.isCopyInPlace: return
+        case "delay" where parameters.leadingNumber == 0, "convolution" where parameters.words.isEmpty: return
         case "graphiceq":
             throw Failure(.argument, "GraphicEQ is not supported; take the parametric file, ParametricEQ.txt")
         case let command:
-            guard let known = Self.unsupportedCommands.first(where: { $0.lowercasedASCII == command }) else { return try Self.passOver(text) }
+            guard let known = Self.unsupportedCommands.first(where: { $0.lowercasedASCII == command }) else {
+                return try Self.passOver(text)
+            }
             throw Failure(.argument, "\(known) is not supported; a filter block with an ffmpeg graph may do it")
         }
     }

@@ -22,7 +22,7 @@ struct Filter: Sendable {
         self.kind = kind
     }
 
-    /// Finds a block by its name, and tries it on the format of a CD.
+    /// Finds a block by its name, and checks that it works.
     init(named name: Bytes, among blocks: [FilterSettings]) throws {
         guard let block = blocks.first(where: { $0.options["name"] == name }) else {
             throw Failure(.missing, "no filter block has that name")
@@ -30,7 +30,7 @@ struct Filter: Sendable {
         self.name = name
         do {
             kind = try Self.kind(of: block)
-            _ = try stage(for: .cd)
+            try check()
         } catch {
             throw Failure(.argument, "\(block.origin): \(error)")
         }
@@ -44,6 +44,17 @@ struct Filter: Sendable {
         case .routes(let origins): RouteStage(origins, for: format)
         case .normalize: Leveler(format: format)
         case .null: nil
+        }
+    }
+
+    /// A graph may be meant for one number of channels alone.
+    private func check() throws(Failure) {
+        do { _ = try stage(for: .cd) } catch {
+            let formats = AudioFormat.channelCounts.compactMap {
+                AudioFormat(rate: 48000, sample: .int24, channels: $0)
+            }
+            guard !formats.contains(where: { (try? stage(for: $0)) != nil }) else { return }
+            throw Failure(.argument, "\(error); ffmpeg -af with the same graph may say more")
         }
     }
 

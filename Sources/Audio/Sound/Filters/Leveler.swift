@@ -8,6 +8,8 @@ final class Leveler: FilterStage {
     private static let mostGain: Double = amplitude(decibels: 24)
     /// Sound below this level is a rest, and leaves the gain as it is.
     private static let restLevel: Double = amplitude(decibels: -60)
+    /// A sudden loud passage is held to this much above the target at once.
+    private static let mostOvershoot: Double = amplitude(decibels: 10)
     /// How long it takes to follow sound that has become louder, and softer.
     private static let risingSeconds: Double = 1
     private static let fallingSeconds: Double = 4
@@ -23,20 +25,20 @@ final class Leveler: FilterStage {
     func process(_ samples: inout [Double]) {
         guard !samples.isEmpty else { return }
         let isFirstSound = power == nil
-        follow(samples)
+        let latest = samples.reduce(0) { $0 + $1 * $1 } / Double(samples.count)
+        follow(latest, over: outputFormat.seconds(frames: samples.count / outputFormat.channels))
         guard let power else { return }
         let gainThatClips = 1 / samples.reduce(Self.restLevel) { max($0, abs($1)) }
-        let end = min(Self.targetLevel / power.squareRoot(), Self.mostGain, gainThatClips)
-        let start = isFirstSound ? end : min(gain, gainThatClips)
+        let ceiling = min(gainThatClips, Self.mostOvershoot * Self.targetLevel / latest.squareRoot())
+        let end = min(Self.targetLevel / power.squareRoot(), Self.mostGain, ceiling)
+        let start = isFirstSound ? end : min(gain, ceiling)
         FadeLevels(start: start, end: end).apply(to: &samples, channels: outputFormat.channels)
         gain = end
     }
 
-    private func follow(_ samples: [Double]) {
-        let latest = samples.reduce(0) { $0 + $1 * $1 } / Double(samples.count)
+    private func follow(_ latest: Double, over seconds: Double) {
         guard latest.isFinite, latest.squareRoot() > Self.restLevel else { return }
         let earlier = power ?? latest
-        let seconds = outputFormat.seconds(frames: samples.count / outputFormat.channels)
         let weight = min(1, seconds / (latest > earlier ? Self.risingSeconds : Self.fallingSeconds))
         power = earlier + (latest - earlier) * weight
     }

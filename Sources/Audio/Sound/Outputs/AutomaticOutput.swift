@@ -45,10 +45,12 @@ struct AutomaticDriver: Driver {
         return try pulse.open(format, mixer: mixer, wakeSignal: wakeSignal)
     }
 
-    func mayTake(dsd format: AudioFormat) -> Bool { usesCard.value && alsa.mayTake(dsd: format) }
+    func mayTake(dsd format: AudioFormat, mixer: Mixer) -> Bool {
+        usesCard.value && alsa.mayTake(dsd: format, mixer: mixer)
+    }
 
     /// A sound server may have taken the card meanwhile, which the opening for PCM finds out.
-    func open(dsd format: AudioFormat) -> (any Device)? { try? alsa.open(dsd: format) }
+    func open(dsd format: AudioFormat, mixer: Mixer) -> (any Device)? { try? alsa.open(dsd: format, mixer: mixer) }
 
     private func choose(card: Bool) {
         let usedCard = usesCard.withLock { exchange(&$0, with: card) }

@@ -12,10 +12,10 @@ protocol Driver: Sendable {
     /// Starts to open a device, as near to `format` as it can be. The device rings `wakeSignal` when it has news.
     func open(_ format: AudioFormat, mixer: Mixer, wakeSignal: WakeSignal) throws -> any Device
 
-    /// Whether `open(dsd:)` is worth a try. DSD is named by the format that it was decoded to.
-    func mayTake(dsd format: AudioFormat) -> Bool
+    /// Whether `open(dsd:mixer:)` is worth a try. DSD is named by the format that it was decoded to.
+    func mayTake(dsd format: AudioFormat, mixer: Mixer) -> Bool
     /// Nil if the device cannot play the DSD as it is.
-    func open(dsd format: AudioFormat) throws -> (any Device)?
+    func open(dsd format: AudioFormat, mixer: Mixer) throws -> (any Device)?
 
     /// Starts or ends what a driver keeps up even while nothing plays. It is called at the start and at each change.
     @Loop func setEnabled(_ isEnabled: Bool, mixer: Mixer) throws
@@ -27,8 +27,8 @@ protocol Driver: Sendable {
 }
 
 extension Driver {
-    func mayTake(dsd format: AudioFormat) -> Bool { false }
-    func open(dsd format: AudioFormat) -> (any Device)? { nil }
+    func mayTake(dsd format: AudioFormat, mixer: Mixer) -> Bool { false }
+    func open(dsd format: AudioFormat, mixer: Mixer) -> (any Device)? { nil }
     @Loop func setEnabled(_ isEnabled: Bool, mixer: Mixer) {}
     var attributes: [(name: Bytes, value: Bytes)] { [] }
     func setAttribute(_ name: Bytes, to value: Bytes) -> Bool { false }

@@ -145,13 +145,17 @@ public final class Output: Sendable {
     public var snapcastPortToAdvertise: UInt16? { playsSound ? (driver as? SnapcastDriver)?.portToAdvertise : nil }
 
     /// Nil unless it has sound.
-    public var signalPath: SignalPath? { latestPath.value?.followed(byVolume: mixer.receiverVolume) }
+    public var signalPath: SignalPath? {
+        var path = latestPath.value
+        path?.receiverVolume = mixer.receiverVolume ?? 100
+        return path
+    }
 
     /// Whether DSD may go to the device as it is. Filters, an equaliser and a fixed format all ask for PCM.
     func admits(dsd decoded: AudioFormat, under settings: SoundSettings) -> Bool {
         let isUnfiltered = filters.isEmpty && equalizer == nil
         let fitsFormats = format.admits(dsd: decoded) && settings.format.admits(dsd: decoded)
-        return isUnfiltered && fitsFormats && driver.mayTake(dsd: decoded)
+        return isUnfiltered && fitsFormats && driver.mayTake(dsd: decoded, mixer: mixer)
     }
 
     /// What `outputset` can change. The equaliser is listed only while there is one.

@@ -9,6 +9,8 @@ struct OutputOptions {
 
     mutating func text(_ name: Bytes) -> Bytes? { untaken.removeValue(forKey: name) }
 
+    mutating func setDefault(_ name: Bytes, to value: Bytes) { untaken[name] = untaken[name] ?? value }
+
     /// Leaves the option where it is, since both a driver and its output may need it.
     func format() throws(Failure) -> AudioFormatMask {
         guard let text = untaken["format"] else { return .any }

@@ -44,6 +44,8 @@ public struct MeasuringProgress: Sendable {
     /// The songs that have been dealt with since the server started.
     public var done: Int = 0
     public var waiting: Int = 0
+    /// The songs whose files could not be opened. They are tried again after a scan, or when they are queued.
+    public var outOfReach: Int = 0
     public var current: URI?
 
     public init() {}

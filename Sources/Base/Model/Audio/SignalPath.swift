@@ -15,6 +15,7 @@ public struct SignalPath: Sendable {
         case equalizer(Bytes)
         /// In percent.
         case volume(Int)
+        case roomVolume(Int)
         /// To this kind of sample.
         case rounding(SampleFormat)
     }
@@ -27,9 +28,10 @@ public struct SignalPath: Sendable {
     public var isCrossfading: Bool = false
     public var filters: (names: [Bytes], input: AudioFormat, output: AudioFormat)?
     public var equalizer: FilePath?
-    /// The volumes that scale the samples, here and after the handover, in percent.
+    /// The volumes that scale the samples, in percent: here, at whatever receives them, and in one room.
     public var softwareVolume: Int = 100
-    private var laterVolumes: [Int] = []
+    public var receiverVolume: Int = 100
+    public var roomVolume: Int = 100
     /// Whether the samples were handed over as they were decoded.
     public var isExact: Bool = true
 
@@ -52,19 +54,14 @@ public struct SignalPath: Sendable {
         if let equalizer { steps.append(.equalizer(equalizer.fileName)) }
         if softwareVolume != 100 { steps.append(.volume(softwareVolume)) }
         if !isExact { steps.append(.rounding(handover.format.sample)) }
-        return steps + laterVolumes.filter { $0 != 100 }.map(Step.volume)
+        if receiverVolume != 100 { steps.append(.volume(receiverVolume)) }
+        if roomVolume != 100 { steps.append(.roomVolume(roomVolume)) }
+        return steps
     }
 
     /// Whether every sample leaves as it was decoded. Wider samples, and mono on two speakers, lose nothing.
     public var isBitPerfect: Bool {
         !handover.isLossy && steps.allSatisfy { if case .remix = $0 { true } else { false } }
-    }
-
-    /// The same path, continued by a volume that is applied further on.
-    public func followed(byVolume percent: Int?) -> SignalPath {
-        var path = self
-        if let percent { path.laterVolumes.append(percent) }
-        return path
     }
 
     private static func conversion(from old: AudioFormat, to new: AudioFormat) -> [Step] {

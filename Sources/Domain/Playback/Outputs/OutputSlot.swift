@@ -49,7 +49,8 @@ import Sound
             status.isEnabled = room.isEnabled
             status.attributes = rooms.attributes(of: room)
             let hearsSound = slot.isEnabled && room.isEnabled && rooms.isConnected(room.id)
-            status.signalPath = hearsSound ? output.signalPath?.followed(byVolume: room.volume) : nil
+            status.signalPath = hearsSound ? output.signalPath : nil
+            status.signalPath?.roomVolume = room.volume
         } else {
             status.isEnabled = slot.isEnabled
             status.attributes = output.attributes

@@ -36,6 +36,7 @@ enum SoundCommands {
         guard let progress else { return }
         lines.line("done", progress.done)
         lines.line("waiting", progress.waiting)
+        lines.line("out_of_reach", progress.outOfReach)
         if let uri = progress.current { lines.line("measuring", uri) }
     }
 
@@ -60,6 +61,7 @@ enum SoundCommands {
         case .filter(let name): lines.line("filter", name)
         case .equalizer(let name): lines.line("equalizer", name)
         case .volume(let percent): lines.line("volume", percent)
+        case .roomVolume(let percent): lines.line("room_volume", percent)
         case .rounding(let sample): lines.line("rounding", text: sample.name)
         }
     }

@@ -20,15 +20,12 @@ final class OpenDevice {
     private var needsDrain: Bool = false
 
     init(_ request: DeviceRequest, of output: Output, planner: DevicePlanner, wakeSignal: WakeSignal) throws {
-        let dsdDevice = try request.dsd.flatMap(output.driver.open(dsd:))
+        let dsdDevice = try request.dsd.flatMap { try output.driver.open(dsd: $0, mixer: output.mixer) }
         device = try dsdDevice ?? output.driver.open(request.format, mixer: output.mixer, wakeSignal: wakeSignal)
         self.output = output
         self.request = request
         converter = Converter(to: device.format, filters: planner.filters, quality: planner.settings.resamplerQuality)
         dsdPacker = dsdDevice.map { DSDPacker(words: $0.format) }
-        if dsdDevice != nil, output.mixer.kind == .software {
-            Log.warnOnce("the output \"\(output.name)\" plays DSD at full level, since a software volume would ruin it")
-        }
     }
 
     deinit { output.latestPath.value = nil }
@@ -61,13 +58,15 @@ final class OpenDevice {
         let requested = request.format
         if format == requested { return true }
         guard needsDrain else { return false }
-        if isFadedIn {
-            let hasEnoughRate = requested.rate >= min(format.rate, AudioFormat.cd.rate)
-            let hasEnoughChannels = requested.channels >= min(format.channels, AudioFormat.cd.channels)
-            return hasEnoughRate && hasEnoughChannels && requested.sample.holds(.int16)
-        }
+        if isFadedIn { return Self.isGoodEnough(requested, forFadingTo: format) }
         let differsOnlyInDepth = format.rate == requested.rate && format.channels == requested.channels
         return differsOnlyInDepth && requested.sample.holds(format.sample)
+    }
+
+    private static func isGoodEnough(_ old: AudioFormat, forFadingTo new: AudioFormat) -> Bool {
+        let hasEnoughRate = old.rate >= min(new.rate, AudioFormat.cd.rate)
+        let hasEnoughChannels = old.channels >= min(new.channels, AudioFormat.cd.channels)
+        return hasEnoughRate && hasEnoughChannels && old.sample.holds(.int16)
     }
 
     /// Converts a chunk, for `send` to pass on.
@@ -83,10 +82,15 @@ final class OpenDevice {
             let isMuted = output.mixer.softwareVolume == 0
             let dsd = isMuted ? ArraySlice(repeating: DSDTransport.silence, count: chunk.dsd.count) : chunk.dsd
             dsdPacker?.append(dsd, into: &bytes)
-            if isMuted { path.softwareVolume = 0 }
+            if isMuted { path.softwareVolume = 0 } else { warnIfTurnedDown() }
         }
         lastBuffer = chunk.buffer
         output.latestPath.value = path
+    }
+
+    private func warnIfTurnedDown() {
+        guard output.mixer.softwareVolume < 100 else { return }
+        Log.warnOnce("the output \"\(output.name)\" plays DSD at full level, since a software volume would ruin it")
     }
 
     private func convert(_ chunk: Chunk, filteringAs filterInput: AudioFormat, noting path: inout SignalPath) throws {
@@ -98,8 +102,9 @@ final class OpenDevice {
         }
         if chunk.buffer != lastBuffer { try converter.endOverlap(into: &bytes) }
         // A song that fades in joins the one before it in that one's filters.
-        let keepsFilters = chunk.isFadedIn && converter.chain != nil
-        if !keepsFilters { try converter.prepareFilters(for: filterInput, into: &bytes) }
+        let canKeepFilters =
+            converter.chain.map { Self.isGoodEnough($0.inputFormat, forFadingTo: filterInput) } ?? false
+        if !(chunk.isFadedIn && canKeepFilters) { try converter.prepareFilters(for: filterInput, into: &bytes) }
         converter.volume = output.mixer.softwareGain
         converter.equalizer.curve = output.equalizer
         try converter.convert(incoming, over: outgoing, into: &bytes)

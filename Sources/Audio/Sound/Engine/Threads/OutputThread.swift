@@ -80,7 +80,7 @@ final class OutputThread {
     private func work() -> TimeSpan? {
         switch transport.mode {
         case .paused: idle()
-        case .stopped: openDevice?.device.staysOpen == true ? idle() : closeDeviceIfIdle()
+        case .stopped: openDevice?.device.staysOpen == true ? idle() : idle() ?? closeDeviceIfIdle()
         case .playing: tryToPlay()
         }
     }

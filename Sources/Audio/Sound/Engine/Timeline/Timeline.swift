@@ -126,7 +126,16 @@ struct Timeline: Sendable {
         transport.mode = wanted
         clock.freeze()
         draining?.clock.freeze()
+        if !paused { realignOutputs() }
         wakeOutputs()
+    }
+
+    /// Rooms take a moment to start again, so each pause would put them further from the other outputs.
+    private mutating func realignOutputs() {
+        guard cursors.count > 1, draining == nil, cursors.contains(where: { $0.output.rooms != nil }) else { return }
+        transport.generation = makeID()
+        let position = joiningPosition
+        for index in cursors.indices where cursors[index].isWorking { cursors[index].move(to: position) }
     }
 
     mutating func stop() {

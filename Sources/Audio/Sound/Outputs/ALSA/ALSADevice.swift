@@ -111,20 +111,22 @@ final class ALSADevice: Device {
     }
 
     func idle() throws -> TimeSpan? {
-        guard staysOpen, let handle else { return closeForPauseOnceSilent() }
+        guard staysOpen, let handle else { return restOnceSilent() }
         paddingFrames = handle.delayFrames
         try padWithSilence()
         return TimeSpan.seconds(format.seconds(frames: negotiated.periodFrames / 2)).clamped(to: Self.retryIntervals)
     }
 
-    /// Returns how long the silence after DSD still plays.
-    private func closeForPauseOnceSilent() -> TimeSpan? {
-        guard isPaused, settings.closesOnPause, let frames = handle?.delayFrames else { return nil }
-        if dsd != nil, frames > 0, isRunning {
-            return TimeSpan.seconds(format.seconds(frames: frames)).clamped(to: Self.retryIntervals)
+    /// Stops the card before the silence after DSD runs out, and closes it for a pause. Returns how long that waits.
+    private func restOnceSilent() -> TimeSpan? {
+        guard let handle else { return nil }
+        if dsd != nil, paddingFrames > 0 {
+            let frames = handle.delayFrames - marginFrames
+            if frames > 0 { return TimeSpan.seconds(format.seconds(frames: frames)).clamped(to: Self.retryIntervals) }
+            handle.drop()
+            paddingFrames = 0
         }
-        paddingFrames = 0
-        handle = nil
+        if isPaused, settings.closesOnPause { self.handle = nil }
         return nil
     }
 
@@ -144,7 +146,7 @@ final class ALSADevice: Device {
     func discard() {
         empty()
         // A card that has failed says so at the next write.
-        if dsd != nil { try? pad(to: marginFrames) }
+        if dsd != nil { try? pad(to: 2 * marginFrames) }
     }
 
     private func empty() {

@@ -82,13 +82,14 @@ struct ALSADriver: Driver {
         try ALSADevice(settings, near: allowedFormats.value.choose(for: format), mixer: cardMixer)
     }
 
-    func mayTake(dsd format: AudioFormat) -> Bool { !transports(forDSD: format).isEmpty }
+    func mayTake(dsd format: AudioFormat, mixer: Mixer) -> Bool { !transports(forDSD: format, mixer: mixer).isEmpty }
 
-    func open(dsd format: AudioFormat) throws -> (any Device)? {
-        try ALSADevice(settings.forDSD, dsd: format, trying: transports(forDSD: format), mixer: cardMixer)
+    func open(dsd format: AudioFormat, mixer: Mixer) throws -> (any Device)? {
+        try ALSADevice(settings.forDSD, dsd: format, trying: transports(forDSD: format, mixer: mixer), mixer: cardMixer)
     }
 
-    private func transports(forDSD format: AudioFormat) -> [DSDTransport] {
-        allowedFormats.value.transports(forDSD: format, prefersDoP: prefersDoP.value)
+    private func transports(forDSD format: AudioFormat, mixer: Mixer) -> [DSDTransport] {
+        allowedFormats.value.transports(
+            forDSD: format, prefersDoP: prefersDoP.value, isTurnedDown: mixer.softwareVolume < 100)
     }
 }

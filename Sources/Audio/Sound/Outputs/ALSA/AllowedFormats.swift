@@ -18,10 +18,12 @@ struct AllowedFormats: Sendable {
     }
 
     /// The ways to try for DSD, in their order. `prefersDoP` counts only while the list is empty.
-    func transports(forDSD format: AudioFormat, prefersDoP: Bool) -> [DSDTransport] {
-        let wantsDoP = entries.isEmpty ? prefersDoP : entries.first { $0.mask.admits(dsd: format) }?.wantsDoP
-        guard let wantsDoP else { return [] }
-        return wantsDoP ? [.dop, .native] : [.native]
+    /// DSD plays at full level, so while the volume `isTurnedDown` it takes an option that asks for DSD.
+    func transports(forDSD format: AudioFormat, prefersDoP: Bool, isTurnedDown: Bool) -> [DSDTransport] {
+        let entry = entries.first { $0.mask.admits(dsd: format) }
+        guard entry != nil || entries.isEmpty else { return [] }
+        if entry?.wantsDoP ?? prefersDoP { return [.dop, .native] }
+        return isTurnedDown && entry?.mask.isDSD != true ? [] : [.native]
     }
 
     /// For PCM: the first entry that matches, or else the one that loses least.

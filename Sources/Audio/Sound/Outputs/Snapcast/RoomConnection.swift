@@ -64,11 +64,9 @@ import Platform
         write()
     }
 
-    /// Drops the sound that waits here, and with a codec's header that which the client holds.
-    func cutSound(with header: Bytes) {
+    func dropUnsentSound() {
         let begunCount = sentCount > 0 ? 1 : 0
         outgoing = outgoing.prefix(begunCount) + outgoing.dropFirst(begunCount).filter { !$0.isSound }
-        send(header)
     }
 
     /// Writes what the socket takes.

@@ -15,14 +15,14 @@ final class SnapcastDevice: Device {
         var paddingFrames: Int = 0
     }
 
-    /// How soon new sound is heard: time for the network, and for a client to open its card again.
-    private static let startTime: TimeSpan = .milliseconds(300)
+    /// How long before it is heard new sound must be sent: time for the network, and for a client's card.
+    private static let startTime: TimeSpan = .milliseconds(250)
+    /// How far ahead the rooms are kept.
+    private static let cushionTime: TimeSpan = .seconds(1)
     /// How much the rooms play before they are filled up again.
     private static let refillTime: TimeSpan = .milliseconds(200)
     /// A client loses the last sound unless this much follows it.
-    private static let paddingTime: TimeSpan = .milliseconds(150)
-    /// A client may be this late with the last sound.
-    private static let drainSlack: TimeSpan = .milliseconds(60)
+    private static let paddingTime: TimeSpan = .milliseconds(100)
 
     let format: AudioFormat
     private(set) var underrunCount: Int = 0
@@ -59,8 +59,11 @@ final class SnapcastDevice: Device {
     /// How long it is until the last sound is heard. It is below zero afterwards.
     private var timeAhead: TimeSpan { run.map { moment(of: $0.frames - $0.paddingFrames, in: $0) - .now } ?? .zero }
     private var framesInRooms: Int { max(0, format.frames(seconds: timeAhead.seconds)) }
-    private var timeUntilDrained: TimeSpan { timeAhead + server.delays.value.upperBound + Self.drainSlack }
-    private var capacity: TimeSpan { SnapcastMessage.bufferTime - server.delays.value.lowerBound }
+    /// The padding must be over too, or a client would join the next run to it.
+    private var timeUntilDrained: TimeSpan {
+        run.map { moment(of: $0.frames, in: $0) + server.delays.value.upperBound - .now } ?? .zero
+    }
+    private var capacity: TimeSpan { Self.cushionTime - server.delays.value.lowerBound }
 
     func write(_ bytes: ArraySlice<UInt8>) throws -> Int {
         try restoreAfterPause()
@@ -81,13 +84,21 @@ final class SnapcastDevice: Device {
 
     func discard() {
         unheard = []
-        if run.take() != nil { tellServer { $0.cutSound() } }
+        cut()
+    }
+
+    private func cut() {
+        guard run.take() != nil else { return }
+        server.lastCut.value = .now
+        tellServer { $0.cutSound() }
     }
 
     func setPaused(_ paused: Bool) {
         guard paused, let run else { return }
         let sound = recent.dropLast(run.paddingFrames * format.frameBytes)
-        let kept = sound.suffix(framesInRooms * format.frameBytes) + unheard
+        // It goes on from where the latest room was, so that none misses anything.
+        let frames = max(0, format.frames(seconds: (timeAhead + server.delays.value.upperBound).seconds))
+        let kept = sound.suffix(frames * format.frameBytes) + unheard
         discard()
         unheard = kept
     }
@@ -115,9 +126,11 @@ final class SnapcastDevice: Device {
             let endOfSent = moment(of: run.chunkCount * SnapcastCodec.chunkFrames, in: run)
             guard endOfSent + server.delays.value.lowerBound < .now else { return }
             if run.paddingFrames == 0 { underrunCount += 1 }
+            cut()
         }
         let encoder = try codec.makeEncoder(for: format)
-        run = Run(encoder: encoder, start: .now + leadTime)
+        let firstSending = max(.now, server.lastCut.value.map { $0 + SnapcastServer.expiryTime } ?? .now)
+        run = Run(encoder: encoder, start: firstSending + leadTime)
         recent = []
         tellServer { [header = encoder.header] in $0.beginStream(header: header) }
     }
@@ -139,7 +152,7 @@ final class SnapcastDevice: Device {
     /// Keeps a copy for a pause. It lets twice as much gather as is needed, to move bytes seldom.
     private func remember(_ frames: ArraySlice<UInt8>) {
         recent += frames
-        let mostAhead = SnapcastMessage.bufferTime + .milliseconds(-Room.delays.lowerBound) + Self.startTime
+        let mostAhead = Self.cushionTime + .milliseconds(Room.delays.count) + Self.startTime
         let limit = format.frames(seconds: mostAhead.seconds) * format.frameBytes
         if recent.count > 2 * limit { recent.removeFirst(recent.count - limit) }
     }

@@ -25,6 +25,8 @@ struct SnapcastDriver: Driver {
             throw Failure(.argument, "codec must be flac or pcm, not \"\(codecName)\"")
         }
         self.codec = codec
+        // Every client plays this, and a change of format costs a gap.
+        options.setDefault("format", to: Bytes(AudioFormat.cd.description))
         mask = try options.format()
         let ports = try OutputPorts(options: &options, defaultPort: Self.defaultPort)
         let isAdvertised = try options.flag("zeroconf") ?? true
@@ -45,7 +47,7 @@ struct SnapcastDriver: Driver {
         return SnapcastDevice(format: Self.format(near: format, mask: mask, codec: codec), codec: codec, server: server)
     }
 
-    /// What clients can play. It is stereo at the song's own rate, unless `format` says otherwise.
+    /// What clients can play. Where `format` leaves it open, that is stereo at the song's own rate.
     private static func format(near wanted: AudioFormat, mask: AudioFormatMask, codec: SnapcastCodec) -> AudioFormat {
         var format = wanted
         format.channels = AudioFormat.cd.channels

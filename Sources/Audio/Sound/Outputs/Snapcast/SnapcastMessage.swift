@@ -14,6 +14,9 @@ enum SnapcastMessage {
     struct Settings: Equatable {
         var volume: Int
         let delay: TimeSpan
+        /// Makes all the sound that the client holds overdue, so that it drops it.
+        /// A repeated codec header would do that too, but crashes a client that plays through PulseAudio.
+        let expiresSound: Bool
     }
 
     /// A header holds the kind, the id, the id that it answers, the times of sending and receipt, and the body's size.
@@ -22,18 +25,20 @@ enum SnapcastMessage {
     static let sentOffset: Int = 6
     static let sizeOffset: Int = 22
     /// A client plays a chunk this long after the time that it bears.
-    static let bufferTime: TimeSpan = .seconds(1)
+    static let bufferTime: TimeSpan = .milliseconds(2500)
+    /// Takes its place to expire sound. It is longer than a card's buffer, or a client would not look at its chunks.
+    private static let expiringBufferTime: TimeSpan = .milliseconds(500)
 
     /// `request` is the id of the hello that it answers, or zero.
     static func settings(_ settings: Settings, answering request: Int) -> Bytes {
+        let (buffer, delay) = settings.expiresSound ? (expiringBufferTime, .zero) : (bufferTime, settings.delay)
         let document = JSON.object([
-            ("bufferMs", .integer(bufferTime.milliseconds)), ("latency", .integer(-settings.delay.milliseconds)),
+            ("bufferMs", .integer(buffer.milliseconds)), ("latency", .integer(-delay.milliseconds)),
             ("muted", .flag(false)), ("volume", .integer(settings.volume)),
         ])
         return message(.settings, answering: request, body: blob(document.encoded))
     }
 
-    /// It also makes a client drop the sound that it holds, for which there is no other way.
     static func codecHeader(codec: Bytes, header: Bytes) -> Bytes {
         message(.codecHeader, body: blob(codec) + blob(header))
     }

@@ -12,13 +12,15 @@ import Platform
     /// A client asks for the time every second. One that is silent for this long has gone.
     private static let silenceLimit: TimeSpan = .seconds(10)
     private static let connectionLimit: Int = 128
-    /// How long after the latest room should have played a chunk, a client may still hold it.
-    private static let clientSlack: TimeSpan = .milliseconds(200)
+    /// How long clients get to drop expired sound. They need three turns of their cards.
+    nonisolated static let expiryTime: TimeSpan = .milliseconds(250)
 
     nonisolated let ports: OutputPorts
     nonisolated let rooms: Rooms = Rooms()
     /// `rooms.delaysInUse`, for the output's thread.
     nonisolated let delays: Locked<ClosedRange<TimeSpan>> = Locked(TimeSpan.zero...TimeSpan.zero)
+    /// When the output's thread last asked for `cutSound`.
+    nonisolated let lastCut: Locked<Instant?> = Locked(nil)
 
     private let name: Bytes
     /// It scales the volumes of all rooms.
@@ -26,9 +28,11 @@ import Platform
     /// The oldest comes first.
     private var connections: [RoomConnection] = []
     private var watchdog: Loop.Timer?
+    /// Runs while clients drop their sound. New sound waits until then.
+    private var expiry: Loop.Timer?
     /// The codec's name and header. Every hello needs them, even before there is sound.
     private var stream: (codec: Bytes, header: Bytes)
-    /// The sound that has been sent and not yet heard, with which a room that joins can start at once.
+    /// The sound that is not yet heard, with which a room that joins can start at once.
     private var unheard: [Chunk] = []
 
     nonisolated init(name: Bytes, ports: OutputPorts, codec: Bytes, idleHeader: Bytes) {
@@ -51,10 +55,14 @@ import Platform
 
     // MARK: The stream
 
-    /// For sound that does not follow on from the last. A client would join it to what it holds.
+    /// Tells the clients if the format has changed.
     func beginStream(header: Bytes) {
-        let isNewFormat = exchange(&stream.header, with: header) != header
-        if isNewFormat { cut(connections.filter { $0.room != nil }) } else { cutSound() }
+        guard exchange(&stream.header, with: header) != header else { return }
+        unheard = []
+        for connection in connections where connection.room != nil {
+            connection.dropUnsentSound()
+            connection.send(codecHeader)
+        }
     }
 
     func send(_ chunks: [Chunk]) {
@@ -66,19 +74,17 @@ import Platform
 
     /// Silences all rooms at once.
     func cutSound() {
-        forgetHeard()
-        if !unheard.isEmpty { cut(connections.filter(\.isListening)) }
-    }
-
-    private func cut(_ connections: [RoomConnection]) {
         unheard = []
-        for connection in connections { connection.cutSound(with: codecHeader) }
-        dropFailed()
+        guard expiry == nil else { return }
+        expiry = Loop.after(Self.expiryTime) {
+            self.expiry = nil
+            self.followRooms()
+        }
+        followRooms()
     }
 
     private func forgetHeard() {
-        let grace = delays.value.upperBound + Self.clientSlack
-        unheard.removeAll { [now = Instant.now] in $0.end + grace < now }
+        unheard.removeAll { [latest = delays.value.upperBound, now = Instant.now] in $0.end + latest < now }
     }
 
     // MARK: Rooms
@@ -89,12 +95,14 @@ import Platform
         for connection in connections {
             guard connection.settings != nil, let room = connection.room.flatMap({ rooms[$0] }) else { continue }
             if connection.settings != settings(of: room) { tell(connection, settingsOf: room) }
-            setListening(room.isEnabled && connection.knowsTime, connection)
+            setListening(!settings(of: room).expiresSound && connection.knowsTime, connection)
         }
     }
 
     private func settings(of room: Room) -> SnapcastMessage.Settings {
-        SnapcastMessage.Settings(volume: (room.volume * mainVolume + 50) / 100, delay: room.delay)
+        SnapcastMessage.Settings(
+            volume: RoomVolume.forClient(room: room.volume, main: mainVolume), delay: room.delay,
+            expiresSound: expiry != nil || !room.isEnabled)
     }
 
     private func tell(_ connection: RoomConnection, settingsOf room: Room, answering request: Int = 0) {
@@ -104,7 +112,7 @@ import Platform
 
     private func setListening(_ isListening: Bool, _ connection: RoomConnection) {
         guard exchange(&connection.isListening, with: isListening) != isListening else { return }
-        guard isListening else { return connection.cutSound(with: codecHeader) }
+        guard isListening else { return connection.dropUnsentSound() }
         forgetHeard()
         connection.send(sound: unheard.map(\.message))
     }
@@ -120,7 +128,7 @@ import Platform
         case (.volume(let percent), let room?):
             guard mainVolume > 0, connection.settings?.volume != percent else { return }
             connection.settings?.volume = percent
-            rooms.setVolume(min(100, (percent * 100 + mainVolume / 2) / mainVolume), of: room)
+            rooms.setVolume(RoomVolume.ofRoom(client: percent, main: mainVolume), of: room)
         default: connection.fail(because: "it does not begin with one hello")
         }
     }

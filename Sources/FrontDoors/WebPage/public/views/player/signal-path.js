@@ -36,6 +36,7 @@ const STEPS = {
   filter: (value) => (value === "volume_normalization" ? ["Level", "evened out"] : ["Filter", value]),
   equalizer: (value) => ["Equaliser", value],
   volume: (value) => ["Volume", `${value}%`],
+  room_volume: (value) => ["Room's volume", `${value}%`],
   rounding: (value) => ["Rounded", `to ${depth(value)}`],
   dsd: (value) => ["Sent as", value === "dop" ? "DSD over PCM (DoP)" : "native DSD"],
   format: (value) => ["Output", format(value)],

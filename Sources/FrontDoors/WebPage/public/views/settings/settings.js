@@ -39,10 +39,13 @@ function downloadsRow(signal) {
 function measuring(signal) {
   const note = element("p", { hidden: true });
   const update = async () => {
-    const { analysis, waiting } = fields(await run("loudness"));
+    const { analysis, waiting, out_of_reach: away } = fields(await run("loudness"));
+    const rest = Number(away) > 0 ? `, but for ${counted(Number(away), "song")} out of reach` : "";
     note.hidden = analysis !== "1";
     note.textContent =
-      Number(waiting) > 0 ? `Measuring loudness: ${counted(Number(waiting), "song")} to go.` : "Loudness is measured.";
+      Number(waiting) > 0
+        ? `Measuring loudness: ${counted(Number(waiting), "song")} to go.`
+        : `Loudness is measured${rest}.`;
   };
   every(MILLISECONDS_PER_LOOK, update, signal);
   return note;
