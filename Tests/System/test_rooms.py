@@ -121,6 +121,24 @@ def test_a_room_that_plays_through_pulseaudio_survives_jumps(server, house, puls
         end(room)
 
 
+def test_a_room_with_a_sound_card_plays_no_scrap_of_what_was_cut(server, house, make_card):
+    song, card = samples(make_song(server.music / "a.flac", 30)), make_card()
+    client = house.start()
+    address = ["-h", "127.0.0.1", "-p", house.port]
+    room = spawn("snapclient", *address, "--player", "alsa", log=server.home / "room.log", env=server.environment)
+    try:
+        wait_for(lambda: listed(client), "the room")
+        play(client)
+        jumped_at = wait_for(lambda: (elapsed := float(client.status()["elapsed"])) > 0.5 and elapsed)
+        client("seekcur", 20)
+        wait_for(lambda: song[21 * 176400 :][:64] in card.sound(), "the new sound")
+    finally:
+        end(room)
+    sound = card.sound()
+    assert song[20 * 176400 :][:88200] in sound
+    assert not any(song[at : at + 64] in sound for at in range(int(jumped_at * 44100 + 13000) * 4, 3 * 176400, 2000))
+
+
 def test_pauses_do_not_put_the_rooms_ever_further_behind_another_output(server, house):
     song = samples(make_song(server.music / "a.flac", 30))
     client = server.start(audio_output=[output("null"), house.output()])

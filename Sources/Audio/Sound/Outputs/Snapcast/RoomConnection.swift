@@ -21,7 +21,7 @@ import Platform
     /// Whether it has asked for the time. Until then it would drop sound as stale.
     var knowsTime: Bool = false
     /// Whether it is sent sound.
-    var isListening: Bool = false
+    private(set) var isListening: Bool = false
     private(set) var lastHeard: Instant = .now
     /// Why it must be dropped.
     private(set) var fault: String?
@@ -30,6 +30,8 @@ import Platform
     /// The socket has taken the first `sentCount` bytes of the first.
     private var outgoing: [Outgoing] = []
     private var sentCount: Int = 0
+    /// The latest sound that it was given in the present format.
+    private var lastChunk: SnapcastChunk?
 
     init(_ socket: Descriptor) { self.socket = socket }
 
@@ -52,8 +54,31 @@ import Platform
         }
     }
 
-    func send(sound chunks: [Bytes]) {
-        outgoing += chunks.map { Outgoing(message: $0, isSound: true) }
+    func beginListening(with chunks: [SnapcastChunk]) {
+        isListening = true
+        // libFLAC makes up for the blocks that it has missed with silence, which goes into this chunk.
+        if lastChunk != nil, let first = chunks.first { send(first.message(overdueBy: .seconds(60))) }
+        send(sound: chunks)
+    }
+
+    /// It follows settings that expire the sound.
+    func endListening() {
+        isListening = false
+        dropUnsentSound()
+        // A client keeps the last chunk that it has looked at, and would play it once its buffer is long again.
+        // This one is too old for that, but not so old that it is dropped on arrival.
+        if let lastChunk { send(lastChunk.message(overdueBy: .seconds(2))) }
+    }
+
+    func changeFormat(with header: Bytes) {
+        dropUnsentSound()
+        lastChunk = nil
+        send(header)
+    }
+
+    func send(sound chunks: [SnapcastChunk]) {
+        outgoing += chunks.map { Outgoing(message: $0.message, isSound: true) }
+        lastChunk = chunks.last ?? lastChunk
         write()
     }
 
@@ -64,7 +89,7 @@ import Platform
         write()
     }
 
-    func dropUnsentSound() {
+    private func dropUnsentSound() {
         let begunCount = sentCount > 0 ? 1 : 0
         outgoing = outgoing.prefix(begunCount) + outgoing.dropFirst(begunCount).filter { !$0.isSound }
     }

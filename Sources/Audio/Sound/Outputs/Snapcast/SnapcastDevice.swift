@@ -141,7 +141,7 @@ final class SnapcastDevice: Device {
             let start = moment(of: run.chunkCount * SnapcastCodec.chunkFrames, in: run)
             run.chunkCount += 1
             let end = moment(of: run.chunkCount * SnapcastCodec.chunkFrames, in: run)
-            return SnapcastServer.Chunk(message: SnapcastMessage.chunk(sound, heardAt: start), end: end)
+            return SnapcastChunk(sound, from: start, to: end)
         }
         run.frames += frames.count / format.frameBytes
         self.run = run

@@ -3,16 +3,10 @@ import Platform
 
 /// The connections of a `snapcast` output. It gives each room its settings, the time, and its copy of the sound.
 @Loop final class SnapcastServer {
-    /// A message with some sound, and when that will have been heard.
-    struct Chunk: Sendable {
-        let message: Bytes
-        let end: Instant
-    }
-
     /// A client asks for the time every second. One that is silent for this long has gone.
     private static let silenceLimit: TimeSpan = .seconds(10)
     private static let connectionLimit: Int = 128
-    /// How long clients get to drop expired sound. They need three turns of their cards.
+    /// How long clients get to drop expired sound. They need two turns of their cards.
     nonisolated static let expiryTime: TimeSpan = .milliseconds(250)
 
     nonisolated let ports: OutputPorts
@@ -33,7 +27,7 @@ import Platform
     /// The codec's name and header. Every hello needs them, even before there is sound.
     private var stream: (codec: Bytes, header: Bytes)
     /// The sound that is not yet heard, with which a room that joins can start at once.
-    private var unheard: [Chunk] = []
+    private var unheard: [SnapcastChunk] = []
 
     nonisolated init(name: Bytes, ports: OutputPorts, codec: Bytes, idleHeader: Bytes) {
         self.name = name
@@ -60,15 +54,14 @@ import Platform
         guard exchange(&stream.header, with: header) != header else { return }
         unheard = []
         for connection in connections where connection.room != nil {
-            connection.dropUnsentSound()
-            connection.send(codecHeader)
+            connection.changeFormat(with: codecHeader)
         }
     }
 
-    func send(_ chunks: [Chunk]) {
+    func send(_ chunks: [SnapcastChunk]) {
         forgetHeard()
         unheard += chunks
-        for connection in connections where connection.isListening { connection.send(sound: chunks.map(\.message)) }
+        for connection in connections where connection.isListening { connection.send(sound: chunks) }
         dropFailed()
     }
 
@@ -111,10 +104,9 @@ import Platform
     }
 
     private func setListening(_ isListening: Bool, _ connection: RoomConnection) {
-        guard exchange(&connection.isListening, with: isListening) != isListening else { return }
-        guard isListening else { return connection.dropUnsentSound() }
+        guard isListening != connection.isListening else { return }
         forgetHeard()
-        connection.send(sound: unheard.map(\.message))
+        if isListening { connection.beginListening(with: unheard) } else { connection.endListening() }
     }
 
     // MARK: Requests
