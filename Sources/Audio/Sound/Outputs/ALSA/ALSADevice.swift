@@ -78,9 +78,14 @@ final class ALSADevice: Device {
     var retryInterval: TimeSpan? {
         let isDraining = paddingFrames > 0
         let frames = isDraining ? min(framesUntilDrained, negotiated.periodFrames) : framesUntilRefill
-        return TimeSpan.seconds(format.seconds(frames: frames)).clamped(to: Self.retryIntervals)
+        return sleepTime(frames: frames)
     }
 
+    private func sleepTime(frames: Int) -> TimeSpan {
+        TimeSpan.seconds(format.seconds(frames: frames)).clamped(to: Self.retryIntervals)
+    }
+
+    /// DSD is over only once its margin of silence has been played too.
     private var framesUntilDrained: Int {
         max(0, (handle?.delayFrames ?? 0) + min(0, marginFrames - paddingFrames))
     }
@@ -114,7 +119,7 @@ final class ALSADevice: Device {
         guard staysOpen, let handle else { return restOnceSilent() }
         paddingFrames = handle.delayFrames
         try padWithSilence()
-        return TimeSpan.seconds(format.seconds(frames: negotiated.periodFrames / 2)).clamped(to: Self.retryIntervals)
+        return sleepTime(frames: negotiated.periodFrames / 2)
     }
 
     /// Stops the card before the silence after DSD runs out, and closes it for a pause. Returns how long that waits.
@@ -122,7 +127,7 @@ final class ALSADevice: Device {
         guard let handle else { return nil }
         if dsd != nil, paddingFrames > 0 {
             let frames = handle.delayFrames - marginFrames
-            if frames > 0 { return TimeSpan.seconds(format.seconds(frames: frames)).clamped(to: Self.retryIntervals) }
+            if frames > 0, isRunning { return sleepTime(frames: frames) }
             handle.drop()
             paddingFrames = 0
         }
