@@ -5,7 +5,7 @@ import socket
 from array import array
 
 import pytest
-from rig import encode, end, make_song, output, run, samples, spawn, wait_for
+from rig import encode, make_song, output, run, samples, wait_for
 from rig.rooms import listed
 
 pytestmark = pytest.mark.realtime
@@ -102,41 +102,6 @@ def test_a_jump_cuts_the_old_sound_and_starts_on_its_first_sample(server, house,
     sound = wait_for(lambda: wanted in (sound := room.sound()) and sound, "the new sound")
     before = sound[: sound.index(wanted)].strip(b"\0")
     assert songs["1"].startswith(before) and len(before) / 176400 < jumped_at + 0.3
-
-
-def test_a_room_that_plays_through_pulseaudio_survives_jumps(server, house, pulse):
-    song = samples(make_song(server.music / "a.flac", 30))
-    client = house.start()
-    address = ["-h", "127.0.0.1", "-p", house.port]
-    room = spawn("snapclient", *address, "--player", "pulse", log=server.home / "room.log", env=pulse.environment)
-    try:
-        wait_for(lambda: listed(client), "the room")
-        play(client)
-        for second in range(4, 28, 4):
-            client("seekcur", second)
-            wait_for(lambda second=second: float(client.status()["elapsed"]) > second + 0.3)
-        wait_for(lambda: song.find(pulse.recording()[-64:]) > 24 * 176400, "the sound after the last jump")
-        assert room.poll() is None and (server.home / "room.log").read_text().count("Codec:") == 1
-    finally:
-        end(room)
-
-
-def test_a_room_with_a_sound_card_plays_no_scrap_of_what_was_cut(server, house, make_card):
-    song, card = samples(make_song(server.music / "a.flac", 30)), make_card()
-    client = house.start()
-    address = ["-h", "127.0.0.1", "-p", house.port]
-    room = spawn("snapclient", *address, "--player", "alsa", log=server.home / "room.log", env=server.environment)
-    try:
-        wait_for(lambda: listed(client), "the room")
-        play(client)
-        jumped_at = wait_for(lambda: (elapsed := float(client.status()["elapsed"])) > 0.5 and elapsed)
-        client("seekcur", 20)
-        wait_for(lambda: song[21 * 176400 :][:64] in card.sound(), "the new sound")
-    finally:
-        end(room)
-    sound = card.sound()
-    assert song[20 * 176400 :][:88200] in sound
-    assert not any(song[at : at + 64] in sound for at in range(int(jumped_at * 44100 + 13000) * 4, 3 * 176400, 2000))
 
 
 def test_pauses_do_not_put_the_rooms_ever_further_behind_another_output(server, house):

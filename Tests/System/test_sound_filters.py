@@ -1,6 +1,7 @@
 """MPD's filter blocks, `volume_normalization`, and the signal path that tells of them."""
 
 from array import array
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -120,7 +121,9 @@ def test_normalization_evens_out_levels(server, tap, way):
 def test_normalization_holds_down_a_sudden_loud_passage(server, tap):
     encode(server.music / "a.wav", 3, source="aevalsrc='if(gt(t,2),0.9,0.004)*sin(2*PI*1000*t)':c=stereo")
     sound = array("h", tap.play(server.start(volume_normalization="yes", audio_output=tap.output())))
-    assert 2000 < max(sound[: 2 * 44100]) and max(sound) < 20000
+    # The block in which it begins is partly quiet, so there only the guard against clipping counts.
+    flat_tops = sum(min(pair) == 32767 for pair in pairwise(sound[::2]))
+    assert max(sound[: 2 * 44100]) > 2000 and flat_tops == 0 and max(sound[2 * 92610 :]) < 15000
 
 
 def test_the_signal_path_names_each_step_of_each_output(server, scratch, house):
