@@ -55,17 +55,18 @@ def test_a_graph_runs_on_from_song_to_song_and_follows_their_formats(server, tap
 
 
 def test_a_crossfade_between_formats_goes_through_a_graph(server, tap):
-    encode(server.music / "1.wav", 3, source=tones("stereo", 400, 400))
+    # The tap runs a few seconds ahead of the null output, and must not reach the fade before the next song is open.
+    encode(server.music / "1.wav", 6, source=tones("stereo", 400, 400))
     encode(server.music / "2.wav", 3, "-ar", 48000, source=tones("stereo", 1000, 1000))
     client = server.start(filter=graph("volume=0.5"), audio_output=[tap.output(filters="f"), output("null")])
     client("crossfade", 1)
     sound = tap.play(client)
-    assert len(sound) / 176400 == pytest.approx(5, abs=0.01)
+    assert len(sound) / 176400 == pytest.approx(8, abs=0.01)
     assert (tone_level(sound, 400), tone_level(sound[-264600:], 1000)) == pytest.approx((-6.02, -6.02), abs=0.05)
 
 
 def test_a_poor_song_does_not_spoil_those_that_fade_in_after_it(server, tap):
-    encode(server.music / "1.wav", 2, "-ar", 22050, source=tones("mono", 400))
+    encode(server.music / "1.wav", 6, "-ar", 22050, source=tones("mono", 400))
     encode(server.music / "2.wav", 3, source=tones("stereo", 15000, 0))
     outputs = [tap.output(filters="f", format="44100:16:2"), output("null")]
     client = server.start(filter=graph("anull"), audio_output=outputs)

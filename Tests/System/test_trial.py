@@ -46,13 +46,13 @@ class Household:
 
 
 @pytest.fixture
-def home(server, songs):
+def home(server, songs, house):
     server.settings |= {name: server.home / f"mpd.{name}" for name in ["sticker_file", "pid_file", "log_file"]}
     server.settings["audio_output"] = [
         output("null", "main", mixer_type="software"),
         output("fifo", "pipe", path=server.home / "fifo"),
         output("httpd", "radio", port=free_port(), bind_to_address="127.0.0.1", encoder="wave"),
-        output("snapcast", "rooms", port=free_port(), bind_to_address="127.0.0.1", zeroconf="no"),
+        house.output(format="44100:16:2", mixer_type="none"),
     ]
     household = Household(server)
     with contextlib.closing(household.daemon):
