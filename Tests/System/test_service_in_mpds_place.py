@@ -91,7 +91,7 @@ def test_the_switch_and_the_way_back(server, songs):
 
 
 @pytest.mark.parametrize("switched", [False, True], ids=["on its own", "in MPD's place"])
-def test_the_manuals_pipes_can_be_read_outside_the_service(server, songs, switched):
+def test_the_manuals_pipe_can_be_read_outside_the_service(server, songs, switched):
     blocks = re.findall(r'(?s)audio_output \{\s+type +"fifo".*?\}', (ROOT / "docs/outputs.md").read_text())
     box = Box(server)
     folders = f'music_directory "{server.music}"\ndata_directory "/var/lib/{"mpd" if switched else "nightjar"}/data"\n'
@@ -99,11 +99,9 @@ def test_the_manuals_pipes_can_be_read_outside_the_service(server, songs, switch
     client = box.start_service(switched)
     client("add", songs[0])
     client("play")
-    paths = re.findall(r'path +"/(.*)"', "".join(blocks))
-    assert len(paths) == 2
-    for path in paths:
-        wait_for((box.root / path).is_fifo)
-        assert any(run("head", "--bytes=4096", box.root / path, text=False))
+    [path] = re.findall(r'path +"/(.*)"', "".join(blocks))
+    wait_for((box.root / path).is_fifo)
+    assert any(run("head", "--bytes=4096", box.root / path, text=False))
 
 
 def test_systemd_finds_no_fault_in_the_drop_ins(scratch):
