@@ -8,9 +8,10 @@ import Text
 /// The indexed engine against the plainest code that could answer the same question.
 @Suite struct QueryPropertyTests {
     /// The large library spans two chunks of each column, and its broad filters pass the limit of the few-rows path.
+    /// The middle one is first asked in the midst of a first scan.
     @Test(arguments: [(1, 2100, 3, 25), (2, 450, 3, 30), (3, 40, 8, 50)])
     func queriesAgreeWithNaiveAnswers(seed: UInt64, size: Int, rounds: Int, filters: Int) throws {
-        let model = try RandomLibrary(seed: seed, count: size)
+        let model = try RandomLibrary(seed: seed, count: size, isStillLoading: seed == 2)
         var fewRowAnswers = 0
         var columnAnswers = 0
         var boundedAnswers = 0

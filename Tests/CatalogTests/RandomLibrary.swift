@@ -15,6 +15,7 @@ final class RandomLibrary {
         "love", "Love", "LOVE", "glove", "Björk", "Bjo\u{308}rk", "bjork", "Café", "Cafe\u{301}", "Straße", "STRASSE",
         "Łódź", "Ænima", "Ёлка", "елка", "Майя", "Ελλάδα", "ΟΔΟΣ", "東京事変", "ガンダム", "カンタム", "ｶﾞﾝﾀﾞﾑ", "서울",
         "Don’t", "Don't", "\"Heroes\"", "AC/DC", "100%", "a_b", "ﬁre", "İstanbul", "🎸", "x", "\u{301}", "\u{AD}",
+        "face", "0b5FACE1-77aa-4c1d-9e02-5d1f00c0ffee",
     ]
     static let ratings: [Bytes] = ["0", "2", "9", "10", "009", "2.5", "-1", "good", ""]
     static let tags: [Model.Tag] = [
@@ -35,7 +36,8 @@ final class RandomLibrary {
     private var folders: [URI: [Song]] = [:]
     private var lastID: Int32 = 0
 
-    init(seed: UInt64, count: Int) throws {
+    /// It is filled as a first scan does it. One that `isStillLoading` lacks its lookups until the next `churn`.
+    init(seed: UInt64, count: Int, isStillLoading: Bool = false) throws {
         var template = Array("/tmp/nightjar-test-XXXXXX".utf8CString)
         root = try template.withUnsafeMutableBufferPointer {
             FilePath(Bytes(cString: try #require($0.baseAddress.flatMap(mkdtemp))))
@@ -45,7 +47,9 @@ final class RandomLibrary {
         userData = try UserDataSchema.open(folder.userDataPath)
         catalog = Catalog(readers: DatabaseReaders(folder: folder))
         random = SeededGenerator(seed: seed)
-        try commit(changed: addAlbums(songs: count), removed: [])
+        let load = try #require(try BulkLoad(of: count, into: database))
+        for _ in 0..<2 { try commit(changed: addAlbums(songs: count / 2), removed: [], as: load) }
+        if !isStillLoading { try IndexWriter(database).completeLookups() }
         try rateAndPlay()
     }
 
@@ -136,7 +140,7 @@ final class RandomLibrary {
     }
 
     /// Folders that only lost songs are left for the writer to mend.
-    private func commit(changed: [Song], removed: [URI]) throws {
+    private func commit(changed: [Song], removed: [URI], as load: BulkLoad? = nil) throws {
         var changes = IndexChanges()
         changes.removedURIs = removed
         changes.songs = try changed.map { song in
@@ -152,7 +156,7 @@ final class RandomLibrary {
                 changes.ancestors.append(Folder(uri: path, modified: 0))
             }
         }
-        try IndexWriter(database).apply(changes)
+        try IndexWriter(database).apply(changes, as: load)
         songs = folders.map { (Collation.key(forPath: $0.key.bytes), $0.value) }.sorted { $0.0 < $1.0 }.flatMap(\.1)
     }
 }

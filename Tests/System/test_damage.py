@@ -56,7 +56,7 @@ def test_damage_that_a_query_meets_is_mended_while_the_music_plays(stopped, song
 
 
 @pytest.mark.quick
-@pytest.mark.parametrize("table", ["source_paths", "song_tags", "songs_fts_data", "folders"])
+@pytest.mark.parametrize("table", ["source_paths", "tag_songs", "songs_fts_data", "folders"])
 def test_damage_that_a_scan_meets_is_mended(stopped, songs, table):
     damage_table(stopped.data / "index.sqlite", table)
     client = stopped.start()

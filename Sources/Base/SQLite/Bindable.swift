@@ -13,8 +13,8 @@ public struct SQLText: Bindable, Sendable {
     public init(_ bytes: Bytes) { self.bytes = bytes }
 
     public func bind(to row: borrowing Row, at index: Int32) {
-        let statement = row.statement
-        _ = bytes.withCString { sqlite3_bind_text(statement, index, $0, Int32(clamping: bytes.count), copyOnBind) }
+        guard !bytes.isEmpty else { return _ = sqlite3_bind_text(row.statement, index, "", 0, copyOnBind) }
+        sqlite3_bind_text(row.statement, index, bytes.array, Int32(clamping: bytes.count), copyOnBind)
     }
 }
 

@@ -8,9 +8,9 @@
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <sys/vfs.h>
@@ -44,6 +44,20 @@ int linux_examine(int folder, const char *name, int flags, struct stat *status, 
     };
     unsigned long nanoseconds = (unsigned long)found.stx_btime.tv_sec * 1000000000 + found.stx_btime.tv_nsec;
     *created = found.stx_mask & STATX_BTIME ? (long)nanoseconds : 0;
+    return 0;
+}
+
+int linux_disk_spins(unsigned long device) {
+    const char *places[] = {"queue", "../queue"};
+    for (int index = 0; index < 2; index++) {
+        char path[80];
+        snprintf(path, sizeof path, "/sys/dev/block/%u:%u/%s/rotational", major(device), minor(device), places[index]);
+        FILE *file = fopen(path, "re");
+        if (!file) continue;
+        int spins = fgetc(file) == '1';
+        fclose(file);
+        return spins;
+    }
     return 0;
 }
 
@@ -117,3 +131,5 @@ int linux_spawn_shell(const char *command, int input) {
     posix_spawn_file_actions_destroy(&actions);
     return error == 0 ? child : -error;
 }
+
+void linux_thread_usage(struct rusage *usage) { getrusage(RUSAGE_THREAD, usage); }

@@ -32,7 +32,7 @@ import Sources
     /// The cover beside a file that is outside every source.
     public func find(beside file: FilePath) async throws -> Cover? {
         let path = try await WorkerPool.files.run {
-            CoverFiles.paths(forFolder: file.parent, within: "/").first(where: Picture.isImageFile)
+            CoverFiles.best(forFolder: file.parent, within: "/", isUsable: Picture.isImageFile)
         }
         return path.map { Cover(.file($0, folder: nil)) }
     }
@@ -51,7 +51,7 @@ import Sources
     /// The best image file. One that is damaged, or lies behind a forbidden link, gives way to the next best.
     private nonisolated func imageFile(in folder: URI, of source: Source) -> FilePath? {
         guard let path = try? sources.path(of: folder) else { return nil }
-        return CoverFiles.paths(forFolder: path, within: source.path).first { image in
+        return CoverFiles.best(forFolder: path, within: source.path) { image in
             let uri = source.name / (image.relative(to: source.path) ?? "")
             return (try? sources.path(of: uri)).map(Picture.isImageFile) == true
         }

@@ -1,6 +1,7 @@
 import DataFiles
 import Model
 import Platform
+import Repositories
 import SQLite
 import Text
 
@@ -10,7 +11,7 @@ import Text
 /// A `CatalogSnapshot` can answer anything, and exists only on a worker.
 public final class Catalog: Sendable {
     /// The most songs that a query reads one by one. Beyond it, columns are faster.
-    public static let fewRows: Int = 400
+    public static let fewRows: Int = TagLookups.listLimit
 
     private let readers: DatabaseReaders
     private let workers: WorkerPool = WorkerPool(name: "query", limit: Process.coreCount + 2)
@@ -113,7 +114,7 @@ public final class Catalog: Sendable {
     }
 
     /// Searches a queue or a playlist.
-    @Loop public func positions(matching query: SongQuery, in entries: [QueueEntry]) async throws -> [Int] {
+    @Loop public func positions(matching query: SongQuery, in entries: QueueEntries) async throws -> [Int] {
         if entries.count <= Self.fewRows, query.filter.isQuickToTest {
             return try lookUp { try $0.positions(matching: query, in: entries, cancellation: nil) }
         }

@@ -112,7 +112,7 @@ public struct CatalogLookup {
     }
 
     /// The positions of the entries that match, sorted and cut as the query says.
-    func positions(matching query: SongQuery, in entries: [QueueEntry], cancellation: CancellationToken?) throws
+    func positions(matching query: SongQuery, in entries: QueueEntries, cancellation: CancellationToken?) throws
         -> [Int]
     {
         var positions: [Int] = []

@@ -85,8 +85,8 @@ struct CopyPass {
     }
 
     private func copyCover(of album: URI) throws {
-        let covers = CoverFiles.paths(forFolder: source.path(of: album), within: source.path)
-        guard let cover = covers.first(where: { Files.kind($0) == .file }) else { return }
+        let cover = CoverFiles.best(forFolder: source.path(of: album), within: source.path) { Files.kind($0) == .file }
+        guard let cover else { return }
         try copy(cover, as: SourceMap.nameOfCopy(ofCoverIn: album))
     }
 

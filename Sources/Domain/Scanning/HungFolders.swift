@@ -1,10 +1,11 @@
 import Model
 import Platform
+import Sources
 
 /// The folders in which a thread of a scan still hangs. Scans pass them by, and so lose no further thread.
 final class HungFolders: Sendable {
     /// How many hung threads are replaced with new ones.
-    private static let replacementLimit: Int = 32
+    private static let replacementLimit: Int = ScanPool.most
     /// With this many hung folders in it, a folder counts as hung itself. They are probably on one share.
     private static let siblingLimit: Int = 2
 

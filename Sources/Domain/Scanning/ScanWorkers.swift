@@ -1,5 +1,6 @@
 import Model
 import Platform
+import Sources
 
 /// Runs a scan's file work on other threads, so that it uses every core and can walk away from what hangs.
 final class ScanWorkers<Value: Sendable>: Sendable {
@@ -26,17 +27,21 @@ final class ScanWorkers<Value: Sendable>: Sendable {
     /// How long the disk may be silent. It is longer than a sleeping one takes to spin up.
     private static var silenceLimit: TimeSpan { .seconds(30) }
     private static var timeBetweenChecks: TimeSpan { .milliseconds(250) }
+    /// Each batch costs a commit, which rewrites some pages. So the wait for one is this share of the time so far.
+    private static var batchesPerTimeSoFar: Int { 8 }
+    private static var longestWaitForBatch: TimeSpan { .seconds(15) }
 
     private let source: Source
-    private let pool: WorkerPool
+    private let pool: ScanPool
     private let hung: HungFolders
     private let cancellation: CancellationToken
     private let activity: DiskActivity
+    private let start: Instant = .now
     private let state: Locked<State> = Locked(State())
     /// Rings when all work is done, or some has been dropped.
     private let signal: WakeSignal = WakeSignal()
 
-    init(source: Source, pool: WorkerPool, hung: HungFolders, activity: DiskActivity, cancellation: CancellationToken) {
+    init(source: Source, pool: ScanPool, hung: HungFolders, activity: DiskActivity, cancellation: CancellationToken) {
         self.activity = activity
         self.source = source
         self.pool = pool
@@ -60,9 +65,18 @@ final class ScanWorkers<Value: Sendable>: Sendable {
         }
     }
 
+    /// The outcomes since the last call, once all work has ended or some time has passed. Nil once all have been taken.
+    func collectBatch() throws -> [Outcome]? {
+        let wait = TimeSpan.microseconds((.now - start).microseconds / Self.batchesPerTimeSoFar)
+        let deadline = Instant.now + wait.clamped(to: Self.timeBetweenChecks...Self.longestWaitForBatch)
+        guard var batch = try collect(upTo: Self.timeBetweenChecks) else { return nil }
+        while .now < deadline, let outcomes = try collect(upTo: Self.timeBetweenChecks) { batch += outcomes }
+        return batch
+    }
+
     /// The outcomes since the last call. If there are none, it first waits for all work to end, but only up to `limit`.
     /// Nil once all have been taken. Work that hangs fails alone; if the work after it hangs too, this throws.
-    func collect(upTo limit: TimeSpan) throws -> [Outcome]? {
+    private func collect(upTo limit: TimeSpan) throws -> [Outcome]? {
         let mustWait = state.withLock { !$0.isDone && $0.outcomes.isEmpty }
         if mustWait { signal.wait(upTo: limit) }
         try cancellation.check()
@@ -106,7 +120,7 @@ final class ScanWorkers<Value: Sendable>: Sendable {
     private func giveUp(on state: inout State) throws {
         state.silence = .zero
         let uris = exchange(&state.running, with: [:]).values
-        hung.insert(Array(uris), of: pool)
+        hung.insert(Array(uris), of: pool.threads)
         state.outcomes += uris.map { ($0, .failure(Unresponsive())) }
         let isSecondTime = exchange(&state.hasJustGivenUp, with: true)
         if isSecondTime && state.waitingCount > 0 { throw SourceOffline(reason: Unresponsive()) }

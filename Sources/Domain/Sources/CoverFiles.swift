@@ -13,6 +13,15 @@ public enum CoverFiles {
     private static let suffixes: [Bytes] = ["png", "jpg", "jpeg", "webp", "jxl", "avif", "gif", "bmp", "tiff", "tif"]
     /// The folders in which people keep an album's pictures.
     private static let pictureFolders: Set<Bytes> = ["art", "artwork", "cover", "covers", "images", "scan", "scans"]
+    /// A folder with more names than this is not read for each request.
+    private static let largeFolder: Int = 500
+    /// The names that are tried in a large folder before it is read.
+    private static let commonNames: [Bytes] = ["cover", "Cover", "folder", "Folder", "front", "Front"].flatMap {
+        (stem: Bytes) in suffixes.prefix(4).map { "\(stem).\($0)" }
+    }
+    private static let largeFolders: ListingCache = ListingCache {
+        preference(ofName: $0) != nil || pictureFolders.contains($0.lowercasedASCII)
+    }
 
     /// The name's place among all names of covers, where lower is better; nil for a file that is no cover.
     static func preference(ofName name: Bytes) -> Int? {
@@ -22,11 +31,12 @@ public enum CoverFiles {
         return rank * suffixes.count + suffix
     }
 
-    /// The folder's covers, best first, and then those in its folder of scans. May block.
+    /// The best of the folder's covers that is usable, or else of those in its folder of scans. May block.
     /// A folder such as `CD1` or `12" Vinyl 02` also has those of the album above it, unless that is outside `root`.
-    public static func paths(forFolder path: FilePath, within root: FilePath) -> [FilePath] {
+    public static func best(forFolder path: FilePath, within root: FilePath, isUsable: (FilePath) -> Bool) -> FilePath?
+    {
         let inheritsCovers = path.fileName.namesDisc && path.parent.isWithin(root)
-        return paths(around: path) + (inheritsCovers ? paths(around: path.parent) : [])
+        return best(around: path, isUsable) ?? (inheritsCovers ? best(around: path.parent, isUsable) : nil)
     }
 
     private static func rank(ofStem stem: Bytes) -> Int? {
@@ -39,8 +49,19 @@ public enum CoverFiles {
         return isOtherPart ? nil : stems.count + rank
     }
 
-    private static func paths(around folder: FilePath) -> [FilePath] {
-        let names = (try? Files.names(in: folder)) ?? []
+    private static func best(around folder: FilePath, _ isUsable: (FilePath) -> Bool) -> FilePath? {
+        do {
+            if let names = try Files.names(in: folder, limit: largeFolder) {
+                return paths(around: folder, names: names).first(where: isUsable)
+            }
+            let common = commonNames.map { folder / $0 }.first { Files.kind($0) == .file && isUsable($0) }
+            return try common ?? paths(around: folder, names: largeFolders.names(in: folder)).first(where: isUsable)
+        } catch {
+            return nil
+        }
+    }
+
+    private static func paths(around folder: FilePath, names: [Bytes]) -> [FilePath] {
         let scans = names.filter { pictureFolders.contains($0.lowercasedASCII) }.sorted().map { folder / $0 }
         return covers(among: names, in: folder)
             + scans.flatMap { covers(among: (try? Files.names(in: $0)) ?? [], in: $0) }

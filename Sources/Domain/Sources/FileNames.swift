@@ -16,7 +16,7 @@ public enum FileNames {
     /// Music has names such as `...And Justice for All` and `.38 Special`, so a leading dot alone hides nothing.
     /// But clients can mount named sources, whose private folders are none of their business.
     public static func isHidden(_ name: Bytes, isInNamedSource: Bool) -> Bool {
-        guard name.hasPrefix(".") else { return false }
+        guard name.byte(at: 0) == "." else { return false }
         let name = name.lowercasedASCII
         let isHousekeeping = name.hasPrefix("._") || name.hasPrefix(".trash") || housekeeping.contains(name)
         let isPrivate = isInNamedSource && name.byte(at: 1).isLetter

@@ -5,8 +5,7 @@ public struct SourceThreads: Sendable {
     /// How many reads for clients may be under way in the source, in one of its top folders, and so on down.
     private static let readLimits: [Int] = [256, 64, 16, 8, 4, 2, 1]
 
-    /// These mostly wait for the disk, so there are more of them than a small machine has cores.
-    public let scan: WorkerPool = WorkerPool(name: "scan", limit: max(3, Process.coreCount), priority: .lowest)
+    public let scan: ScanPool = ScanPool()
     /// For making offline copies.
     public let offline: WorkerPool = WorkerPool(name: "offline", priority: .lowest)
 
@@ -15,6 +14,6 @@ public struct SourceThreads: Sendable {
     let gate: Gate = Gate(limits: readLimits)
 
     func retire() {
-        for pool in [scan, offline, files] { pool.retire() }
+        for pool in [scan.threads, offline, files] { pool.retire() }
     }
 }

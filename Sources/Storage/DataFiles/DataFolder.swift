@@ -68,7 +68,7 @@ public struct DataFolder: Sendable {
             let isNew = try MetadataTable(index).value(.owner) == nil
             if isNew { try MetadataTable(index).set(.owner, to: owner) }
             if try MetadataTable(index).value(.owner) == owner {
-                try IndexWriter(index).adoptCurrentFolding()
+                try IndexWriter(index).adoptCurrentOrder()
                 // A start cannot do without this table, so its damage must show here.
                 _ = try ScanRepository(index).scannedSources()
                 return index
@@ -89,7 +89,7 @@ public struct DataFolder: Sendable {
         // The old index's columns may still be in memory, so the new one starts above every generation of the old.
         let generation = Instant.now.sinceStart.microseconds + TimeSpan.seconds(Time.now).microseconds
         try MetadataTable(index).set(.generation, to: generation)
-        try IndexWriter(index).adoptCurrentFolding()
+        try IndexWriter(index).adoptCurrentOrder()
         return index
     }
 

@@ -8,8 +8,12 @@ public struct MetadataTable {
         case generation
         /// In the index: when a scan last changed it, in seconds since 1970.
         case updated
-        /// In the index: the `Folding.version` of its sort keys and full-text rows.
+        /// In the index: the `Folding.version` of its sort keys.
         case folding
+        /// In the index: that of its full-text rows.
+        case words
+        /// In the index: set while it is without its `TagLookups`.
+        case lacksLookups = "lacks_lookups"
         /// In the index: a hash of all that decides what is read from a file.
         case reading
         /// In both: a random number that ties an index to the user data whose song identities it uses.

@@ -95,11 +95,19 @@ def check_albums(index, uris):
 
 
 def check_links(index, tags, values):
-    links = index.execute("SELECT key, song FROM song_tags").fetchall()
-    assert {key for key, _ in links} == set(values)
-    assert {(song, key >> 32, values[key]) for key, song in links} == {
-        (song, *pair) for song in tags for pair in tags[song]
-    }
+    """A large scan does without the lists of each value's songs until its end."""
+    expected = defaultdict(set)
+    for song, pairs in tags.items():
+        for pair in pairs:
+            expected[pair].add(song)
+    assert sorted((key >> 32, value) for key, value in values.items()) == sorted(expected)
+    lists = index.execute("SELECT key, count, songs FROM tag_songs").fetchall()
+    is_loading = bool(index.execute("SELECT 1 FROM facts WHERE name = 'lacks_lookups'").fetchall())
+    assert {key for key, _, _ in lists} == (set() if is_loading else set(values))
+    for key, count, packed in lists:
+        songs = expected[key >> 32, values[key]]
+        assert count == len(songs)
+        assert packed is None or list(unpack_cells(packed)) == sorted(songs)
 
 
 def check_full_text(index, tags, values):

@@ -25,8 +25,6 @@ public struct QueueEntry: Sendable {
 
     /// Given by the queue that takes the entry in.
     public var id: EntryID = EntryID(0)
-    /// The queue's version when this entry last changed or moved.
-    public var version: UInt32 = 0
     /// Unknown when `details` holds the song.
     public let songID: SongID
     public var priority: UInt8 = 0

@@ -9,6 +9,9 @@ public struct Tags: Equatable, Sendable, Sequence {
     public static let valueLimit: Int = 4000
     /// The packed size from which further values are dropped.
     public static let sizeLimit: Int = 128 << 10
+    private static let usualSize: Int = 160
+
+    @inlinable static var headerSize: Int { 3 }
 
     public private(set) var packed: Bytes
     public var marks: TagMarks = []
@@ -37,6 +40,7 @@ public struct Tags: Equatable, Sendable, Sequence {
 
     private mutating func append(_ tag: Tag, _ value: Bytes) {
         guard !value.isEmpty, packed.count < Self.sizeLimit else { return }
+        if packed.isEmpty { packed.array.reserveCapacity(Self.usualSize) }
         packed.append(tag.rawValue)
         packed.append(littleEndian: value.count, width: 2)
         packed += value
@@ -44,7 +48,6 @@ public struct Tags: Equatable, Sendable, Sequence {
 
     /// Visits the raw tag and the place of each value, without allocating.
     @inlinable public static func walk(_ packed: Span<UInt8>, _ visit: (UInt8, Range<Int>) -> Void) {
-        let headerSize = 3
         var offset = 0
         while offset + headerSize <= packed.count {
             let length = Int(packed[offset + 1]) + Int(packed[offset + 2]) << 8
@@ -113,13 +116,19 @@ public struct Tags: Equatable, Sendable, Sequence {
         guard !present.isSubset(of: wanted) else { return self }
         var kept = Tags(marks: marks)
         guard !wanted.isEmpty else { return kept }
-        for (tag, value) in self where wanted.contains(tag: tag) { kept.append(tag, value) }
+        kept.packed.array.reserveCapacity(packed.count)
+        let array = packed.array
+        Self.walk(array.span) { raw, range in
+            let withHeader = range.lowerBound - Self.headerSize..<range.upperBound
+            if wanted.contains(rawTag: raw) { kept.packed.append(array.span.extracting(withHeader)) }
+        }
         return kept
     }
 
     /// These tags, and those of `other` that these lack.
     public func completed(by other: Tags) -> Tags {
-        Tags(packed: packed + other.keeping(TagSet.all.subtracting(present)).packed, marks: marks.union(other.marks))
+        let all = other.isEmpty ? packed : packed + other.keeping(TagSet.all.subtracting(present)).packed
+        return Tags(packed: all, marks: marks.union(other.marks))
     }
 
     /// These tags, with the corrected ones in place of their own. An empty value takes a tag away.

@@ -44,7 +44,8 @@ public struct Bytes: Sendable, RandomAccessCollection, MutableCollection {
     /// Those of the requested bytes that exist, so lengths read from a file cannot trap.
     @inlinable public func part(from start: Int, count length: Int = .max) -> Bytes {
         guard start >= 0, start < count, length > 0 else { return Bytes() }
-        return Bytes(array[start..<start + Swift.min(length, count - start)])
+        if start == 0 && length >= count { return self }
+        return Bytes(array.span.extracting(start..<start + Swift.min(length, count - start)))
     }
 
     @inlinable public func first(_ length: Int) -> Bytes { part(from: 0, count: length) }
@@ -77,7 +78,13 @@ public struct Bytes: Sendable, RandomAccessCollection, MutableCollection {
 
     /// Every piece between separators, empty ones included.
     public func pieces(between separator: Unicode.Scalar) -> [Bytes] {
-        array.split(separator: UInt8(ascii: separator), omittingEmptySubsequences: false).map { Bytes($0) }
+        var pieces: [Bytes] = []
+        var start = 0
+        for end in 0...count where end == count || array[end] == separator {
+            pieces.append(part(from: start, count: end - start))
+            start = end + 1
+        }
+        return pieces
     }
 
     /// The two sides of the first separator.
@@ -94,12 +101,19 @@ public struct Bytes: Sendable, RandomAccessCollection, MutableCollection {
         guard let start = array.firstIndex(where: { !$0.isSpaceOrControl }),
             let end = array.lastIndex(where: { !$0.isSpaceOrControl })
         else { return Bytes() }
-        return Bytes(array[start...end])
+        return part(from: start, count: end + 1 - start)
     }
 
     @inlinable public var isASCII: Bool { array.reduce(0, |).isASCII }
-    @inlinable public var lowercasedASCII: Bytes { Bytes(array.map { $0.lowercasedASCII }) }
     public var hasLineBreak: Bool { array.contains { $0 == "\n" || $0 == "\r" } }
+
+    @inlinable public var lowercasedASCII: Bytes {
+        guard let firstCapital = array.firstIndex(where: { $0.lowercasedASCII != $0 }) else { return self }
+        var lower = array
+        var span = lower.mutableSpan
+        for index in firstCapital..<span.count { span[index] = span[index].lowercasedASCII }
+        return Bytes(lower)
+    }
 
     public func withCString<Result>(_ body: (UnsafePointer<CChar>) throws -> Result) rethrows -> Result {
         var terminated = [CChar](repeating: 0, count: count + 1)
@@ -111,6 +125,17 @@ public struct Bytes: Sendable, RandomAccessCollection, MutableCollection {
 extension Bytes: Hashable, Comparable {
     public static func == (left: Bytes, right: Bytes) -> Bool {
         left.count == right.count && memcmp(left.array, right.array, left.count) == 0
+    }
+
+    public func equals(_ other: Span<UInt8>) -> Bool {
+        count == other.count && other.withUnsafeBytes { $0.baseAddress.map { memcmp(array, $0, count) == 0 } ?? true }
+    }
+
+    /// Like every `hashValue`, it holds within one process.
+    public static func hash(of bytes: Span<UInt8>) -> Int {
+        var hasher = Hasher()
+        bytes.withUnsafeBytes { hasher.combine(bytes: $0) }
+        return hasher.finalize()
     }
 
     public static func < (left: Bytes, right: Bytes) -> Bool {

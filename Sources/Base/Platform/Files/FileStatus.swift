@@ -1,3 +1,4 @@
+import CLinux
 import Glibc
 
 /// What `stat` says of a file.
@@ -36,6 +37,9 @@ public struct FileStatus: Equatable, Sendable {
         self.created = created
         permissions = status.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO)
     }
+
+    /// Whether its disk says that it spins. Virtual disks often say so too.
+    public var isOnSpinningDisk: Bool { linux_disk_spins(device) != 0 }
 
     /// A hash of the size and the modification time, which is stored to tell later whether the file has changed.
     public var stamp: Int {

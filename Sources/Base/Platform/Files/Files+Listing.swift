@@ -19,6 +19,13 @@ public struct FolderItem {
     fileprivate let folder: Int32
     fileprivate let folderPath: FilePath
 
+    /// What is known of an ordinary file without a call. Its status has only the kind.
+    public var unexaminedFile: FolderEntry? {
+        var status = stat()
+        status.st_mode = S_IFREG
+        return isKnownAsFile ? FolderEntry(name: name, status: FileStatus(status), isLink: false) : nil
+    }
+
     /// Nil if it has vanished, or is a dangling link. This touches the entry itself, which may be a mount that hangs.
     public func examine() throws(SystemError) -> FolderEntry? {
         try Files.examine(cName, in: folder, as: name, whose: folderPath / name)
@@ -43,14 +50,23 @@ extension Files {
         return names
     }
 
+    /// Nil if they are more than `limit`. Reads no more of the folder than it must.
+    public static func names(in path: FilePath, limit: Int) throws(SystemError) -> [Bytes]? {
+        let folder = try openFolder(path)
+        defer { closedir(folder) }
+        var names: [Bytes] = []
+        while let item = try nextItem(in: folder, at: path) {
+            guard names.count < limit else { return nil }
+            names.append(item.name)
+        }
+        return names
+    }
+
     /// Throws unless the folder was read to its end, so that a sick disk never looks like an emptied one.
     public static func forEachItem(in path: FilePath, _ visit: (FolderItem) -> Void) throws(SystemError) {
         let folder = try openFolder(path)
         defer { closedir(folder) }
-        while let item = try nextItem(in: folder, at: path) {
-            let isDotOrDotDot = strcmp(item.cName, ".") == 0 || strcmp(item.cName, "..") == 0
-            if !isDotOrDotDot { visit(item) }
-        }
+        while let item = try nextItem(in: folder, at: path) { visit(item) }
     }
 
     /// Whether the folder holds anything but hidden entries. Reads no more of it than it must.
@@ -110,7 +126,7 @@ extension Files {
         return folder
     }
 
-    /// Nil at the end of the folder.
+    /// Nil at the end of the folder. It passes over `.` and `..`.
     private static func nextItem(in folder: OpaquePointer, at path: FilePath) throws(SystemError) -> FolderItem? {
         defer { DiskActivity.noteCall() }
         // Only errno tells a fault from the end.
@@ -121,6 +137,7 @@ extension Files {
         }
         let nameOffset = MemoryLayout<dirent>.offset(of: \.d_name) ?? 0
         let name = (UnsafeRawPointer(entry) + nameOffset).assumingMemoryBound(to: CChar.self)
+        if strcmp(name, ".") == 0 || strcmp(name, "..") == 0 { return try nextItem(in: folder, at: path) }
         return FolderItem(
             name: Bytes(cString: name), isKnownAsFile: entry.pointee.d_type == DT_REG, cName: name,
             folder: dirfd(folder),
@@ -129,5 +146,9 @@ extension Files {
 }
 
 extension FilePath {
-    fileprivate var cString: [CChar] { bytes.map(CChar.init(truncatingIfNeeded:)) + [0] }
+    fileprivate var cString: [CChar] {
+        var characters = [CChar](repeating: 0, count: bytes.count + 1)
+        memcpy(&characters, bytes.array, bytes.count)
+        return characters
+    }
 }

@@ -46,4 +46,11 @@ public enum Process {
     public static func limitAllocatorArenas() { mallopt(M_ARENA_MAX, Int32(clamping: coreCount + 1)) }
 
     public static func returnFreedMemory() { malloc_trim(0) }
+
+    /// What all threads have used so far.
+    public static var processorTime: TimeSpan {
+        var time = timespec()
+        clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time)
+        return .microseconds(time.tv_sec * 1_000_000 + time.tv_nsec / 1000)
+    }
 }

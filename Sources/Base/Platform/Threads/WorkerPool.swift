@@ -37,6 +37,10 @@ public final class WorkerPool: SerialExecutor {
 
         /// Takes the oldest work. If there is none, the thread ends, or is noted as asleep on `signal`.
         mutating func takeStep(signal: WakeSignal) -> Step {
+            guard threads - sleepers.count <= threadLimit else {
+                threads -= 1
+                return .end
+            }
             if let work = waiting.first {
                 // A slice keeps what it drops alive, and with it all that the work captured.
                 waiting[waiting.startIndex] = {}
@@ -71,7 +75,7 @@ public final class WorkerPool: SerialExecutor {
         state = Locked(State(threadLimit: limit, sleeperLimit: min(limit, Self.widestAtRest)))
     }
 
-    /// Makes up for threads that hang, or with a negative count takes that back.
+    /// Allows more threads, or with a negative count fewer. One too many ends when its work does.
     public func widen(by count: Int) {
         state.withLock { $0.threadLimit += count }
         // New work is what starts a thread, which then takes the work that has been waiting.

@@ -6,6 +6,7 @@
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/inotify.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -20,6 +21,8 @@ int linux_accept(int listener, struct sockaddr_storage *peer);
 int linux_examine(int folder, const char *name, int flags, struct stat *status, long *created);
 /// Returns the name of the file system that holds the path if it is one on a network, or else NULL.
 const char *linux_network_file_system(const char *path);
+/// Returns whether the kernel takes the disk with this device number, or the one that it is a part of, for a spinning one.
+int linux_disk_spins(unsigned long device);
 /// Makes a pipe that is closed on exec. The reading end comes first.
 int linux_pipe(int ends[2]);
 /// Returns where the needle first stands in the haystack, or NULL.
@@ -32,6 +35,8 @@ void linux_lower_thread_priority(int niceness);
 void linux_make_thread_idle(void);
 /// Gives the calling thread alone, and none that it starts, a real-time priority. Returns -1 if that is not allowed.
 int linux_make_thread_real_time(int priority);
+/// As getrusage, for the calling thread alone.
+void linux_thread_usage(struct rusage *usage);
 /// Returns the width of a terminal, or 0 if it is unknown.
 int linux_terminal_columns(int descriptor);
 /// Raises the limit on open descriptors as far as is allowed, and returns the new limit.

@@ -52,7 +52,8 @@ extension CatalogLookup {
     /// A few songs among which are all that match; nil if no index can tell.
     func exactCandidates(for filter: Filter) throws -> [SongID]? {
         func songs(withValue value: Bytes, ofAnyOf tags: [Tag]) throws -> [SongID]? {
-            try fewSongs(withAnyOf: tags.compactMap { try TagRepository(database).key(of: value, tag: $0) })
+            guard try TagLookups(database).areComplete() else { return nil }
+            return try fewSongs(withAnyOf: tags.compactMap { try TagRepository(database).key(of: value, tag: $0) })
         }
         switch filter {
         case .tag(let tag, let pattern) where pattern.isPlainEquality:
@@ -82,7 +83,8 @@ extension CatalogLookup {
     func fewSongs(withAnyOf keys: [TagValueKey]) throws -> [SongID]? {
         var ids: [SongID] = []
         for key in keys {
-            ids += try TagRepository(database).songs(with: key, limit: Catalog.fewRows + 1)
+            guard let songs = try TagLookups(database).songs(with: key) else { return nil }
+            ids += songs
             if ids.count > Catalog.fewRows { return nil }
         }
         return ids

@@ -60,7 +60,7 @@ extension CatalogSnapshot {
             return nil
         }
         // Folding can join neighbouring characters, so an exact substring need not be a folded one.
-        guard pattern.folding != .exact else { return nil }
+        guard pattern.folding != .exact, try TagLookups(database).areComplete() else { return nil }
         let tags = TagRepository(database)
         var keys: [TagValueKey] = []
         for tag in searchedTags {

@@ -16,10 +16,9 @@ extension CatalogSnapshot {
     func rank(_ text: Bytes, correctingTypos: Bool, others: Filter, limit: Int?) throws -> Selection {
         let table = try columnTable()
         var ranked: [SongRow] = []
-        var isInEarlierTier = [Bool](repeating: false, count: table.rowCount)
+        var seen = RowSet(rowCount: table.rowCount)
         for tier in try tiers(for: text, correctingTypos: correctingTypos) {
-            let newRows = table.rows(of: try wordIndex.songs(matching: tier)).filter { !isInEarlierTier[Int($0)] }
-            for row in newRows { isInEarlierTier[Int(row)] = true }
+            let newRows = table.rows(of: try wordIndex.songs(matching: tier)).filter { seen.insert($0) }
             let matching = try narrow(newRows, by: others, in: table)
             let batches = limit == nil ? [matching] : try shortlistAndRest(of: matching, in: table)
             for batch in batches where !batch.isEmpty {

@@ -21,11 +21,10 @@ struct NameIndex: Sendable {
     /// The context is further text that a search may name, such as an album's artist.
     init(_ names: [(name: Bytes, context: Bytes)]) {
         entries = names.map { name, context in
-            let words = Word.split(name)
-            let tokens = " " + SearchText.tokens(of: words)
+            let own = Tokens(of: name)
+            let tokens = " " + own.text
             return Entry(
-                name: name, letters: words.map(\.joined).joined(by: ""), tokens: tokens,
-                tokensWithContext: tokens + SearchText.tokens(of: Word.split(context)))
+                name: name, letters: own.letters, tokens: tokens, tokensWithContext: tokens + Tokens(of: context).text)
         }
     }
 

@@ -3,7 +3,7 @@ import Platform
 
 /// A queue and the place in it, with all that is needed to bring them back.
 public struct QueueSnapshot: Sendable {
-    public var entries: [QueueEntry]
+    public var entries: QueueEntries
     var current: Int?
     var playback: PlaybackState
     var elapsed: TimeSpan
@@ -14,7 +14,7 @@ public struct QueueSnapshot: Sendable {
         if let position = current {
             current = isUnwanted(entries[position]) ? nil : entries[..<position].count { !isUnwanted($0) }
         }
-        entries.removeAll(where: isUnwanted)
+        entries = QueueEntries(entries.filter { !isUnwanted($0) })
     }
 }
 
@@ -93,7 +93,7 @@ extension PlayerState {
         if options.isRandom { try setPriority(.max, of: [positions]) }
     }
 
-    private mutating func replaceEntries(with entries: [QueueEntry], from playlist: URI) {
+    private mutating func replaceEntries(with entries: some Collection<QueueEntry>, from playlist: URI) {
         queue.removeAll()
         queue.insert(entries, at: 0)
         lastPlaylist = playlist

@@ -36,7 +36,7 @@ struct AbsentEntries: Sendable {
 
     /// Visits these visible entries and these items together, in the queue's order. An item has no position.
     func forEachEntry(
-        _ visible: ArraySlice<QueueEntry>, with indices: Range<Int>, _ visit: (QueueEntry, _ position: Int?) -> Void
+        _ visible: Slice<QueueEntries>, with indices: Range<Int>, _ visit: (QueueEntry, _ position: Int?) -> Void
     ) {
         var waiting = items[indices]
         for position in visible.indices {
@@ -47,10 +47,10 @@ struct AbsentEntries: Sendable {
     }
 
     /// A part of the queue as it is saved.
-    func merging(_ visible: ArraySlice<QueueEntry>, with indices: Range<Int>) -> ArraySlice<QueueEntry> {
-        guard !indices.isEmpty else { return visible }
-        var merged: ArraySlice<QueueEntry> = []
+    func merging(_ visible: Slice<QueueEntries>, with indices: Range<Int>) -> QueueEntries {
+        if indices.isEmpty && visible.count == visible.base.count { return visible.base }
+        var merged: [QueueEntry] = []
         forEachEntry(visible, with: indices) { entry, _ in merged.append(entry) }
-        return merged
+        return QueueEntries(merged)
     }
 }

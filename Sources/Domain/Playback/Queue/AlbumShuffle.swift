@@ -25,9 +25,9 @@ struct AlbumShuffle: Sendable {
     }
 
     /// First come the entries with a priority, then the rest of the current album, and then the rest of the leader's.
-    func sorted(_ upcoming: ArraySlice<Int32>, after current: Int?, entries: [QueueEntry]) -> [Int32] {
+    func sorted(_ upcoming: ArraySlice<Int32>, after current: Int?, entries: QueueEntries) -> [Int32] {
         var standings = standings(of: entries)
-        let starts = [current, entries.firstIndex { $0.id == leader }].compactMap { $0.map { standings[$0] } }
+        let starts = [current, leader.flatMap(entries.position)].compactMap { $0.map { standings[$0] } }
         for position in standings.indices {
             let standing = standings[position]
             guard let turn = starts.firstIndex(where: { $0.turn == standing.turn && $0 <= standing }) else { continue }
@@ -40,21 +40,21 @@ struct AlbumShuffle: Sendable {
     }
 
     /// The position of the first album's first song. That is another album than the current one, if there is any.
-    func opener(after current: Int, entries: [QueueEntry]) -> Int? {
+    func opener(after current: Int, entries: QueueEntries) -> Int? {
         let standings = standings(of: entries)
         let others = standings.indices.filter { standings[$0].turn != standings[current].turn }
         return (others.isEmpty ? Array(standings.indices) : others).min { standings[$0] < standings[$1] }
     }
 
     /// The positions of the songs that follow one on its album.
-    func restOfAlbum(after position: Int, entries: [QueueEntry]) -> Set<Int> {
+    func restOfAlbum(after position: Int, entries: QueueEntries) -> Set<Int> {
         let standings = standings(of: entries)
         let start = standings[position]
         return Set(standings.indices.filter { standings[$0].turn == start.turn && start < standings[$0] })
     }
 
     /// By position.
-    private func standings(of entries: [QueueEntry]) -> [Standing] {
+    private func standings(of entries: QueueEntries) -> [Standing] {
         var copiesSoFar: [SongID: Int] = [:]
         return entries.map { entry in
             let slot = map[entry.songID]

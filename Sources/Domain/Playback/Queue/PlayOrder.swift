@@ -97,13 +97,13 @@ struct PlayOrder: Sendable {
 
     // MARK: Following the queue. `entries` are always the queue's, as they are after the change.
 
-    mutating func select(_ position: Int?, by step: Step, entries: [QueueEntry]) {
+    mutating func select(_ position: Int?, by step: Step, entries: QueueEntries) {
         current = position
         shuffled?.select(position, by: step, entries: entries, using: &generator)
     }
 
     /// With `albums`, random mode plays them whole.
-    mutating func setRandom(_ isRandom: Bool, albums: AlbumMap? = nil, entries: [QueueEntry]) {
+    mutating func setRandom(_ isRandom: Bool, albums: AlbumMap? = nil, entries: QueueEntries) {
         shuffled = isRandom ? ShuffledOrder(entries: entries, current: current, albums: albums, using: &generator) : nil
     }
 
@@ -113,9 +113,9 @@ struct PlayOrder: Sendable {
     mutating func follow(_ albums: AlbumMap) { shuffled?.follow(albums) }
 
     /// While albums are played whole, this must come between a change and a question about what is to come.
-    mutating func arrange(entries: [QueueEntry]) { shuffled?.arrange(entries: entries, using: &generator) }
+    mutating func arrange(entries: QueueEntries) { shuffled?.arrange(entries: entries, using: &generator) }
 
-    mutating func didInsert(_ added: Range<Int>, entries: [QueueEntry]) {
+    mutating func didInsert(_ added: Range<Int>, entries: QueueEntries) {
         let isAppended = added.upperBound == entries.count
         if !isAppended { didMove(entries: entries) { $0 < added.lowerBound ? $0 : $0 + added.count } }
         count = entries.count
@@ -123,14 +123,14 @@ struct PlayOrder: Sendable {
     }
 
     /// `newPosition` tells where each old position has gone, or nil if its entry was removed.
-    mutating func didMove(entries: [QueueEntry], _ newPosition: (Int) -> Int?) {
+    mutating func didMove(entries: QueueEntries, _ newPosition: (Int) -> Int?) {
         let hadCurrent = current != nil
         reposition(entries: entries, newPosition)
         if hadCurrent && current == nil { select(nil, by: .jump, entries: entries) }
     }
 
     /// As `didMove`, where entries have also come to the positions in `added`.
-    mutating func didRearrange(adding added: [Int], entries: [QueueEntry], _ newPosition: (Int) -> Int?) {
+    mutating func didRearrange(adding added: [Int], entries: QueueEntries, _ newPosition: (Int) -> Int?) {
         let hadCurrent = current != nil
         reposition(entries: entries, newPosition)
         shuffled?.add(added, entries: entries, using: &generator)
@@ -138,11 +138,11 @@ struct PlayOrder: Sendable {
         if hadCurrent && current == nil { select(nil, by: .jump, entries: entries) }
     }
 
-    mutating func didChangePriorities(raised: Set<Int>, entries: [QueueEntry]) {
+    mutating func didChangePriorities(raised: Set<Int>, entries: QueueEntries) {
         shuffled?.applyPriorities(raised: raised, entries: entries)
     }
 
-    private mutating func reposition(entries: [QueueEntry], _ newPosition: (Int) -> Int?) {
+    private mutating func reposition(entries: QueueEntries, _ newPosition: (Int) -> Int?) {
         count = entries.count
         current = current.flatMap(newPosition)
         shuffled?.reposition(newPosition)

@@ -4,9 +4,10 @@ import Repositories
 
 /// A player's entries, with their ids, their versions and their order of play. Callers check positions first.
 public struct Queue: Sendable {
-    public private(set) var entries: [QueueEntry] = []
-    /// Grows with every change. Each entry remembers the last one that touched it.
+    public private(set) var entries: QueueEntries = QueueEntries()
+    /// Grows with every change.
     public private(set) var version: UInt32
+    private var versions: PositionVersions = PositionVersions()
     private(set) var order: PlayOrder
     var journal: QueueJournal = QueueJournal()
     private var absent: AbsentEntries = AbsentEntries()
@@ -34,7 +35,7 @@ public struct Queue: Sendable {
     }
 
     public func position(of id: EntryID) throws(Failure) -> Int {
-        guard let position = entries.firstIndex(where: { $0.id == id }) else { throw Failure.noSuchSong }
+        guard let position = entries.position(of: id) else { throw Failure.noSuchSong }
         return position
     }
 
@@ -57,24 +58,21 @@ public struct Queue: Sendable {
 
     /// The positions that a client which knows the version `known` must fetch again.
     public func changes(since known: UInt32, in window: Range<Int>) -> LazyFilterSequence<Range<Int>> {
-        window.clamped(to: entries.indices).lazy.filter { [version, entries] in
-            known > version || entries[$0].version > known
+        window.clamped(to: entries.indices).lazy.filter { [version, versions] in
+            known > version || versions[$0] > known
         }
     }
 
     // MARK: Editing
 
-    mutating func insert(_ new: [QueueEntry], at position: Int) {
+    mutating func insert(_ new: some Collection<QueueEntry>, at position: Int) {
         guard !new.isEmpty else { return }
-        // Taking the array over saves a copy of what may be a million entries.
-        if entries.isEmpty { entries = new } else { entries.insert(contentsOf: new, at: position) }
         let added = position..<position + new.count
         let hasRunOutOfIDs = Int(nextID) + new.count > Int32.max
         if hasRunOutOfIDs { nextID = 1 }
-        for index in hasRunOutOfIDs ? entries.indices : added {
-            entries[index].id = EntryID(nextID)
-            nextID += 1
-        }
+        entries.replace(position..<position, with: Self.numbering(new, from: nextID))
+        if hasRunOutOfIDs { entries = QueueEntries(Self.numbering(entries, from: nextID)) }
+        nextID += Int32(hasRunOutOfIDs ? count : new.count)
         for index in absent.items.indices where hasRunOutOfIDs {
             absent.items[index].entry.id = EntryID(nextID)
             nextID += 1
@@ -84,12 +82,19 @@ public struct Queue: Sendable {
         advanceVersion(of: hasRunOutOfIDs ? entries.indices : position..<count)
     }
 
+    private static func numbering(_ entries: some Sequence<QueueEntry>, from first: Int32) -> some Sequence<QueueEntry>
+    {
+        zip(entries, first...).lazy.map { entry, number in
+            var entry = entry
+            entry.id = EntryID(number)
+            return entry
+        }
+    }
+
     /// If the current entry goes, there is none afterwards.
     mutating func remove(_ range: Range<Int>) {
         guard !range.isEmpty else { return }
-        entries.removeSubrange(range)
-        // This gives the array's memory back.
-        if entries.isEmpty { entries = [] }
+        entries.replace(range, with: [])
         order.didMove(entries: entries) { position in
             if range.contains(position) { return nil }
             return position < range.lowerBound ? position : position - range.count
@@ -108,9 +113,9 @@ public struct Queue: Sendable {
     mutating func move(_ range: Range<Int>, to destination: Int) {
         let affected = min(range.lowerBound, destination)..<max(range.upperBound, destination + range.count)
         let moved = Array(entries[range])
-        entries.removeSubrange(range)
+        entries.replace(range, with: [])
         save(range.lowerBound..<range.lowerBound, inPlaceOf: range.count)
-        entries.insert(contentsOf: moved, at: destination)
+        entries.replace(destination..<destination, with: moved)
         save(destination..<destination + range.count, inPlaceOf: 0)
         let shiftOfOthers = destination < range.lowerBound ? range.count : -range.count
         order.didMove(entries: entries) { position in
@@ -138,7 +143,7 @@ public struct Queue: Sendable {
         if let current, let index = oldPositions.firstIndex(of: current) { oldPositions.swapAt(0, index) }
         var newPositions = oldPositions
         for (new, old) in zip(range, oldPositions) { newPositions[old - range.lowerBound] = new }
-        entries.replaceSubrange(range, with: oldPositions.map { entries[$0] })
+        entries.replace(range, with: oldPositions.map { entries[$0] })
         order.didMove(entries: entries) { range.contains($0) ? newPositions[$0 - range.lowerBound] : $0 }
         save(range, inPlaceOf: range.count)
         advanceVersion(of: range)
@@ -174,7 +179,7 @@ public struct Queue: Sendable {
 
     /// Makes clients fetch these songs again.
     mutating func refresh(songs: Set<SongID>) {
-        let positions = entries.indices.filter { songs.contains(entries[$0].songID) }
+        let positions = entries.enumerated().compactMap { songs.contains($1.songID) ? $0..<$0 + 1 : nil }
         if !positions.isEmpty { advanceVersion(of: positions) }
     }
 
@@ -201,16 +206,18 @@ public struct Queue: Sendable {
     }
 
     private mutating func rearrange(showing isToBeVisible: (QueueEntry, _ isVisible: Bool) -> Bool) {
-        let former = (entries: exchange(&entries, with: []), absent: exchange(&absent, with: AbsentEntries()))
+        let former = (entries: entries, absent: exchange(&absent, with: AbsentEntries()))
+        var visible: [QueueEntry] = []
         var newPositions = [Int?](repeating: nil, count: former.entries.count)
         var returned: [Int] = []
         former.absent.forEachEntry(former.entries[...], with: former.absent.items.indices) { entry, position in
             guard isToBeVisible(entry, position != nil) else {
-                return absent.items.append(AbsentEntries.Item(place: count, entry: entry))
+                return absent.items.append(AbsentEntries.Item(place: visible.count, entry: entry))
             }
-            if let position { newPositions[position] = count } else { returned.append(count) }
-            entries.append(entry)
+            if let position { newPositions[position] = visible.count } else { returned.append(visible.count) }
+            visible.append(entry)
         }
+        entries = QueueEntries(visible)
         order.didRearrange(adding: returned, entries: entries) { newPositions[$0] }
         let unmovedCount = zip(entries, former.entries).prefix { $0.id == $1.id }.count
         advanceVersion(of: unmovedCount..<count)
@@ -253,13 +260,15 @@ public struct Queue: Sendable {
 
     /// Notes that the entries at these positions have changed in place.
     private mutating func record(_ positions: [Int]) {
+        var runs: [Range<Int>] = []
         var rest = positions[...]
         while let first = rest.first {
             let runLength = zip(rest, first...).prefix { $0 == $1 }.count
-            save(first..<first + runLength, inPlaceOf: runLength)
+            runs.append(first..<first + runLength)
             rest = rest.dropFirst(runLength)
         }
-        advanceVersion(of: positions)
+        for run in runs { save(run, inPlaceOf: run.count) }
+        advanceVersion(of: runs)
     }
 
     /// Notes for the next save that the entries in `new` have taken the place of `oldCount` others.
@@ -273,13 +282,16 @@ public struct Queue: Sendable {
         ) { [absent, entries] in absent.merging(entries[new], with: inner) }
     }
 
-    private mutating func advanceVersion(of positions: some Sequence<Int>) {
+    private mutating func advanceVersion(of positions: Range<Int>) { advanceVersion(of: [positions]) }
+
+    private mutating func advanceVersion(of runs: [Range<Int>]) {
         version += 1
         if version > Int32.max {
             // A client that knows a higher version than the queue's gets everything.
             version = 1
-            for position in entries.indices { entries[position].version = version }
+            versions = PositionVersions()
+            versions.set(entries.indices, to: version)
         }
-        for position in positions { entries[position].version = version }
+        for run in runs { versions.set(run, to: version) }
     }
 }

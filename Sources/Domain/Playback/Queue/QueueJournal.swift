@@ -21,7 +21,7 @@ struct QueueJournal: Sendable {
     }
 
     /// Notes that the `count` entries between the two kept ends are new.
-    mutating func record(keptFront: Int, count: Int, keptBack: Int, entries: () -> ArraySlice<QueueEntry>) {
+    mutating func record(keptFront: Int, count: Int, keptBack: Int, entries: () -> QueueEntries) {
         guard unsaved != nil else { return }
         length += count + Self.editOverhead
         // Start-up replays every edit, so a long journal is replaced by the whole queue.
@@ -34,7 +34,7 @@ struct QueueJournal: Sendable {
     }
 
     /// The edits that bring the saved queue up to date.
-    mutating func takeEdits(wholeQueue: () -> ArraySlice<QueueEntry>) -> [QueueEdit] {
+    mutating func takeEdits(wholeQueue: () -> QueueEntries) -> [QueueEdit] {
         defer { unsaved = [] }
         if let unsaved { return unsaved }
         let entries = wholeQueue()

@@ -13,7 +13,7 @@ struct ShuffledOrder: Sendable {
     /// Whether `albums` has yet to sort what is to come. That waits, so that a run of changes costs one sort.
     private var isUnarranged: Bool = true
 
-    init(entries: [QueueEntry], current: Int?, albums map: AlbumMap?, using generator: inout SeededGenerator) {
+    init(entries: QueueEntries, current: Int?, albums map: AlbumMap?, using generator: inout SeededGenerator) {
         albums = map.map { AlbumShuffle(map: $0, using: &generator) }
         positions = Array(0..<Int32(entries.count)).shuffled(using: &generator)
         if let current, let place = positions.firstIndex(of: Int32(current)) {
@@ -30,7 +30,7 @@ struct ShuffledOrder: Sendable {
     var preceding: Int? { played > 1 ? Int(positions[played - 2]) : nil }
 
     /// New entries get random places among those without a priority that are still to come.
-    mutating func add(_ added: some Sequence<Int>, entries: [QueueEntry], using generator: inout SeededGenerator) {
+    mutating func add(_ added: some Sequence<Int>, entries: QueueEntries, using generator: inout SeededGenerator) {
         isUnarranged = true
         guard albums == nil else { return positions += added.map(Int32.init) }
         let start = upcoming.firstIndex { entries[Int($0)].priority == 0 } ?? positions.count
@@ -48,7 +48,7 @@ struct ShuffledOrder: Sendable {
     }
 
     /// Sorts what is to come by albums, if they are played whole.
-    mutating func arrange(entries: [QueueEntry], using generator: inout SeededGenerator) {
+    mutating func arrange(entries: QueueEntries, using generator: inout SeededGenerator) {
         guard let albums, exchange(&isUnarranged, with: false) else { return }
         let current = played > 0 ? Int(positions[played - 1]) : nil
         positions.replaceSubrange(played..., with: albums.sorted(upcoming, after: current, entries: entries))
@@ -63,7 +63,7 @@ struct ShuffledOrder: Sendable {
     }
 
     /// An entry that has been played gets another turn when its priority is raised.
-    mutating func applyPriorities(raised: Set<Int>, entries: [QueueEntry]) {
+    mutating func applyPriorities(raised: Set<Int>, entries: QueueEntries) {
         giveAnotherTurn(to: raised)
         sortUpcoming(entries)
     }
@@ -78,7 +78,7 @@ struct ShuffledOrder: Sendable {
     }
 
     mutating func select(
-        _ position: Int?, by step: PlayOrder.Step, entries: [QueueEntry], using generator: inout SeededGenerator
+        _ position: Int?, by step: PlayOrder.Step, entries: QueueEntries, using generator: inout SeededGenerator
     ) {
         // The usual step, to the first of those still to come, must not cost a search.
         let place = position.flatMap { upcoming.firstIndex(of: Int32($0)) ?? positions.firstIndex(of: Int32($0)) }
@@ -107,7 +107,7 @@ struct ShuffledOrder: Sendable {
     }
 
     /// Notes what follows the current entry, in this pass or the next.
-    private mutating func lookAhead(entries: [QueueEntry], using generator: inout SeededGenerator) {
+    private mutating func lookAhead(entries: QueueEntries, using generator: inout SeededGenerator) {
         opener = nil
         guard played > 0 else { return }
         guard let map = albums?.map else {
@@ -121,7 +121,7 @@ struct ShuffledOrder: Sendable {
     }
 
     /// Brings those with a priority to the front, the highest first. The others keep their order.
-    private mutating func sortUpcoming(_ entries: [QueueEntry]) {
+    private mutating func sortUpcoming(_ entries: QueueEntries) {
         let urgent = upcoming.filter { entries[Int($0)].priority > 0 }
         guard !urgent.isEmpty else { return }
         let sorted = urgent.sorted { entries[Int($0)].priority > entries[Int($1)].priority }

@@ -35,7 +35,7 @@ struct AlbumPlan: Sendable {
             let album = IndexedAlbum(
                 id: ids[index] ?? newID(), kin: draft.kin?.hash, tags: draft.tags, songs: songs[index])
             if outdated[album.id] == album { outdated[album.id] = nil } else { changes.added.append(album) }
-            names.formUnion(album.tags.artists + draft.songs.flatMap(\.tags.artists))
+            names.formUnion(album.tags.artists + AlbumSong.artists(of: draft.songs))
             for song in album.songs where reach.pasts[song]?.own != album.id {
                 arrivals.append(Arrival(song: song, album: album.id, hasPast: reach.pasts[song] != nil))
             }

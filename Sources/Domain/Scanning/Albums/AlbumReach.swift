@@ -41,18 +41,19 @@ struct AlbumReach {
     private mutating func read(_ home: AlbumHome) throws -> [AlbumID] {
         var songs: [AlbumSong] = []
         for folder in try home.folders(in: FolderRepository(index)) {
-            let stored = try SongRepository(index).songs(folder.songs)
-            let tags = Dictionary(stored.map { ($0.id, $0.albumTags) }) { first, _ in first }
+            let tags = try SongRepository(index).albumTags(of: folder.songs)
             let disc = DiscName(folder.uri.fileName)?.number
             for id in folder.songs where seenSongs.insert(id).inserted {
-                if let tags = tags[id] { songs.append(AlbumSong(id: id, tags: tags, discOfFolder: disc)) }
+                if let tags = tags[id] {
+                    songs.append(AlbumSong(id: id, tags: tags, discOfFolder: disc, after: songs.last))
+                }
             }
         }
         let newParts = AlbumRules.divide(songs, in: home)
         let newPasts = try AlbumPastRepository(userData).pasts(of: songs.map(\.id))
         parts += newParts
         pasts.merge(newPasts) { _, new in new }
-        let present = try songs.compactMap { try AlbumRepository(index).album(of: $0.id) }
+        let present = try AlbumRepository(index).albums(of: songs.map(\.id))
         return try present + newPasts.values.flatMap(\.latest) + newParts.flatMap { try albums(ofKin: $0.kin?.hash) }
     }
 

@@ -24,6 +24,12 @@ struct IdentityWriter: Sendable {
         }
     }
 
+    /// Makes the index that a first scan has dropped, if it is missing.
+    func completeContentIndex() async throws {
+        guard try await !userData.read({ try IdentityRepository($0).hasContentIndex() }) else { return }
+        try await userData.write { try IdentityRepository($0).createContentIndex() }
+    }
+
     /// Opens a batch, and gives each new or changed file its identity.
     /// `matches` has the known song that each of them is. Without it, no song is known at all.
     func register(_ contents: [FolderContent], as matches: [Identity?]? = nil) async throws -> IdentifiedBatch {

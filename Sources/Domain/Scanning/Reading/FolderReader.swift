@@ -13,8 +13,7 @@ struct FolderReader: Sendable {
     /// Empty if the folder must stay as it is for now.
     func read(_ listed: ListedFolder) throws -> [FolderContent] {
         let folder = listed.folder
-        // The first pass has reported the names that are rejected.
-        let listing = try FolderWalk(sources: context.sources).list(folder)
+        let listing = try FolderWalk(sources: context.sources, reject: context.progress.skip).list(folder)
         var content = try contentWithoutSongs(of: folder, listing: listing)
         let haveNamesChanged = FolderNames.digest(of: listing.mediaNames) != listed.namesDigest
         if haveNamesChanged && lacksFormerFiles(content, listing: listing) { return [] }

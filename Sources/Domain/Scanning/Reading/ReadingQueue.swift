@@ -4,11 +4,10 @@ import Repositories
 
 /// Has the scan's workers read the changed folders, a limited number of files ahead of the indexer.
 final class ReadingQueue {
-    /// A commit rewrites pages all over the indexes, so batches of a fixed size would make a scan quadratic.
-    /// Instead one file is read ahead for this many songs of the library, within the limits below.
+    /// Each commit rewrites some pages, and adds to the merging of the full-text tables. So batches grow with the library:
+    /// one file is read ahead for this many of its songs, within the limits below.
     private static let songsPerFileAhead: Int = 10
     private static let limitsOfFilesAhead: ClosedRange<Int> = 4000...50_000
-    private static let longestWaitForBatch: TimeSpan = .milliseconds(250)
 
     private let context: ScanContext
     private let index: SongRepository
@@ -29,7 +28,7 @@ final class ReadingQueue {
 
     /// The folders that have been read since the last call, by URI, which may be none. Nil once all have been taken.
     func nextBatch() throws -> [FolderContent]? {
-        guard let outcomes = try workers.collect(upTo: Self.longestWaitForBatch) else { return nil }
+        guard let outcomes = try workers.collectBatch() else { return nil }
         var contents: [FolderContent] = []
         for (uri, result) in outcomes {
             fileCounts[uri] = nil

@@ -50,12 +50,14 @@ final class ScanProgress: Sendable {
         if !isTooMuch { Log.info(each: uris.map { "update: added \($0)" }) }
     }
 
-    /// Logs and remembers that a file or folder is left out.
+    /// Logs and remembers that a file or folder is left out. Both passes of a scan may say so.
     @Sendable func skip(_ uri: URI, because reason: String) {
-        Log.warning("skipped \(uri): \(reason)")
-        update { status in
+        let isNews = shared.withLock { status in
+            guard status.skipped[uri] != reason else { return false }
             if status.skipped.count < Self.skipLimit { status.skipped[uri] = reason }
+            return true
         }
+        if isNews { Log.warning("skipped \(uri): \(reason)") }
     }
 
     /// What has moved or vanished since the scan saw its name is no fault. The next scan finds out about it.

@@ -60,8 +60,10 @@ struct ChangeDetector {
         try context.checkPresence(of: source, mayBeEmpty: true)
         let chains = try context.examine(Self.outermost(of: scopes), in: source) { [walk, source, context] scope in
             let chain = try walk.descend(to: scope, in: source)
+            guard let nearest = chain.last else { return chain }
             // An empty mount point is watched too, for whatever comes to it.
-            if let nearest = chain.last { context.watch(nearest) }
+            context.watch(nearest)
+            context.sources.threads(of: source).scan.isOnSpinningDisk.value = nearest.status.isOnSpinningDisk
             return chain
         }
         var starts: [URI: (folder: WalkedFolder, isRecursive: Bool)] = [:]
@@ -93,8 +95,8 @@ struct ChangeDetector {
         let folders = FolderRepository(index)
         let isTreeLoaded = tree != nearestFolder && knownNameDigests[tree] != nil
         guard !isTreeLoaded else { return }
-        knownFolders.merge(try folders.summaries(below: tree)) { old, _ in old }
-        knownNameDigests.merge(try paths.digests(below: tree)) { old, _ in old }
+        try folders.addSummaries(below: tree, to: &knownFolders)
+        try paths.addDigests(below: tree, to: &knownNameDigests)
         knownFolders[nearestFolder] = try folders.folder(at: nearestFolder).map { folder in
             FolderRepository.Summary(modified: folder.modified, digest: folder.digest)
         }
@@ -118,7 +120,7 @@ struct ChangeDetector {
         while let outcomes = try lister.nextOutcomes() {
             let findings = try outcomes.compactMap { try unlessUnreadable($0.uri, $0.result) ?? nil }
             for finding in findings { record(finding) }
-            try paths.save(findings.compactMap(\.names))
+            try paths.save(findings.compactMap { $0.names }.sorted { $0.uri < $1.uri })
             try IndexLog(index).keepWithinLimit()
         }
     }

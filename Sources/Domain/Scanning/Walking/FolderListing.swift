@@ -19,7 +19,7 @@ struct FolderListing: Sendable {
 
     /// A stored hash that changes when any imported file does, and is the same in whatever order they are listed.
     var digest: Int {
-        (audio + playlists).reduce(Self.digestWithoutFiles) { sum, entry in
+        [audio, playlists].joined().reduce(Self.digestWithoutFiles) { sum, entry in
             var hash = StableHash(of: entry.name)
             hash.add(entry.status.stamp)
             return sum &+ hash.value

@@ -53,8 +53,8 @@ struct FolderWalk: Sendable {
         return chain
     }
 
-    /// Throws unless the folder was read to its end.
-    func list(_ folder: WalkedFolder) throws -> FolderListing {
+    /// Throws unless the folder was read to its end. Without `examiningFiles`, the files' statuses may be blank.
+    func list(_ folder: WalkedFolder, examiningFiles: Bool = true) throws -> FolderListing {
         var listing = FolderListing()
         var media: [(name: Bytes, kind: MediaKind, entry: Result<FolderEntry?, SystemError>)] = []
         var hasIgnoreFile = false
@@ -62,7 +62,8 @@ struct FolderWalk: Sendable {
             if item.name == Self.ignoreFileName {
                 hasIgnoreFile = true
             } else if let kind = MediaKind(suffix: item.name.fileSuffix) {
-                media.append((item.name, kind, Result(catching: item.examine)))
+                let unexamined = examiningFiles ? nil : item.unexaminedFile
+                media.append((item.name, kind, unexamined.map { .success($0) } ?? Result(catching: item.examine)))
             } else if !item.isKnownAsFile {
                 listing.otherNames.append(item.name)
             }

@@ -13,8 +13,6 @@ struct TreeLister: Sendable {
         let unreadableNames: Set<Bytes>
     }
 
-    private static let longestWaitForFindings: TimeSpan = .milliseconds(100)
-
     private let context: ScanContext
     private let walk: FolderWalk
     private let workers: ScanWorkers<Finding?>
@@ -35,19 +33,21 @@ struct TreeLister: Sendable {
     /// What has been found since the last call, which may be nothing. Nil once all has been taken.
     /// A name that has proved to be no folder of the library has no finding.
     func nextOutcomes() throws -> [ScanWorkers<Finding?>.Outcome]? {
-        try workers.collect(upTo: Self.longestWaitForFindings)
+        try workers.collectBatch()
     }
 
     private func list(_ folder: WalkedFolder, isRecursive: Bool) throws -> Finding {
         context.watch(folder)
-        let listing = try walk.list(folder)
+        let knownDigest = knownNameDigests[folder.uri]
+        // All files of a new folder will be read, so their sizes and times decide nothing.
+        let listing = try walk.list(folder, examiningFiles: knownDigest != nil)
         for name in listing.otherNames where isRecursive {
             workers.submit(folder.uri / name) { [patterns = listing.ignorePatterns] in
                 try walk.subfolder(named: name, of: folder, ignoring: patterns).map { try list($0, isRecursive: true) }
             }
         }
         let namesDigest = FolderNames.digest(of: listing.mediaNames)
-        let areNamesKnown = knownNameDigests[folder.uri] == namesDigest
+        let areNamesKnown = knownDigest == namesDigest
         return Finding(
             folder: ListedFolder(folder: folder, fileCount: listing.audio.count, namesDigest: namesDigest),
             digest: listing.digest,

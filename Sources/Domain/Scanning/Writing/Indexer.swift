@@ -42,6 +42,8 @@ actor Indexer {
     /// How many of the user data's open batches have reached the index.
     private var committedBatchCount: Int = 0
     private var lastGrouping: Instant = .now
+    /// Set while a scan reads more files than the library has.
+    private var load: BulkLoad?
 
     private var identityWriter: IdentityWriter { IdentityWriter(userData: userData, knownBeforeJob: knownBeforeJob) }
     var songs: SongRepository { SongRepository(database) }
@@ -85,7 +87,10 @@ actor Indexer {
         hasCommitted.value = true
     }
 
-    func beginJob() async throws { knownBeforeJob = try await userData.read { try IdentityRepository($0).highestID() } }
+    func beginJob() async throws {
+        knownBeforeJob = try await userData.read { try IdentityRepository($0).highestID() }
+        try IndexWriter(database).adoptCurrentWords()
+    }
 
     /// Takes out of the library what belongs to no source any more. Its user data is kept, as for any missing song.
     func removeOrphans(context: ScanContext) async throws {
@@ -111,6 +116,7 @@ actor Indexer {
         if !differences.changed.isEmpty { Log.info(context.progress.status.logLine) }
 
         try await readChangedFolders(of: differences, in: source, context: context)
+        try await completeLookups()
         if !differences.changed.isEmpty { try context.checkPresence(of: source) }
         // Removal comes after reading, so that songs which have moved are never absent from the library.
         try await removeFolders(differences.vanished, context: context)
@@ -126,6 +132,7 @@ actor Indexer {
 
     /// Makes the identities agree with the index, settles the heirs, and notes that this is done.
     func closeBatches(context: ScanContext) async throws {
+        try await completeLookups()
         let openBatchCount = try context.readIdentities { try $0.openBatchCount() }
         guard openBatchCount > 0 else { return }
         // If this fails, the next job must look at everything.
@@ -165,6 +172,7 @@ actor Indexer {
     private func beginScan(of source: Source, context: ScanContext) async throws {
         highestKnownID = try await userData.read { try IdentityRepository($0).highestID() }
         context.progress.update { $0.phase = .listing }
+        try IndexWriter(database).adoptCurrentWords()
         // A source's first scan cannot see which of the known songs are gone.
         // It leaves a batch open, so that the repair at the end of the job finds them.
         let mayOverlookVanishedSongs = try highestKnownID != .unknown && scans.lastScan(of: source) == nil
@@ -176,9 +184,13 @@ actor Indexer {
         of differences: FolderDifferences, in source: Source, context: ScanContext
     ) async throws {
         let queue = try ReadingQueue(differences.changed, of: source, context: context, index: songs)
-        guard highestKnownID != .unknown else {
+        load = try BulkLoad(of: differences.changed.reduce(0) { $0 + $1.fileCount }, into: database)
+        defer { load = nil }
+        if highestKnownID == .unknown {
+            if load != nil { try await userData.write { try IdentityRepository($0).dropContentIndex() } }
             return try await storeAsNewSongs(from: queue, folderTimes: differences.times, context: context)
         }
+        try await identityWriter.completeContentIndex()
         while let contents = try queue.nextBatch() {
             try await store(contents, folderTimes: differences.times, context: context)
         }
@@ -200,6 +212,14 @@ actor Indexer {
             previous = try await registering.value
         }
         try await write(previous, folderTimes: folderTimes, context: context)
+    }
+
+    /// Builds the indexes that a large scan has done without, in both databases at once.
+    private func completeLookups() async throws {
+        let inUserData = Loop.spawnThrowing { [identityWriter] in try await identityWriter.completeContentIndex() }
+        let inIndex = Result { try IndexWriter(database).completeLookups() }
+        try await inUserData.value
+        try inIndex.get()
     }
 
     private func removeFolders(_ uris: [URI], context: ScanContext) async throws {
@@ -286,7 +306,7 @@ actor Indexer {
 
     func commit(_ changes: IndexChanges) throws {
         guard !changes.isEmpty else { return }
-        try IndexWriter(database).apply(changes)
+        try IndexWriter(database).apply(changes, as: load)
         hasCommitted.value = true
         commitCount.withLock { $0 += 1 }
         try log.keepWithinLimit()

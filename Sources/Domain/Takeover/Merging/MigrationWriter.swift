@@ -57,7 +57,7 @@ struct MigrationWriter {
         }
         let players = PlayerRepository(database)
         try players.save(player)
-        try players.record(QueueEdit(keptFront: 0, keptBack: 0, entries: entries[...]), partition: .default)
+        try players.record(QueueEdit(keptFront: 0, keptBack: 0, entries: QueueEntries(entries)), partition: .default)
 
         note(entries.count, "queue entry", "queue entries")
         if player.position != nil { summary.append("the position") }

@@ -71,7 +71,7 @@ enum QueueListingCommands {
         }
     }
 
-    @Loop private static func search(_ entries: [QueueEntry], for query: SongQuery, _ call: CommandCall) throws {
+    @Loop private static func search(_ entries: QueueEntries, for query: SongQuery, _ call: CommandCall) throws {
         call.reply.postpone(rows: entries.count) { [songs = try call.songs] in
             let positions = try await call.use(LibraryReader.self).positions(matching: query, in: entries)
             try await songs.write(QueueRows(at: positions, of: entries))

@@ -14,9 +14,9 @@ struct QueueRows<Positions: Sequence<Int>>: Sequence, IteratorProtocol {
     private var few: ArraySlice<QueueRow> = []
     /// Nil if the rows are few.
     private var positions: Positions.Iterator?
-    private var entries: [QueueEntry] = []
+    private var entries: QueueEntries = QueueEntries()
 
-    init(at positions: Positions, of entries: [QueueEntry]) {
+    init(at positions: Positions, of entries: QueueEntries) {
         let first = positions.prefix(Self.fewRows + 1).map { QueueRow(position: $0, entry: entries[$0]) }
         if first.count <= Self.fewRows {
             few = first[...]

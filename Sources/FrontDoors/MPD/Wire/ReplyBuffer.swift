@@ -14,6 +14,8 @@ public final class ReplyBuffer: @unchecked Sendable {
         (name + ": ").array + repeatElement(0, count: labelWidth - name.count - 3) + [UInt8(name.count + 2)]
     }
 
+    private var shared: (added: Int?, format: AudioFormat?, lines: Bytes) = (nil, nil, Bytes())
+
     init() {}
 
     /// The value may be anything: it is made fit for one line.
@@ -117,8 +119,7 @@ public final class ReplyBuffer: @unchecked Sendable {
             output.append(ascii: "\n")
         }
         if let modified = attributes.modified { line("Last-Modified", time: modified) }
-        if let added = attributes.added { line("Added", time: added) }
-        if let format = attributes.format { line("Format", format) }
+        lines(added: attributes.added, format: attributes.format)
         Tags.walk(tags) { rawTag, range in
             if shown.contains(rawTag: rawTag) { line(rawTag: rawTag, tags.extracting(range)) }
         }
@@ -126,6 +127,15 @@ public final class ReplyBuffer: @unchecked Sendable {
             line("Time", duration.roundedSeconds)
             line("duration", duration)
         }
+    }
+
+    /// The songs of an album agree in these, so the lines of the song before are copied.
+    @inline(__always) private func lines(added: Int?, format: AudioFormat?) {
+        guard added != shared.added || format != shared.format else { return output.append(shared.lines) }
+        let start = output.count
+        if let added { line("Added", time: added) }
+        if let format { line("Format", format) }
+        output.withSpan { shared = (added, format, Bytes($0.extracting(start...))) }
     }
 
     func binary(_ data: Bytes) {

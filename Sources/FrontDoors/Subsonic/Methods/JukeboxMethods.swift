@@ -66,8 +66,8 @@ enum JukeboxMethods {
     }
 
     /// Every entry is shown, so that an app's positions are the queue's.
-    @Loop private static func list(_ entries: [QueueEntry], for call: Call, in document: Document) async throws {
-        try await call.list("entry", entries, in: document) { batch, shelves in
+    @Loop private static func list(_ entries: QueueEntries, for call: Call, in document: Document) async throws {
+        try await call.list("entry", Array(entries), in: document) { batch, shelves in
             document.items(zip(batch, try shelves.cards(ofSongs: batch.map(\.songID)))) { entry, card in
                 if let card { return document.describe(card) }
                 let song = entry.details?.song

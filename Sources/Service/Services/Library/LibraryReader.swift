@@ -61,7 +61,7 @@ public struct LibraryReader: Service {
     }
 
     /// The positions of those entries of a queue or playlist that match.
-    public func positions(matching query: SongQuery, in entries: [QueueEntry]) async throws -> [Int] {
+    public func positions(matching query: SongQuery, in entries: QueueEntries) async throws -> [Int] {
         try await catalog.positions(matching: query, in: entries)
     }
 

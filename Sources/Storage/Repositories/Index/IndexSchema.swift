@@ -6,7 +6,8 @@ public enum IndexSchema {
     /// Opens the index for writing.
     public static func open(_ path: FilePath) throws -> Database {
         let database = try schema.open(path)
-        try database.execute(script: "PRAGMA cache_size = -16384")
+        // Debian's SQLite would write zeros over every page that it frees.
+        try database.execute(script: "PRAGMA cache_size = -16384; PRAGMA secure_delete = OFF")
         return database
     }
 
@@ -99,6 +100,31 @@ public enum IndexSchema {
             -- In bytes and in kbit/s.
             ALTER TABLE songs ADD COLUMN file_size INTEGER;
             ALTER TABLE songs ADD COLUMN bitrate INTEGER
+            """,
+            """
+            -- TagLookups makes the index tag_values_by_value, and fills tag_songs.
+            ALTER TABLE tag_values RENAME TO old_tag_values;
+            CREATE TABLE tag_values (key INTEGER PRIMARY KEY, tag INTEGER NOT NULL, value BLOB NOT NULL);
+            INSERT INTO tag_values SELECT * FROM old_tag_values;
+            DROP TABLE old_tag_values;
+            DROP TABLE song_tags;
+            -- How many songs have a value and, unless they have been many, which.
+            CREATE TABLE tag_songs (key INTEGER PRIMARY KEY, count INTEGER NOT NULL, songs BLOB);
+            INSERT INTO facts VALUES ('lacks_lookups', 1);
+
+            -- Without the fact `words`, the three full-text tables are filled again.
+            DROP TABLE songs_fts;
+            CREATE VIRTUAL TABLE songs_fts USING fts5 (
+                artist, title, album, album_artist, credits, genre, content = '', tokenize = 'ascii', prefix = '1'
+            );
+            -- One row for each folder, with the words of its path and of all its names.
+            DROP TABLE source_paths_fts;
+            CREATE VIRTUAL TABLE source_paths_fts USING fts5 (
+                words, content = '', detail = none, columnsize = 0, tokenize = 'ascii'
+            );
+            -- Each commit makes one segment, and sixteen are merged at a time, so a word is rewritten once or twice.
+            INSERT INTO songs_fts (songs_fts, rank) VALUES ('hashsize', 16777216), ('automerge', 16), ('crisismerge', 64);
+            INSERT INTO tag_values_fts (tag_values_fts, rank) VALUES ('hashsize', 16777216)
             """,
         ])
 }

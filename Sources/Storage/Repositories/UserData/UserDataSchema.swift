@@ -10,6 +10,7 @@ public enum UserDataSchema {
         return database
     }
 
+    /// A new step cannot count on `identities_by_content`, which `IdentityRepository` drops during a first scan.
     static let schema: Schema = Schema(
         applicationID: 0x4E4A_5544,
         steps: [

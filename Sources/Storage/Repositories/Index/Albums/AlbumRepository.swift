@@ -27,6 +27,17 @@ public struct AlbumRepository {
         try database.firstRow("SELECT album FROM album_songs WHERE song = ?", song) { $0.albumID(0) }
     }
 
+    /// The albums that any of these songs is on, some of them several times.
+    public func albums(of songs: [SongID]) throws -> [AlbumID] {
+        try songs.runs.flatMap { run in
+            try database.rows(
+                "SELECT album FROM album_songs WHERE song BETWEEN ? AND ?", run.lowerBound, run.upperBound
+            ) {
+                $0.albumID(0)
+            }
+        }
+    }
+
     public func albums(ofKin kin: Int) throws -> [AlbumID] {
         try database.rows("SELECT id FROM albums WHERE kin = ?", kin) { $0.albumID(0) }
     }
@@ -64,7 +75,7 @@ public struct AlbumRepository {
             try noteUngrouped(old.song.fileURI.parent, album: album(of: old.id) ?? .unknown)
             if !remaining.contains(old.id) { try database.run("DELETE FROM album_songs WHERE song = ?", old.id) }
         }
-        for folder in Set(added.map(\.song.fileURI.parent)) { try noteUngrouped(folder, album: .unknown) }
+        for folder in Set(added.lazy.map { $0.song.fileURI.parent }) { try noteUngrouped(folder, album: .unknown) }
     }
 
     func apply(_ changes: AlbumChanges) throws {

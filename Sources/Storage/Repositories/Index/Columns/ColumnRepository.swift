@@ -71,23 +71,22 @@ public struct ColumnRepository {
 
     private static func applying(_ changes: ArraySlice<TagCell>, toChunk chunk: [Int32]) -> [Int32] {
         var cells: [Int32] = []
-        var unreadCells = chunk[...]
-        var pendingChanges = changes
+        var oldCells = chunk.makeIterator()
+        var next = changes.startIndex
         for slot in 0..<songsPerChunk {
-            // A song's cells end with the first one that is not negated.
-            let negatedCount = unreadCells.prefix { $0 < 0 }.count
-            let old = unreadCells.prefix(negatedCount + 1)
-            unreadCells = unreadCells.dropFirst(old.count)
-
-            let new = pendingChanges.prefix { Self.slot(of: $0.song) == slot }
-            pendingChanges = pendingChanges.dropFirst(new.count)
-
-            if let last = new.last {
-                for change in new.dropLast() { cells.append(-change.valueNumber) }
-                cells.append(last.valueNumber)
-            } else {
-                cells += old.isEmpty ? [0] : old
+            var isReplaced = false
+            while next < changes.endIndex, Self.slot(of: changes[next].song) == slot {
+                if isReplaced { cells[cells.count - 1].negate() }
+                cells.append(changes[next].valueNumber)
+                isReplaced = true
+                next += 1
             }
+            // A song's cells end with the first one that is not negated.
+            var old: Int32
+            repeat {
+                old = oldCells.next() ?? 0
+                if !isReplaced { cells.append(old) }
+            } while old < 0
         }
         return cells
     }

@@ -19,4 +19,9 @@ enum FullText {
         let phrases = forms.map { quoted($0) + wildcard } + alternatives.map(quoted)
         return "(\(phrases.joined(by: " OR ")))"
     }
+
+    /// The same for a prefix, in a table that keeps no positions. There the word's parts may stand anywhere.
+    static func queryWithoutOrder(for word: Word) -> Bytes {
+        "(\(quoted(word.joined))* OR (\(word.parts.map(quoted).joined(by: " AND "))*))"
+    }
 }

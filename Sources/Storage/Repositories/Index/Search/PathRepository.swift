@@ -13,12 +13,9 @@ public struct PathRepository {
         /// Reads the columns `id, path, names`.
         init(_ row: borrowing Row) {
             id = row.integer(0)
-            content = FolderNames(uri: row.uri(1), names: row.bytes(2).pieces(between: "/").filter { !$0.isEmpty })
+            content = FolderNames(uri: row.uri(1), names: row.names(2))
         }
     }
-
-    /// A full-text rowid is the folder's id times this, plus the row's place in `FolderNames.searchRows`.
-    static let rowsPerFolder: Int = 1 << 20
 
     private let database: Database
 
@@ -26,40 +23,32 @@ public struct PathRepository {
 
     /// The `FolderNames.digest` of the folder and of all below it.
     public func digests(below uri: URI) throws -> [URI: Int] {
-        let bounds = ByteRange(urisBelow: uri)
         var digests: [URI: Int] = [:]
-        try database.forEachRow(
-            "SELECT path, digest FROM source_paths WHERE path = ? OR (path > ? AND path < ?)",
-            uri, bounds.lower, bounds.upper
-        ) { digests[$0.uri(0)] = $0.integer(1) }
+        try addDigests(below: uri, to: &digests)
         return digests
+    }
+
+    public func addDigests(below uri: URI, to digests: inout [URI: Int]) throws {
+        let bounds = ByteRange(urisBelow: uri)
+        if let own = try digest(of: uri) { digests[uri] = own }
+        try database.forEachRow(
+            "SELECT path, digest FROM source_paths WHERE path > ? AND path < ?", bounds.lower, bounds.upper
+        ) { digests[$0.uri(0)] = $0.integer(1) }
     }
 
     public func digest(of uri: URI) throws -> Int? {
         try database.integer("SELECT digest FROM source_paths WHERE path = ?", uri)
     }
 
-    /// The files and folders in whose paths each word starts a word, best first.
-    public func search(_ words: [Word]) throws -> [PathMatch] {
-        guard !words.isEmpty else { return [] }
-        let query = words.map { FullText.query(for: $0, asPrefix: true) }.joined(by: " AND ")
-        // A word of the name counts four times as much as one of the folders above.
-        let rowids = try database.rows(
-            "SELECT rowid FROM source_paths_fts WHERE source_paths_fts MATCH ? ORDER BY bm25(source_paths_fts, 1, 4), rowid",
-            SQLText(query)
-        ) { $0.integer(0) }
-        var folders: [Int: (uri: URI, namesByPlace: [Bytes])] = [:]
-        return try rowids.compactMap { rowid in
-            let (id, place) = rowid.quotientAndRemainder(dividingBy: Self.rowsPerFolder)
-            if folders[id] == nil {
-                folders[id] = try database.firstRow("SELECT path, names FROM source_paths WHERE id = ?", id) { row in
-                    // The empty name stands for the folder itself.
-                    (row.uri(0), [""] + row.bytes(1).pieces(between: "/"))
-                }
-            }
-            guard let folder = folders[id], place < folder.namesByPlace.count else { return nil }
-            return PathMatch(uri: folder.uri / folder.namesByPlace[place], isFolder: place == 0)
-        }
+    /// Visits the folders that have each word somewhere in their path or among their names, and some others.
+    public func forEachFolder(perhapsWith words: [Word], _ visit: (URI, _ names: [Bytes]) throws -> Void) throws {
+        guard !words.isEmpty else { return }
+        try database.forEachRow(
+            """
+            SELECT path, names FROM source_paths_fts CROSS JOIN source_paths ON id = source_paths_fts.rowid
+            WHERE source_paths_fts MATCH ?
+            """, SQLText(words.map(FullText.queryWithoutOrder).joined(by: " AND "))
+        ) { try visit($0.uri(0), $0.names(1)) }
     }
 
     /// Adds or replaces folders, in a transaction of its own.
@@ -96,20 +85,18 @@ public struct PathRepository {
         }
         for folder in folders.sorted(by: { $0.id < $1.id }) {
             // The full-text table keeps no text, so it must be told exactly what was inserted.
-            for (place, row) in folder.content.searchRows.enumerated() {
-                try database.run(
-                    "INSERT INTO source_paths_fts (source_paths_fts, rowid, path, name) VALUES ('delete', ?, ?, ?)",
-                    folder.id * Self.rowsPerFolder + place, SQLText(row.path), SQLText(row.name))
-            }
+            try database.run(
+                "INSERT INTO source_paths_fts (source_paths_fts, rowid, words) VALUES ('delete', ?, ?)", folder.id,
+                folder.content.words)
             try database.run("DELETE FROM source_paths WHERE id = ?", folder.id)
         }
     }
 
     private func insertWords(of folder: FolderNames, id: Int) throws {
-        for (place, row) in folder.searchRows.enumerated() {
-            try database.run(
-                "INSERT INTO source_paths_fts (rowid, path, name) VALUES (?, ?, ?)",
-                id * Self.rowsPerFolder + place, SQLText(row.path), SQLText(row.name))
-        }
+        try database.run("INSERT INTO source_paths_fts (rowid, words) VALUES (?, ?)", id, folder.words)
     }
+}
+
+extension Row {
+    fileprivate func names(_ column: Int32) -> [Bytes] { bytes(column).pieces(between: "/").filter { !$0.isEmpty } }
 }

@@ -25,15 +25,13 @@ public struct WordRepository {
 
     /// Orders some of the query's songs by bm25, which is the costly part and is computed for those alone.
     public func rank(_ songs: [SongID], by query: WordQuery) throws -> [SongID] {
-        // The statement gets the set of songs as a blob with one byte for each id.
-        var isWanted = [UInt8](repeating: 0, count: Int(songs.max()?.number ?? 0) + 1)
-        for song in songs { isWanted[Int(song.number)] = 1 }
+        let wanted = songs.map { "\($0.number)" as Bytes }.joined(by: ",")
         // The weights are those of the artist, title, album, album artist, credits and genre.
         return try database.rows(
             """
-            SELECT rowid FROM songs_fts WHERE songs_fts MATCH ? AND substr(?, rowid + 1, 1) = x'01'
+            SELECT rowid FROM songs_fts WHERE songs_fts MATCH ? AND +rowid IN (SELECT value FROM json_each(?))
             ORDER BY bm25(songs_fts, 3, 3, 2, 1, 1, 0.5), rowid
-            """, query.text, Bytes(isWanted)
+            """, query.text, SQLText("[\(wanted)]")
         ) { $0.songID(0) }
     }
 

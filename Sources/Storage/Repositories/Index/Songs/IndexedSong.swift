@@ -45,7 +45,7 @@ public struct IndexedSong: Equatable, Sendable {
     public var uri: URI { song.uri }
 
     /// The tags by which it is put on an album.
-    public var albumTags: Tags { withheldTags.isEmpty ? song.tags : song.tags.completed(by: withheldTags) }
+    public var albumTags: Tags { song.tags.completed(by: withheldTags) }
 
     /// The song as its file has it.
     public var uncorrected: IndexedSong { corrected(by: [:]) }

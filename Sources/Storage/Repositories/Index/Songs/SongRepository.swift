@@ -23,18 +23,29 @@ public struct SongRepository {
         try database.firstRow("SELECT * FROM songs WHERE uri = ?", uri) { IndexedSong($0) }
     }
 
-    /// Those of the songs that exist, in the order of their ids. One scan of a run of ids beats a look-up for each.
+    /// Those of the songs that exist, in the order of their ids.
     public func songs(_ ids: [SongID]) throws -> [IndexedSong] {
-        var songs: [IndexedSong] = []
-        var rest = ids.sorted()[...]
-        while let first = rest.first {
-            let end = Self.endOfRun(in: rest, from: rest.startIndex)
-            songs += try database.rows("SELECT * FROM songs WHERE id BETWEEN ? AND ?", first, rest[end - 1]) {
+        try ids.runs.flatMap { run in
+            try database.rows("SELECT * FROM songs WHERE id BETWEEN ? AND ?", run.lowerBound, run.upperBound) {
                 IndexedSong($0)
             }
-            rest = rest[end...]
         }
-        return songs
+    }
+
+    /// The `IndexedSong.albumTags` of those of the songs that exist.
+    public func albumTags(of ids: [SongID]) throws -> [SongID: Tags] {
+        var found: [SongID: Tags] = Dictionary(minimumCapacity: ids.count)
+        for run in ids.runs {
+            try database.forEachRow(
+                "SELECT id, tags, marks, withheld_tags FROM songs WHERE id BETWEEN ? AND ?", run.lowerBound,
+                run.upperBound
+            ) { row in
+                let tags = Tags(
+                    packed: row.bytes(1), marks: TagMarks(rawValue: UInt8(truncatingIfNeeded: row.integer(2))))
+                found[row.songID(0)] = tags.completed(by: Tags(packed: row.bytes(3)))
+            }
+        }
+        return found
     }
 
     public func id(at uri: URI) throws -> SongID? {
@@ -123,4 +134,18 @@ public struct SongRepository {
     }
 
     func delete(_ id: SongID) throws { try database.run("DELETE FROM songs WHERE id = ?", id) }
+}
+
+extension [SongID] {
+    /// The ids in order, as runs of consecutive ones. An album mostly is one, and one scan beats a look-up for each.
+    var runs: [ClosedRange<SongID>] {
+        var runs: [ClosedRange<SongID>] = []
+        var rest = sorted()[...]
+        while let first = rest.first {
+            let end = SongRepository.endOfRun(in: rest, from: rest.startIndex)
+            runs.append(first...rest[end - 1])
+            rest = rest[end...]
+        }
+        return runs
+    }
 }

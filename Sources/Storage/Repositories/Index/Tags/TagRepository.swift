@@ -3,38 +3,48 @@ import Platform
 import SQLite
 import Text
 
-/// The tables `tag_values`, `tag_values_fts` and `song_tags`: the distinct tag values, their trigrams, and which songs
-/// have them.
+/// The tables `tag_values` and `tag_values_fts`: the distinct tag values, and their trigrams.
 public struct TagRepository {
     /// How many characters of a text its candidates are sought by.
     private static let longestSearchedText: Int = 48
     private static let trigramLength: Int = 3
+    /// The length of a MusicBrainz id. Those would be most of all trigrams, and get none.
+    private static let idLength: Int = 36
 
     @usableFromInline let database: Database
 
     public init(_ database: Database) { self.database = database }
 
+    /// Slow unless the `TagLookups` are complete.
     public func key(of value: Bytes, tag: Tag) throws -> TagValueKey? {
         try database.integer("SELECT key FROM tag_values WHERE tag = ? AND value = ?", Int(tag.rawValue), value)
             .map(TagValueKey.init)
     }
 
     public func valueCount(of tag: Tag) throws -> Int {
-        try database.integer("SELECT count(*) FROM tag_values WHERE tag = ?", Int(tag.rawValue)) ?? 0
+        let keys = TagValueKey.rawValues(of: tag)
+        return try database.integer(
+            "SELECT count(*) FROM tag_values WHERE key BETWEEN ? AND ?", keys.lowerBound, keys.upperBound) ?? 0
     }
 
     /// Visits a tag's values in byte order, each with its number.
     @inlinable public func forEachValue(of tag: Tag, _ visit: (Int32, Span<UInt8>) -> Void) throws {
-        try database.forEachRow(
-            "SELECT key, value FROM tag_values WHERE tag = ? ORDER BY value", Int(tag.rawValue)
-        ) { row in
+        func lend(_ row: borrowing Row) {
             let number = Int32(truncatingIfNeeded: row.integer(0))
             row.withSpan(1) { visit(number, $0) }
         }
+        guard try TagLookups(database).areComplete() else {
+            let keys = TagValueKey.rawValues(of: tag)
+            return try database.forEachRow(
+                "SELECT key, value FROM tag_values WHERE key BETWEEN ? AND ? ORDER BY value", keys.lowerBound,
+                keys.upperBound, visit: lend)
+        }
+        try database.forEachRow(
+            "SELECT key, value FROM tag_values WHERE tag = ? ORDER BY value", Int(tag.rawValue), visit: lend)
     }
 
     /// The values of one tag, or of all, that have the trigrams of `text`: a superset of those that contain it under
-    /// any folding. Nil if the text is too short to have a trigram, or if more than `limit` values have them.
+    /// any folding. Nil if the trigrams cannot tell, or if more than `limit` values have them.
     public func candidates(
         containing text: Bytes, tag: Tag?, limit: Int
     ) throws -> [(key: TagValueKey, value: Bytes)]? {
@@ -52,7 +62,9 @@ public struct TagRepository {
 
     /// A query for the values that have every trigram of the folded text; nil if the table cannot answer it.
     private static func trigramQuery(for text: Bytes) -> SQLText? {
-        let scalars = Array(Folding.forgiving.apply(to: text).text.unicodeScalars.prefix(longestSearchedText))
+        let folded = Folding.forgiving.apply(to: text)
+        guard !couldBeInID(folded) else { return nil }
+        let scalars = Array(folded.text.unicodeScalars.prefix(longestSearchedText))
         // U+FFFD stands in for bytes that are not UTF-8.
         let isSearchable = scalars.allSatisfy { $0 != "\0" && $0 < "\u{FFFD}" }
         guard scalars.count >= trigramLength, isSearchable else { return nil }
@@ -62,8 +74,14 @@ public struct TagRepository {
         return SQLText(trigrams.map(FullText.quoted).joined(by: " "))
     }
 
-    public func songs(with key: TagValueKey, limit: Int) throws -> [SongID] {
-        try database.rows("SELECT song FROM song_tags WHERE key = ? LIMIT ?", key.rawValue, limit) { $0.songID(0) }
+    private static func couldBeInID(_ folded: Bytes) -> Bool {
+        folded.array.allSatisfy { $0.isDigit || $0 == "-" || (UInt8(ascii: "a")...UInt8(ascii: "f")).contains($0) }
+    }
+
+    /// Nil for a value that has no trigrams.
+    private static func indexedText(of value: Bytes) -> SQLText? {
+        let folded = Folding.forgiving.apply(to: value)
+        return folded.count == idLength && couldBeInID(folded) ? nil : SQLText(folded)
     }
 
     /// The highest number of the tag's values, or zero if it has none.
@@ -75,33 +93,17 @@ public struct TagRepository {
         return highestKey.map { TagValueKey(rawValue: $0).number } ?? 0
     }
 
-    /// Returns false, and changes nothing, if the tag has this value already.
-    func insert(_ value: Bytes, tag: Tag, as key: TagValueKey) throws -> Bool {
-        try database.run(
-            "INSERT OR IGNORE INTO tag_values (key, tag, value) VALUES (?, ?, ?)", key.rawValue, Int(tag.rawValue),
-            value)
-        guard database.changedRowCount > 0 else { return false }
+    func insert(_ value: Bytes, as key: TagValueKey) throws {
+        try database.run("INSERT INTO tag_values VALUES (?1, ?1 >> 32, ?2)", key.rawValue, value)
         try addTrigrams(of: value, key: key.rawValue)
-        return true
     }
 
-    func link(_ key: TagValueKey, to song: SongID) throws {
-        try database.run("INSERT OR IGNORE INTO song_tags (key, song) VALUES (?, ?)", key.rawValue, song)
-    }
-
-    func unlink(_ key: TagValueKey, from song: SongID) throws {
-        try database.run("DELETE FROM song_tags WHERE key = ? AND song = ?", key.rawValue, song)
-    }
-
-    /// Deletes the value and its trigrams, unless a song still has it.
-    func deleteIfUnused(_ key: TagValueKey, value: Bytes) throws {
+    func delete(_ key: TagValueKey) throws {
+        let value = try database.firstRow("SELECT value FROM tag_values WHERE key = ?", key.rawValue) { $0.bytes(0) }
+        try database.run("DELETE FROM tag_values WHERE key = ?", key.rawValue)
+        guard let text = value.flatMap(Self.indexedText) else { return }
         try database.run(
-            "DELETE FROM tag_values WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM song_tags WHERE key = ?1)",
-            key.rawValue)
-        guard database.changedRowCount > 0 else { return }
-        try database.run(
-            "INSERT INTO tag_values_fts (tag_values_fts, rowid, folded) VALUES ('delete', ?, ?)", key.rawValue,
-            SQLText(Folding.forgiving.apply(to: value)))
+            "INSERT INTO tag_values_fts (tag_values_fts, rowid, folded) VALUES ('delete', ?, ?)", key.rawValue, text)
     }
 
     func remakeTrigrams() throws {
@@ -112,7 +114,7 @@ public struct TagRepository {
     }
 
     private func addTrigrams(of value: Bytes, key: Int) throws {
-        let folded = Folding.forgiving.apply(to: value)
-        try database.run("INSERT INTO tag_values_fts (rowid, folded) VALUES (?, ?)", key, SQLText(folded))
+        guard let text = Self.indexedText(of: value) else { return }
+        try database.run("INSERT INTO tag_values_fts (rowid, folded) VALUES (?, ?)", key, text)
     }
 }

@@ -11,7 +11,7 @@ public struct TagValueKey: Comparable, Sendable {
     var number: Int32 { Int32(truncatingIfNeeded: rawValue) }
 
     /// The raw values that the keys of this tag can have.
-    static func rawValues(of tag: Tag) -> ClosedRange<Int> {
+    @usableFromInline static func rawValues(of tag: Tag) -> ClosedRange<Int> {
         TagValueKey(tag: tag, number: 0).rawValue...TagValueKey(tag: tag, number: .max).rawValue
     }
 

@@ -14,11 +14,16 @@ public struct IndexWriter {
 
     public init(_ database: Database) { self.database = database }
 
-    public func apply(_ changes: IndexChanges) throws {
+    /// `load` is the one that the changes are a part of, if any. It ends at the first change that replaces a song.
+    public func apply(_ changes: IndexChanges, as load: BulkLoad? = nil) throws {
+        try adoptCurrentWords()
         try database.writing {
-            let removed = try removeSongs(replacedBy: changes)
+            let replaced = try storedSongs(replacedBy: changes)
+            let isLoading = try load != nil && replaced.isEmpty && !TagLookups(database).areComplete()
+            if !isLoading { try TagLookups(database).build() }
+            let removed = try remove(replaced)
             let added = try insertSongs(changes.songs)
-            try TagWriter(database).update(removed: removed, added: added)
+            try TagWriter(database, load: isLoading ? load : nil).update(removed: removed, added: added)
             for field in NumberField.allCases { try ColumnRepository(database).update(field, of: added) }
             try updateFolders(changes, removed: removed)
             try AlbumRepository(database).noteUngrouped(removed: removed, added: added)
@@ -33,15 +38,31 @@ public struct IndexWriter {
         }
     }
 
-    /// After an upgrade of ICU, makes again all that depends on it, without reading any music.
-    public func adoptCurrentFolding() throws {
+    /// Builds the `TagLookups` if a `BulkLoad` or an upgrade has left the index without them.
+    public func completeLookups() throws {
+        guard try !TagLookups(database).areComplete() else { return }
+        try adoptCurrentWords()
+        try database.writing { try TagLookups(database).build() }
+    }
+
+    /// After an upgrade of ICU, sorts the folders again. No query may come before this.
+    public func adoptCurrentOrder() throws {
         guard try metadata.value(.folding) != Folding.version else { return }
         try database.writing {
             try folders.remakeSortKeys()
+            try metadata.set(.folding, to: Folding.version)
+        }
+    }
+
+    /// After an upgrade of ICU or of their format, fills the full-text tables again, without reading any music.
+    /// Queries may run meanwhile, but no other change to those tables may come before this.
+    public func adoptCurrentWords() throws {
+        guard try metadata.value(.words) != Folding.version else { return }
+        try database.writing {
             try TagRepository(database).remakeTrigrams()
             try words.remake()
             try PathRepository(database).remakeWords()
-            try metadata.set(.folding, to: Folding.version)
+            try metadata.set(.words, to: Folding.version)
         }
     }
 
@@ -67,10 +88,10 @@ public struct IndexWriter {
 
     // MARK: Songs
 
-    /// Deletes the songs that leave or are replaced. Returns those that were listed, in the order of their ids.
-    private func removeSongs(replacedBy changes: IndexChanges) throws -> [IndexedSong] {
+    /// Returns those that were listed, in the order of their ids.
+    private func remove(_ replaced: [IndexedSong]) throws -> [IndexedSong] {
         var listed: [IndexedSong] = []
-        for old in try storedSongs(replacedBy: changes).sorted(by: { $0.id < $1.id }) {
+        for old in replaced.sorted(by: { $0.id < $1.id }) {
             try songs.delete(old.id)
             guard !old.isHidden else { continue }
             try words.delete(SongWords(old.song.tags), song: old.id)
@@ -84,7 +105,7 @@ public struct IndexWriter {
         let highestID = try songs.highestID()
         guard highestID != .unknown else { return [] }
         var found: [SongID: IndexedSong] = [:]
-        for uri in changes.removedURIs + changes.songs.map(\.indexed.uri) {
+        for uri in changes.removedURIs + changes.songs.map({ $0.indexed.uri }) {
             if let old = try songs.song(at: uri) { found[old.id] = old }
         }
         for id in changes.songs.map(\.indexed.id) where id <= highestID && found[id] == nil {
@@ -96,11 +117,12 @@ public struct IndexWriter {
     /// Returns those that are listed, in the order of their ids.
     private func insertSongs(_ entries: [IndexChanges.Entry]) throws -> [IndexedSong] {
         // FTS5 writes a new segment whenever a rowid is not above the one before.
-        let sorted = entries.sorted { $0.indexed.id < $1.indexed.id }
-        for entry in sorted { try songs.insert(entry.indexed) }
-        let listed = sorted.filter { !$0.indexed.isHidden }
-        for entry in listed { try words.insert(entry.words, song: entry.indexed.id) }
-        return listed.map(\.indexed)
+        let ids = entries.map(\.indexed.id)
+        let order = ids.indices.sorted { ids[$0] < ids[$1] }
+        for index in order { try songs.insert(entries[index].indexed) }
+        let listed = order.filter { !entries[$0].indexed.isHidden }
+        for index in listed { try words.insert(entries[index].words, song: ids[index]) }
+        return listed.map { entries[$0].indexed }
     }
 
     // MARK: Folders

@@ -21,16 +21,24 @@ public struct AlbumPastRepository {
     /// The past of each of these songs that has one.
     public func pasts(of songs: [SongID]) throws -> [SongID: AlbumPast] {
         let heirs = HeirRepository(database)
-        let hasHeirs = try heirs.hasAny()
         var pasts: [SongID: AlbumPast] = [:]
-        for song in songs {
-            for former in hasHeirs ? Array(try heirs.withPredecessors([song])) : [song] {
-                try database.forEachRow("SELECT album, is_latest FROM song_albums WHERE song = ?", former) { row in
-                    pasts[song, default: AlbumPast()].all.append(row.albumID(0))
-                    guard row.flag(1) else { return }
-                    pasts[song]?.latest.append(row.albumID(0))
-                    if former == song { pasts[song]?.own = row.albumID(0) }
-                }
+        /// Without an `heir`, each song of the run gets its own past.
+        func read(_ run: ClosedRange<SongID>, for heir: SongID?) throws {
+            try database.forEachRow(
+                "SELECT song, album, is_latest FROM song_albums WHERE song BETWEEN ? AND ?", run.lowerBound,
+                run.upperBound
+            ) { row in
+                let song = heir ?? row.songID(0)
+                pasts[song, default: AlbumPast()].all.append(row.albumID(1))
+                guard row.flag(2) else { return }
+                pasts[song]?.latest.append(row.albumID(1))
+                if heir == nil { pasts[song]?.own = row.albumID(1) }
+            }
+        }
+        for run in songs.runs { try read(run, for: nil) }
+        for song in try heirs.hasAny() ? songs : [] {
+            for former in try heirs.withPredecessors([song]) where former != song {
+                try read(former...former, for: song)
             }
         }
         return pasts

@@ -28,6 +28,21 @@ public struct IdentityRepository {
     public func openBatchCount() throws -> Int { try MetadataTable(database).value(.openBatches) ?? 0 }
     public func setOpenBatchCount(_ count: Int) throws { try MetadataTable(database).set(.openBatches, to: count) }
 
+    // MARK: The index of audio hashes. Each commit rewrites pages all over it, so a first scan makes it last.
+
+    public func hasContentIndex() throws -> Bool {
+        try database.integer("SELECT 1 FROM sqlite_master WHERE name = 'identities_by_content'") != nil
+    }
+
+    public func dropContentIndex() throws { try database.execute(script: "DROP INDEX IF EXISTS identities_by_content") }
+
+    public func createContentIndex() throws {
+        try database.execute(
+            script:
+                "CREATE INDEX identities_by_content ON identities (audio_hash, missing_since IS NULL, tags_hash, inode)"
+        )
+    }
+
     // MARK: Finding
 
     /// The song that is at this URI.

@@ -36,7 +36,7 @@ enum QueueCoding {
 
     // MARK: Encoding
 
-    static func encode(_ entries: ArraySlice<QueueEntry>) -> Bytes {
+    static func encode(_ entries: some Sequence<QueueEntry>) -> Bytes {
         var packed = Bytes()
         // A run of plain songs is packed in one copy.
         var plainRun: [SongID] = []

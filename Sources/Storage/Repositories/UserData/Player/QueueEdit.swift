@@ -11,7 +11,7 @@ public struct QueueEdit: Sendable {
     /// The entries between them, as `QueueCoding` packs them.
     let packedEntries: Bytes
 
-    public init(keptFront: Int, keptBack: Int, entries: ArraySlice<QueueEntry>) {
+    public init(keptFront: Int, keptBack: Int, entries: QueueEntries) {
         self.keptFront = keptFront
         self.keptBack = keptBack
         packedEntries = QueueCoding.encode(entries)

@@ -1,0 +1,90 @@
+/// The entries of a queue. They lie in pieces, so that an edit moves those of one piece and not a million.
+/// A copy shares all pieces, and later all that an edit has not touched.
+public struct QueueEntries: Sendable, RandomAccessCollection, MutableCollection {
+    /// Edits keep the pieces between a quarter of this and about twice this.
+    private static let pieceLength: Int = 512
+
+    /// None is empty.
+    private var pieces: [[QueueEntry]] = []
+    /// The position after each piece.
+    private var ends: [Int] = []
+
+    public init() {}
+
+    public init(_ entries: some Sequence<QueueEntry>) { replace(0..<0, with: entries) }
+
+    public var startIndex: Int { 0 }
+    public var endIndex: Int { ends.last ?? 0 }
+
+    public subscript(position: Int) -> QueueEntry {
+        get {
+            let piece = piece(holding: position)
+            return pieces[piece][position - start(of: piece)]
+        }
+        set {
+            let piece = piece(holding: position)
+            pieces[piece][position - start(of: piece)] = newValue
+        }
+    }
+
+    /// Goes through them without a search for each.
+    public func makeIterator() -> FlattenSequence<[[QueueEntry]]>.Iterator { pieces.joined().makeIterator() }
+
+    public func position(of id: EntryID) -> Int? {
+        for (piece, entries) in pieces.enumerated() {
+            if let offset = entries.firstIndex(where: { $0.id == id }) { return start(of: piece) + offset }
+        }
+        return nil
+    }
+
+    /// Puts `new` in place of the entries in the range.
+    public mutating func replace(_ range: Range<Int>, with new: some Sequence<QueueEntry>) {
+        let first = piece(holding: Swift.min(range.lowerBound, count - 1))
+        var last = piece(holding: Swift.min(range.upperBound, count - 1))
+        var made: [[QueueEntry]] = []
+        var open = pieces.isEmpty ? [] : Array(pieces[first][..<(range.lowerBound - start(of: first))])
+        for entry in new {
+            if open.count >= Self.pieceLength {
+                made.append(open)
+                open = []
+                open.reserveCapacity(Self.pieceLength)
+            }
+            open.append(entry)
+        }
+        if !pieces.isEmpty { open += pieces[last][(range.upperBound - start(of: last))...] }
+        if open.count < Self.pieceLength / 4, last + 1 < pieces.count {
+            last += 1
+            open += pieces[last]
+        }
+        if open.count >= 2 * Self.pieceLength {
+            made.append(Array(open[..<Self.pieceLength]))
+            open.removeFirst(Self.pieceLength)
+        }
+        if !open.isEmpty { made.append(open) }
+        replacePieces((first..<last + 1).clamped(to: pieces.indices), with: made)
+    }
+
+    private mutating func replacePieces(_ old: Range<Int>, with new: [[QueueEntry]]) {
+        let oldEnd = start(of: old.upperBound)
+        var end = start(of: old.lowerBound)
+        let newEnds = new.map { piece in
+            end += piece.count
+            return end
+        }
+        let growth = end - oldEnd
+        for piece in old.upperBound..<ends.count { ends[piece] += growth }
+        pieces.replaceSubrange(old, with: new)
+        ends.replaceSubrange(old, with: newEnds)
+    }
+
+    private func start(of piece: Int) -> Int { piece == 0 ? 0 : ends[piece - 1] }
+
+    private func piece(holding position: Int) -> Int {
+        var bounds = ends.indices
+        while !bounds.isEmpty {
+            let middle = bounds.lowerBound + bounds.count / 2
+            bounds = ends[middle] <= position ? middle + 1..<bounds.upperBound : bounds.lowerBound..<middle
+        }
+        return bounds.lowerBound
+    }
+}
