@@ -36,11 +36,11 @@ struct Environment {
 
     var musicFolder: FilePath? { folder(named: "XDG_MUSIC_DIR") }
 
-    /// The first that exists of the files that MPD looks for.
+    /// The first that exists of the files that MPD looks for. The system's counts only if this user may read it.
     var defaultConfigurationFile: FilePath? {
         let personal: [Bytes] = ["$XDG_CONFIG_HOME/mpd/mpd.conf", "~/.mpdconf", "~/.mpd/mpd.conf"]
-        let candidates = personal.compactMap { try? path($0, from: "/") } + [systemConfigurationFile]
-        return candidates.first { Files.kind($0) == .file }
+        let own = personal.compactMap { try? path($0, from: "/") }.first { Files.kind($0) == .file }
+        return own ?? ((try? Files.openRegular(systemConfigurationFile)) == nil ? nil : systemConfigurationFile)
     }
 
     /// Expands a leading `~`, `~user` or `$VARIABLE`, and starts a relative path at `base`.

@@ -37,11 +37,13 @@ struct ID3Frame {
         guard let encoding = Encoding(rawValue: content.byte(at: 0)) else { return [] }
         var text = content.part(from: 1 + skipped)
         if encoding.unitSize == 2 { text = text.fromUTF16(isBigEndian: encoding == .utf16BigEndian) }
-        return text.pieces(between: "\0").map { piece in
+        var values = text.pieces(between: "\0")
+        for index in values.indices {
             // Taggers declare Latin-1 whatever they write, since it is the only choice of one byte.
-            let value = source.text.decode(piece)
-            return (value.removing(prefix: .byteOrderMark) ?? value).trimmed
+            let value = source.text.decode(values[index])
+            values[index] = (value.removing(prefix: .byteOrderMark) ?? value).trimmed
         }
+        return values
     }
 
     /// What an `RVA2` frame says of all channels together. After its name come groups of four fields: the kind of

@@ -13,6 +13,7 @@ extension ID3v2 {
 
     /// The size of the language code before the texts of a comment or of lyrics.
     static let languageSize: Int = 3
+    private static let usualItemCount: Int = 12
     /// What the file id of a MusicBrainz recording starts with.
     private static let musicBrainzOwner: Bytes = "http://musicbrainz.org\0"
 
@@ -50,6 +51,7 @@ extension ID3v2 {
 
     func tags() throws -> Tags {
         var items: [(tag: Tag, value: Bytes)] = []
+        items.reserveCapacity(Self.usualItemCount)
         var olderItems: [(tag: Tag, value: Bytes)] = []
         var userTags = TagCollector()
         var date = SplitDate()
@@ -86,7 +88,9 @@ extension ID3v2 {
         for item in olderItems where !items.contains(where: { $0.tag == item.tag }) { items.append(item) }
         let ranks = Self.ranks
         items.sort { ranks[Int($0.tag.rawValue)] < ranks[Int($1.tag.rawValue)] }
-        return Tags(merging: [Tags(items.lazy.map { ($0.tag, $0.value) }), userTags.tags])
+        var tags = Tags()
+        for item in items { tags.add(item.tag, item.value) }
+        return Tags(merging: [tags, userTags.tags])
     }
 
     /// The `TXXX` frames, each of which has a key and then its values.

@@ -22,14 +22,19 @@ extension Tags {
         return keeping(TagSet.all.subtracting(TagSet(tags: lost).intersection(other.present)))
     }
 
-    /// Whether a tag has several values, or one that is long enough for several ids. Few songs have either.
+    /// Whether a tag may have one value twice, or has one that is long enough for several ids. Few songs do.
     private var mayBeUntidy: Bool {
         var seen: UInt64 = 0
         var isSuspect = false
+        /// The value before, if it was the first of its tag.
+        var opening: (tag: UInt8, length: Int)?
         let array = packed.array
         Self.walk(array.span) { raw, range in
             let holdsSeveralIDs = range.count > Self.idLength && Self.musicBrainzIDs.contains(rawTag: raw)
-            isSuspect = isSuspect || holdsSeveralIDs || seen >> raw & 1 != 0
+            let isFirst = seen >> raw & 1 == 0
+            let isPlainlySecond = opening?.tag == raw && opening?.length != range.count
+            isSuspect = isSuspect || holdsSeveralIDs || !(isFirst || isPlainlySecond)
+            opening = isFirst ? (raw, range.count) : nil
             seen |= 1 << raw
         }
         return isSuspect

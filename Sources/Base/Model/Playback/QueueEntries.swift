@@ -1,7 +1,7 @@
 /// The entries of a queue. They lie in pieces, so that an edit moves those of one piece and not a million.
 /// A copy shares all pieces, and later all that an edit has not touched.
 public struct QueueEntries: Sendable, RandomAccessCollection, MutableCollection {
-    /// Edits keep the pieces between a quarter of this and about twice this.
+    /// An edit splits a piece that has more than twice this many entries, and joins one with less than a quarter to the next.
     private static let pieceLength: Int = 512
 
     /// None is empty.
@@ -11,7 +11,7 @@ public struct QueueEntries: Sendable, RandomAccessCollection, MutableCollection 
 
     public init() {}
 
-    public init(_ entries: some Sequence<QueueEntry>) { replace(0..<0, with: entries) }
+    public init(_ entries: [QueueEntry]) { replace(0..<0, with: entries) }
 
     public var startIndex: Int { 0 }
     public var endIndex: Int { ends.last ?? 0 }
@@ -38,30 +38,23 @@ public struct QueueEntries: Sendable, RandomAccessCollection, MutableCollection 
     }
 
     /// Puts `new` in place of the entries in the range.
-    public mutating func replace(_ range: Range<Int>, with new: some Sequence<QueueEntry>) {
+    public mutating func replace(_ range: Range<Int>, with new: [QueueEntry]) {
+        guard !pieces.isEmpty else { return replacePieces(0..<0, with: Self.split(new)) }
         let first = piece(holding: Swift.min(range.lowerBound, count - 1))
         var last = piece(holding: Swift.min(range.upperBound, count - 1))
-        var made: [[QueueEntry]] = []
-        var open = pieces.isEmpty ? [] : Array(pieces[first][..<(range.lowerBound - start(of: first))])
-        for entry in new {
-            if open.count >= Self.pieceLength {
-                made.append(open)
-                open = []
-                open.reserveCapacity(Self.pieceLength)
-            }
-            open.append(entry)
-        }
-        if !pieces.isEmpty { open += pieces[last][(range.upperBound - start(of: last))...] }
-        if open.count < Self.pieceLength / 4, last + 1 < pieces.count {
+        var joined = Array(pieces[first][..<(range.lowerBound - start(of: first))])
+        joined += new
+        joined += pieces[last][(range.upperBound - start(of: last))...]
+        if joined.count < Self.pieceLength / 4, last + 1 < pieces.count {
             last += 1
-            open += pieces[last]
+            joined += pieces[last]
         }
-        if open.count >= 2 * Self.pieceLength {
-            made.append(Array(open[..<Self.pieceLength]))
-            open.removeFirst(Self.pieceLength)
-        }
-        if !open.isEmpty { made.append(open) }
-        replacePieces((first..<last + 1).clamped(to: pieces.indices), with: made)
+        replacePieces(first..<last + 1, with: Self.split(joined))
+    }
+
+    private static func split(_ entries: [QueueEntry]) -> [[QueueEntry]] {
+        guard entries.count > 2 * pieceLength else { return entries.isEmpty ? [] : [entries] }
+        return stride(from: 0, to: entries.count, by: pieceLength).map { Array(entries[$0...].prefix(pieceLength)) }
     }
 
     private mutating func replacePieces(_ old: Range<Int>, with new: [[QueueEntry]]) {

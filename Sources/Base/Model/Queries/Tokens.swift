@@ -26,6 +26,8 @@ public struct Tokens: Sendable {
         add(text)
     }
 
+    public var count: Int { text.array.count { $0 == " " } }
+
     /// Whether a token starts with the word, or tokens in a row spell its parts.
     public func haveStart(of word: Word) -> Bool {
         func startsAToken(_ start: Bytes) -> Bool { text.hasPrefix(start) || text.includes(" " + start) }

@@ -53,7 +53,8 @@ extension CatalogLookup {
     func exactCandidates(for filter: Filter) throws -> [SongID]? {
         func songs(withValue value: Bytes, ofAnyOf tags: [Tag]) throws -> [SongID]? {
             guard try TagLookups(database).areComplete() else { return nil }
-            return try fewSongs(withAnyOf: tags.compactMap { try TagRepository(database).key(of: value, tag: $0) })
+            let keys = try tags.compactMap { try TagRepository(database).key(of: value, tag: $0) }
+            return try self.songs(withAnyOf: keys, limit: Catalog.fewRows)
         }
         switch filter {
         case .tag(let tag, let pattern) where pattern.isPlainEquality:
@@ -79,13 +80,13 @@ extension CatalogLookup {
         return [id]
     }
 
-    /// The songs that have one of these tag values; nil if they are many.
-    func fewSongs(withAnyOf keys: [TagValueKey]) throws -> [SongID]? {
+    /// The songs that have one of these tag values; nil if they are more than `limit`, or many have one value.
+    func songs(withAnyOf keys: [TagValueKey], limit: Int) throws -> [SongID]? {
         var ids: [SongID] = []
         for key in keys {
             guard let songs = try TagLookups(database).songs(with: key) else { return nil }
             ids += songs
-            if ids.count > Catalog.fewRows { return nil }
+            if ids.count > limit { return nil }
         }
         return ids
     }

@@ -6,6 +6,9 @@ import Text
 /// A filter is answered in one of three ways: by ranked search if it asks for words, from a few candidates if an index
 /// can name them, and otherwise over whole columns.
 extension CatalogSnapshot {
+    /// Looking up one value by its trigrams takes as long as a search of all tags does for this many songs.
+    private static let songsPerValueLookedUp: Int = 200
+
     /// The matching songs, in the library's order if `isOrdered`.
     /// A search by words gives them best first instead, and may stop once it has `limit` of them.
     func select(_ filter: Filter, isOrdered: Bool = true, limit: Int? = nil) throws -> Selection {
@@ -23,23 +26,30 @@ extension CatalogSnapshot {
     }
 
     private func selectWithoutRanking(_ filter: Filter, isOrdered: Bool) throws -> Selection {
-        if let candidates = try candidates(for: filter) {
+        let candidates = try candidates(for: filter)
+        if let few = candidates?.songs, few.count <= Catalog.fewRows {
             return Selection(
-                songs: try lookup.songs(matching: filter, among: candidates, isOrdered: isOrdered), lookup: lookup)
+                songs: try lookup.songs(matching: filter, among: few, isOrdered: isOrdered), lookup: lookup)
         }
         let table = try columnTable()
-        let order =
+        var rows =
             try filter.album.map { table.rows(of: try AlbumRepository(database).songs(of: $0)) } ?? table.order()
-        return Selection(table: table, rows: try narrow(order, by: filter, in: table))
+        if let candidates { rows = table.rows(rows, among: candidates.songs) }
+        return Selection(table: table, rows: try narrow(rows, by: candidates?.toTest ?? filter, in: table))
     }
 
-    /// A few songs among which are all that match; nil if no index can tell.
-    private func candidates(for filter: Filter) throws -> [SongID]? {
+    /// Some songs among which are all that match, and what they must still pass; nil if no index can tell.
+    private func candidates(for filter: Filter) throws -> (songs: [SongID], toTest: Filter)? {
         guard !filter.hasRankedPart else { return nil }
-        for findCandidates in [lookup.exactCandidates, substringCandidates] {
-            for conjunct in filter.conjuncts {
-                if let ids = try findCandidates(conjunct) { return ids }
-            }
+        var conjuncts = filter.conjuncts
+        for conjunct in conjuncts {
+            if let ids = try lookup.exactCandidates(for: conjunct) { return (ids, filter) }
+        }
+        for (index, conjunct) in conjuncts.enumerated() {
+            guard let ids = try substringCandidates(for: conjunct) else { continue }
+            // No tag stands in for another here, so each candidate is a match.
+            if case .anyTag = conjunct { conjuncts.remove(at: index) }
+            return (ids, .all(conjuncts))
         }
         return nil
     }
@@ -49,6 +59,8 @@ extension CatalogSnapshot {
         let pattern: TextPattern
         // Nil stands for all tags.
         let searchedTags: [Tag?]
+        var valueLimit = Catalog.fewRows
+        var songLimit = Catalog.fewRows
         switch filter {
         case .tag(let tag, let wanted):
             pattern = wanted
@@ -56,6 +68,8 @@ extension CatalogSnapshot {
         case .anyTag(let wanted):
             pattern = wanted
             searchedTags = [nil]
+            valueLimit = max(valueLimit, Int(try lookup.songTable.highestID().number) / Self.songsPerValueLookedUp)
+            songLimit = .max
         default:
             return nil
         }
@@ -64,12 +78,12 @@ extension CatalogSnapshot {
         let tags = TagRepository(database)
         var keys: [TagValueKey] = []
         for tag in searchedTags {
-            guard let values = try tags.candidates(containing: pattern.text, tag: tag, limit: Catalog.fewRows) else {
+            guard let values = try tags.candidates(containing: pattern.text, tag: tag, limit: valueLimit) else {
                 return nil
             }
             keys += try values.filter { try pattern.matches($0.value) }.map(\.key)
         }
-        return try lookup.fewSongs(withAnyOf: keys)
+        return try lookup.songs(withAnyOf: keys, limit: songLimit)
     }
 
     /// Those of the rows that match, in their order. Each condition sees only the rows that the last one left.
@@ -82,9 +96,6 @@ extension CatalogSnapshot {
             var mask = [Bool](repeating: false, count: table.rowCount)
             try mark(&mask)
             return rows.filter { mask[Int($0)] }
-        }
-        func rowsAmong(_ ids: [SongID]) -> [SongRow] {
-            rowsMarked { mask in for row in table.rows(of: ids) { mask[Int(row)] = true } }
         }
         func rowsMatching(_ pattern: TextPattern, in column: TagColumn, includingEmpty: Bool) throws -> [SongRow] {
             try column.rows(among: rows, matching: pattern, includingEmpty: includingEmpty, cancellation: cancellation)
@@ -110,8 +121,8 @@ extension CatalogSnapshot {
                     if id.number > 0 { mask[Int(id.number)] = try pattern.matches(uri.bytes) }
                 }
             }
-        case .base(let uri): return rowsAmong(try lookup.songIDs(atOrBelow: uri, limit: .max) ?? [])
-        case .ranked(let text): return rowsAmong(try songs(withWordsOf: text))
+        case .base(let uri): return table.rows(rows, among: try lookup.songIDs(atOrBelow: uri, limit: .max) ?? [])
+        case .ranked(let text): return table.rows(rows, among: try songs(withWordsOf: text))
         case .modifiedSince(let time): return try rowsWhere(.modified) { $0 >= time }
         case .addedSince(let time): return try rowsWhere(.added) { $0 >= time }
         case .recent(let event, let seconds): return try narrow(rows, by: event.since(Time.now - seconds), in: table)

@@ -19,17 +19,19 @@ extension CatalogSnapshot {
     }
 
     /// The files and folders in whose paths each word starts a word.
-    /// Those with more of the words in their own names come first, and of those the ones with the shorter names.
+    /// Those with more of the words in their own names come first, and of those the ones with fewer words in all.
     private func paths(with words: [Word]) throws -> [PathMatch] {
         var found: [(missesInName: Int, length: Int, match: PathMatch)] = []
         try PathRepository(database).forEachFolder(perhapsWith: words) { folder, names in
             try cancellation.check()
             var path = Tokens()
             path.add(path: folder)
+            let pathLength = path.count
             let isInPath = words.map(path.haveStart)
             func consider(_ match: PathMatch, named name: Tokens) {
                 let misses = words.indices.filter { !name.haveStart(of: words[$0]) }
-                if misses.allSatisfy({ isInPath[$0] }) { found.append((misses.count, name.letters.count, match)) }
+                guard misses.allSatisfy({ isInPath[$0] }) else { return }
+                found.append((misses.count, pathLength + (match.isFolder ? 0 : name.count), match))
             }
             consider(PathMatch(uri: folder, isFolder: true), named: Tokens(of: folder.fileName))
             for name in names {

@@ -25,6 +25,13 @@ struct ColumnTable: SongTable {
     /// The rows of these songs, without the ids that a damaged index may hold beyond its songs.
     func rows(of ids: [SongID]) -> [SongRow] { ids.map(\.number).filter { (1..<rowCount).contains(Int($0)) } }
 
+    /// Those of the rows that are among these songs, in their order.
+    func rows(_ rows: [SongRow], among ids: [SongID]) -> [SongRow] {
+        var wanted = RowSet(rowCount: rowCount)
+        for row in self.rows(of: ids) { wanted.insert(row) }
+        return rows.filter { wanted.contains($0) }
+    }
+
     /// The listed songs in the library's order.
     func order() throws -> [SongRow] {
         try cache.order.loading { rows(of: try FolderRepository(database).songs(below: .root) ?? []) }

@@ -4,10 +4,16 @@ struct RowSet {
 
     init(rowCount: Int) { words = [UInt64](repeating: 0, count: rowCount / UInt64.bitWidth + 1) }
 
+    func contains(_ row: SongRow) -> Bool { words[Self.word(of: row)] & Self.bit(of: row) != 0 }
+
     /// Returns whether the row is new.
+    @discardableResult
     mutating func insert(_ row: SongRow) -> Bool {
-        let (index, place) = Int(row).quotientAndRemainder(dividingBy: UInt64.bitWidth)
-        defer { words[index] |= 1 << place }
-        return words[index] & 1 << place == 0
+        defer { words[Self.word(of: row)] |= Self.bit(of: row) }
+        return !contains(row)
     }
+
+    private static func word(of row: SongRow) -> Int { Int(row) / UInt64.bitWidth }
+    /// A masking shift counts modulo the width.
+    private static func bit(of row: SongRow) -> UInt64 { 1 &<< row }
 }

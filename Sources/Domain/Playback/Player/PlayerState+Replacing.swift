@@ -78,7 +78,7 @@ extension PlayerState {
 
     /// Brings back a queue, and plays or pauses where it did.
     public mutating func restore(_ snapshot: QueueSnapshot) throws {
-        replaceEntries(with: snapshot.entries, from: snapshot.lastPlaylist)
+        replaceEntries(with: Array(snapshot.entries), from: snapshot.lastPlaylist)
         queue.select(snapshot.current, by: .jump)
         // A new shuffle puts the entries that have a priority first.
         beginPass()
@@ -93,7 +93,7 @@ extension PlayerState {
         if options.isRandom { try setPriority(.max, of: [positions]) }
     }
 
-    private mutating func replaceEntries(with entries: some Collection<QueueEntry>, from playlist: URI) {
+    private mutating func replaceEntries(with entries: [QueueEntry], from playlist: URI) {
         queue.removeAll()
         queue.insert(entries, at: 0)
         lastPlaylist = playlist

@@ -65,14 +65,16 @@ public struct Queue: Sendable {
 
     // MARK: Editing
 
-    mutating func insert(_ new: some Collection<QueueEntry>, at position: Int) {
+    mutating func insert(_ new: consuming [QueueEntry], at position: Int) {
         guard !new.isEmpty else { return }
         let added = position..<position + new.count
         let hasRunOutOfIDs = Int(nextID) + new.count > Int32.max
-        if hasRunOutOfIDs { nextID = 1 }
-        entries.replace(position..<position, with: Self.numbering(new, from: nextID))
-        if hasRunOutOfIDs { entries = QueueEntries(Self.numbering(entries, from: nextID)) }
-        nextID += Int32(hasRunOutOfIDs ? count : new.count)
+        if hasRunOutOfIDs {
+            nextID = 1
+            entries = QueueEntries(numbered(Array(entries)))
+        }
+        let numberedNew = numbered(new)
+        entries.replace(position..<position, with: numberedNew)
         for index in absent.items.indices where hasRunOutOfIDs {
             absent.items[index].entry.id = EntryID(nextID)
             nextID += 1
@@ -82,13 +84,12 @@ public struct Queue: Sendable {
         advanceVersion(of: hasRunOutOfIDs ? entries.indices : position..<count)
     }
 
-    private static func numbering(_ entries: some Sequence<QueueEntry>, from first: Int32) -> some Sequence<QueueEntry>
-    {
-        zip(entries, first...).lazy.map { entry, number in
-            var entry = entry
-            entry.id = EntryID(number)
-            return entry
+    private mutating func numbered(_ entries: consuming [QueueEntry]) -> [QueueEntry] {
+        for index in entries.indices {
+            entries[index].id = EntryID(nextID)
+            nextID += 1
         }
+        return entries
     }
 
     /// If the current entry goes, there is none afterwards.

@@ -17,9 +17,10 @@ struct AlbumPlan: Sendable {
     private var artists: [Bytes] = []
     private var highestID: AlbumID
 
-    /// `formerAlbums` are those that the folders' changed songs were on.
-    init(folders: [URI], formerAlbums: [AlbumID], index: Database, userData: Database) throws {
+    /// For up to `folderLimit` of the folders that wait to be grouped.
+    init(folderLimit: Int, index: Database, userData: Database) throws {
         let stored = AlbumRepository(index)
+        let (folders, formerAlbums) = try stored.ungrouped(limit: folderLimit)
         var reach = AlbumReach(index: index, userData: userData)
         try reach.extend(homes: folders.map(AlbumHome.init), albums: formerAlbums)
         let drafts = AlbumRules.join(reach.parts)

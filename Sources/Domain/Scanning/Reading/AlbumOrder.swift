@@ -32,9 +32,10 @@ enum AlbumOrder {
     }
 
     /// The indices of each album's songs, in the order of the titles' collation keys.
-    /// The songs without an album come first, under the empty key.
+    /// The songs without an album come first, and they alone have the empty key.
     private static func albums(among songs: [Song]) -> [(key: Bytes, value: [Int])] {
         let byTitle = Dictionary(grouping: songs.indices) { songs[$0].tags[.album] ?? "" }
+        guard byTitle.count > 1 else { return Array(byTitle) }
         var byKey: [Bytes: [Int]] = [:]
         for (title, members) in byTitle {
             let key = title.isEmpty ? "" : Collation.key(for: title)

@@ -14,6 +14,7 @@ final class ReadingQueue {
     private let workers: ScanWorkers<[FolderContent]>
     /// The folders that no worker has been given yet.
     private var waiting: ArraySlice<ListedFolder>
+    private var waitingFileCount: Int
     /// The number of files in each folder that the workers have been given and that is in no batch yet.
     private var fileCounts: [URI: Int] = [:]
 
@@ -23,6 +24,7 @@ final class ReadingQueue {
         self.index = index
         workers = context.workers(for: source)
         waiting = folders[...]
+        waitingFileCount = folders.reduce(0) { $0 + $1.fileCount }
         try readAhead()
     }
 
@@ -40,10 +42,12 @@ final class ReadingQueue {
 
     private func readAhead() throws {
         let librarySize = Int(try index.highestID().number)
-        let limit = (librarySize / Self.songsPerFileAhead).clamped(to: Self.limitsOfFilesAhead)
+        // The last batches are small again, since no reading goes on beside their commits.
+        let limit = min(librarySize / Self.songsPerFileAhead, waitingFileCount / 2).clamped(to: Self.limitsOfFilesAhead)
         var filesAhead = fileCounts.values.reduce(0, +)
         while filesAhead < limit, let listed = waiting.popFirst() {
             filesAhead += listed.fileCount
+            waitingFileCount -= listed.fileCount
             fileCounts[listed.folder.uri] = listed.fileCount
             workers.submit(listed.folder.uri) { [context] in try FolderReader(context: context).read(listed) }
         }

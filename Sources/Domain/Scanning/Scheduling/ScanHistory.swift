@@ -7,7 +7,7 @@ import Repositories
 struct ScanHistory {
     /// The sources that no scan has gone through to the end, or none in the present way of reading.
     let unscanned: Set<URI>
-    /// Whether a job was cut short, or the index has songs of a source that is gone.
+    /// Whether a job was cut short, an upgrade has left work, or the index has songs of a source that is gone.
     let needsTidying: Bool
 
     @Loop init(of sources: [Source], readers: DatabaseReaders) throws {
@@ -23,8 +23,10 @@ struct ScanHistory {
             (try? readers.lookUpInUserData { try MetadataTable($0).value(.arePlaylistsStale) }) != nil
         let hasUngrouped = try readers.lookUpInIndex { try !AlbumRepository($0).ungrouped(limit: 1).folders.isEmpty }
         let hasCorrections = (try? readers.lookUpInUserData { try CorrectionRepository($0).unapplied(limit: 1) }) != nil
+        let hasUnfinishedTables = try readers.lookUpInIndex { try IndexWriter($0).hasUnfinishedTables() }
         needsTidying =
-            hasUngrouped || hasCorrections || arePlaylistsStale || openBatches > 0 || !displacements.isEmpty
+            hasUnfinishedTables || hasUngrouped || hasCorrections || arePlaylistsStale || openBatches > 0
+            || !displacements.isEmpty
             || !Set(indexed).isSubset(of: sources.map(\.name))
     }
 }

@@ -19,7 +19,11 @@ struct FolderListing: Sendable {
 
     /// A stored hash that changes when any imported file does, and is the same in whatever order they are listed.
     var digest: Int {
-        [audio, playlists].joined().reduce(Self.digestWithoutFiles) { sum, entry in
+        Self.digestWithoutFiles &+ Self.digest(of: audio) &+ Self.digest(of: playlists)
+    }
+
+    private static func digest(of files: [FolderEntry]) -> Int {
+        files.reduce(0) { sum, entry in
             var hash = StableHash(of: entry.name)
             hash.add(entry.status.stamp)
             return sum &+ hash.value

@@ -32,6 +32,7 @@ struct FolderWalk: Sendable {
     /// The most links on the way to a folder. Folders that link to each other have more routes between them than any
     /// scan could walk.
     private static let linkLimit: Int = 3
+    private static let usualFileCount: Int = 16
 
     let sources: SourceMap
     /// Is told of each entry that would belong in the library or decide about it but cannot, with the reason.
@@ -57,11 +58,20 @@ struct FolderWalk: Sendable {
     func list(_ folder: WalkedFolder, examiningFiles: Bool = true) throws -> FolderListing {
         var listing = FolderListing()
         var media: [(name: Bytes, kind: MediaKind, entry: Result<FolderEntry?, SystemError>)] = []
+        media.reserveCapacity(Self.usualFileCount)
         var hasIgnoreFile = false
+        // Most files of a folder have one suffix.
+        var latest: (ending: Bytes, kind: MediaKind?)?
+        func kind(of name: Bytes) -> MediaKind? {
+            if let latest, name.hasSuffix(latest.ending) { return latest.kind }
+            let suffix = name.fileSuffix
+            latest = ("." + suffix, MediaKind(suffix: suffix))
+            return latest?.kind
+        }
         try Files.forEachItem(in: folder.path) { item in
             if item.name == Self.ignoreFileName {
                 hasIgnoreFile = true
-            } else if let kind = MediaKind(suffix: item.name.fileSuffix) {
+            } else if let kind = kind(of: item.name) {
                 let unexamined = examiningFiles ? nil : item.unexaminedFile
                 media.append((item.name, kind, unexamined.map { .success($0) } ?? Result(catching: item.examine)))
             } else if !item.isKnownAsFile {
@@ -72,6 +82,8 @@ struct FolderWalk: Sendable {
         listing.ignorePatterns = patterns
         listing.otherNames.removeAll { !admits($0, in: folder, ignoring: patterns) }
 
+        listing.mediaNames.reserveCapacity(media.count)
+        listing.audio.reserveCapacity(media.count)
         let isImported = sources.importRule(forFilesIn: folder.uri, of: folder.source)
         for (name, kind, entry) in media where admits(name, in: folder, ignoring: patterns) {
             do {

@@ -58,20 +58,21 @@ extension Indexer {
     }
 
     func groupAlbums(context: ScanContext) async throws {
-        while true {
-            let waiting = try AlbumRepository(database).ungrouped(limit: Self.foldersPerGrouping)
-            guard !waiting.folders.isEmpty else { return }
+        while try !AlbumRepository(database).ungrouped(limit: 1).folders.isEmpty {
             let plan = try context.readers.readUserData { userData in
                 try database.reading {
-                    try AlbumPlan(
-                        folders: waiting.folders, formerAlbums: waiting.albums, index: database, userData: userData)
+                    try AlbumPlan(folderLimit: Self.foldersPerGrouping, index: database, userData: userData)
                 }
             }
             try await userData.write(plan.record)
-            try IndexWriter(database).apply(plan.changes)
-            if !plan.changes.added.isEmpty || !plan.changes.removed.isEmpty { hasCommitted.value = true }
-            try log.keepWithinLimit()
+            try commit(plan.changes)
         }
+    }
+
+    func commit(_ changes: AlbumChanges) throws {
+        try IndexWriter(database).apply(changes)
+        if !changes.added.isEmpty || !changes.removed.isEmpty { hasCommitted.value = true }
+        try log.keepWithinLimit()
     }
 
     private func applyCorrections(context: ScanContext) async throws {

@@ -41,11 +41,10 @@ actor Indexer {
     private var highestKnownID: SongID = .unknown
     /// How many of the user data's open batches have reached the index.
     private var committedBatchCount: Int = 0
-    private var lastGrouping: Instant = .now
     /// Set while a scan reads more files than the library has.
     private var load: BulkLoad?
 
-    private var identityWriter: IdentityWriter { IdentityWriter(userData: userData, knownBeforeJob: knownBeforeJob) }
+    var identityWriter: IdentityWriter { IdentityWriter(userData: userData, knownBeforeJob: knownBeforeJob) }
     var songs: SongRepository { SongRepository(database) }
     private var folders: FolderRepository { FolderRepository(database) }
     private var paths: PathRepository { PathRepository(database) }
@@ -112,7 +111,6 @@ actor Indexer {
         var detector = try ChangeDetector(source: source, context: context, index: database)
         let differences = try detector.findDifferences(in: scopes)
         context.progress.beginReading()
-        lastGrouping = .now
         if !differences.changed.isEmpty { Log.info(context.progress.status.logLine) }
 
         try await readChangedFolders(of: differences, in: source, context: context)
@@ -186,40 +184,17 @@ actor Indexer {
         let queue = try ReadingQueue(differences.changed, of: source, context: context, index: songs)
         load = try BulkLoad(of: differences.changed.reduce(0) { $0 + $1.fileCount }, into: database)
         defer { load = nil }
-        if highestKnownID == .unknown {
-            if load != nil { try await userData.write { try IdentityRepository($0).dropContentIndex() } }
+        if highestKnownID == .unknown && load != nil {
             return try await storeAsNewSongs(from: queue, folderTimes: differences.times, context: context)
         }
         try await identityWriter.completeContentIndex()
+        var lastGrouping = Instant.now
         while let contents = try queue.nextBatch() {
             try await store(contents, folderTimes: differences.times, context: context)
+            guard .now - lastGrouping >= Self.timeBetweenGroupings else { continue }
+            try await groupAlbums(context: context)
+            lastGrouping = .now
         }
-    }
-
-    /// With no song known, none can have moved, so each batch's identities can go to disk while the batch before it is
-    /// committed.
-    private func storeAsNewSongs(from queue: ReadingQueue, folderTimes: [URI: Int], context: ScanContext) async throws {
-        var previous = IdentifiedBatch()
-        while let contents = try queue.nextBatch() {
-            let registering = Loop.spawnThrowing { [identityWriter] in try await identityWriter.register(contents) }
-            do {
-                try await write(previous, folderTimes: folderTimes, context: context)
-            } catch {
-                // No write to the user data may outlast the scan.
-                _ = await registering.result
-                throw error
-            }
-            previous = try await registering.value
-        }
-        try await write(previous, folderTimes: folderTimes, context: context)
-    }
-
-    /// Builds the indexes that a large scan has done without, in both databases at once.
-    private func completeLookups() async throws {
-        let inUserData = Loop.spawnThrowing { [identityWriter] in try await identityWriter.completeContentIndex() }
-        let inIndex = Result { try IndexWriter(database).completeLookups() }
-        try await inUserData.value
-        try inIndex.get()
     }
 
     private func removeFolders(_ uris: [URI], context: ScanContext) async throws {
@@ -283,7 +258,7 @@ actor Indexer {
         try await write(batch, folderTimes: folderTimes, context: context)
     }
 
-    private func write(_ batch: IdentifiedBatch, folderTimes: [URI: Int], context: ScanContext) async throws {
+    func write(_ batch: IdentifiedBatch, folderTimes: [URI: Int], context: ScanContext) async throws {
         guard !batch.contents.isEmpty else { return }
         let plan = try CommitPlan(batch, folderTimes: folderTimes, index: songs)
         if !plan.gone.isEmpty {
@@ -299,9 +274,6 @@ actor Indexer {
 
         let knownSongsWritten = plan.changes.songs.map(\.indexed.id).filter { $0 <= highestKnownID }
         touched.formUnion(knownSongsWritten + plan.gone.map(\.id))
-        guard .now - lastGrouping >= Self.timeBetweenGroupings else { return }
-        try await groupAlbums(context: context)
-        lastGrouping = .now
     }
 
     func commit(_ changes: IndexChanges) throws {

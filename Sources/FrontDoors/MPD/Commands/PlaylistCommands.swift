@@ -95,7 +95,7 @@ enum PlaylistCommands {
         let query = SongQuery(filter: try FilterParser.parse(rest, folding: call.searchFolding), window: window)
         let songs = try await playlists.songs(in: URI(call[0]))
         let positions = try await call.use(LibraryReader.self).positions(
-            matching: query, in: QueueEntries(songs.lazy.map(QueueEntry.init)))
+            matching: query, in: QueueEntries(songs.map(QueueEntry.init)))
         let found = positions.lazy.map { (position: $0, song: songs[$0]) }
         try await call.songs.write(found, song: \.song) { [shownTags = call.session.shownTags] item, song, lines in
             lines.song(song, showing: shownTags)

@@ -44,7 +44,7 @@ enum SystemMethods {
     ]
 
     @Loop static func listExtensions(in reply: Reply) throws {
-        let document = try reply.envelope()
+        let document = reply.envelope()
         document.list("openSubsonicExtensions", extensions) { name in
             document.text("name", name)
             document.list("versions", numbers: [1])

@@ -32,8 +32,8 @@ final class Document: @unchecked Sendable {
     /// Where a number, a date or an id is spelt. A sync has millions of them, so none gets memory of its own.
     private var spelling: ByteBuffer = ByteBuffer()
 
-    init(_ format: Format, root: StaticString, namespace: Bytes) throws {
-        xml = format == .xml ? try XMLWriter() : nil
+    init(_ format: Format, root: StaticString, namespace: Bytes) {
+        xml = format == .xml ? XMLWriter() : nil
         json = format == .json ? JSONWriter() : nil
         if let json {
             json.openObject()

@@ -1,6 +1,5 @@
 import Model
 import Platform
-import XML
 
 /// A failure, as the protocol tells of it.
 struct Refusal: Error {
@@ -34,7 +33,7 @@ struct Refusal: Error {
                 failure.description)
         case is Unresponsive:
             self.init(.other, "The music's disk does not respond")
-        case is CancellationError, is XMLWriter.NotInstalled:
+        case is CancellationError:
             self.init(.other, "\(error)")
         default:
             Log.warnOnce("cannot answer an app: \(error)")

@@ -25,13 +25,13 @@ import Platform
 
     /// Begins the reply's one payload, and returns the document in which that is open.
     func open(_ payload: StaticString) throws -> Document {
-        let document = try envelope()
+        let document = envelope()
         document.open(payload)
         return document
     }
 
     /// The document of a success, for a payload that is no object.
-    func envelope() throws -> Document { try begin(status: "ok") }
+    func envelope() -> Document { begin(status: "ok") }
 
     /// Sends what has been written, and waits for as long as the app does not read. Throws if it has gone.
     func flush() async throws {
@@ -53,9 +53,7 @@ import Platform
     /// Takes the place of all that has been written. If a part has been sent, the app sees the transfer break.
     func refuse(with refusal: Refusal) {
         guard !hasResponded else { return writer.abort() }
-        guard let document = try? begin(status: "failed") else {
-            return respond(Response(.internalError, body: .whole(Bytes(refusal.message))))
-        }
+        let document = begin(status: "failed")
         document.object("error") {
             document.integer("code", refusal.code.rawValue)
             document.text("message", Bytes(refusal.message))
@@ -64,8 +62,8 @@ import Platform
         respond(documentResponse(.whole(document.takeOutput())))
     }
 
-    private func begin(status: Bytes) throws -> Document {
-        let document = try Document(format, root: "subsonic-response", namespace: "http://subsonic.org/restapi")
+    private func begin(status: Bytes) -> Document {
+        let document = Document(format, root: "subsonic-response", namespace: "http://subsonic.org/restapi")
         document.text("status", status)
         document.text("version", Self.protocolVersion)
         document.text("type", Bytes(Product.name))

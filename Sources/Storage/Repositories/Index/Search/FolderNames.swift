@@ -20,7 +20,7 @@ public struct FolderNames: Sendable {
     }
 
     /// A stored hash of the names, which is the same in whatever order they come.
-    public static func digest(of names: some Sequence<Bytes>) -> Int {
+    public static func digest(of names: [Bytes]) -> Int {
         names.reduce(0) { $0 &+ StableHash(of: $1).value }
     }
 }

@@ -38,6 +38,11 @@ public struct IndexWriter {
         }
     }
 
+    /// Whether `adoptCurrentWords` or `completeLookups` has work to do. A connection that only reads may ask.
+    public func hasUnfinishedTables() throws -> Bool {
+        try metadata.value(.words) != Folding.version || !TagLookups(database).areComplete()
+    }
+
     /// Builds the `TagLookups` if a `BulkLoad` or an upgrade has left the index without them.
     public func completeLookups() throws {
         guard try !TagLookups(database).areComplete() else { return }
