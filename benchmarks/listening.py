@@ -28,13 +28,13 @@ SMART_PLAYLISTS = {
 }
 
 
-def fill_user_data(server: Server, rng: random.Random) -> None:
+def fill_user_data(server: Server, rng: random.Random, plays_per_song: int = PLAYS_PER_SONG) -> None:
     """Writes straight into the file of the stopped server, since no client could play that much."""
     with contextlib.closing(sqlite3.connect(server.data / "user-data.sqlite")) as database, database:
         songs = [id for (id,) in database.execute("SELECT id FROM identities")]
         ratings = ((song, b"rating", b"%d" % rng.randint(0, 10)) for song in songs)
         database.executemany("INSERT INTO stickers (type, target, name, value) VALUES ('song', ?, ?, ?)", ratings)
-        count = PLAYS_PER_SONG * len(songs)
+        count = plays_per_song * len(songs)
         start = int(time.time()) - count * SECONDS_BETWEEN_PLAYS
         plays = ((start + number * SECONDS_BETWEEN_PLAYS, rng.choice(songs)) for number in range(count))
         database.executemany("INSERT INTO plays VALUES (?, 0, ?)", plays)

@@ -1,13 +1,15 @@
 """The testbed's server as the benchmarks set it up, and what the kernel says that it uses."""
 
 import contextlib
+import os
 import shlex
+import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from Tests.testbed import Server
+from Tests.testbed import Client, Server
 
 # The seconds after which a wait gives up. A first scan of a million songs takes several minutes.
 PATIENCE = 3600
@@ -27,13 +29,32 @@ def temporary_server(command: str, music: Path, **settings: object) -> Iterator[
 
 
 def read_number(status_file: Path, field: str) -> int:
-    """A field of a process's or a thread's `status` file in /proc."""
+    """A field of a process's or a thread's `status` or `io` file in /proc."""
     return int(status_file.read_text().split(f"\n{field}:")[1].split()[0])
 
 
 def memory_mb(server: Server, field: str) -> float:
     """One measure of the server's memory, such as RssAnon or VmHWM."""
     return read_number(Path(f"/proc/{server.process.pid}/status"), field) / 1024
+
+
+def written_mb(server: Server) -> float:
+    """What the server has handed to the kernel for its files and its log."""
+    return read_number(Path(f"/proc/{server.process.pid}/io"), "wchar") / 1e6
+
+
+def read_into_cache(library: Path) -> None:
+    """Otherwise the first server to scan would warm the page cache for the next, or wait for others' writes."""
+    subprocess.run(["find", library, "-type", "f", "-exec", "cat", "{}", "+"], stdout=subprocess.DEVNULL, check=True)
+    os.sync()
+
+
+def scan_first(server: Server) -> Client:
+    """Starts a server that has no database yet, and returns a client once it has scanned its music."""
+    client = server.start()
+    if dict(client("stats"))["songs"] == "0":
+        server.update(client)
+    return client
 
 
 def processor_seconds(pid: int) -> float:

@@ -18,7 +18,6 @@ LOADED_LATER = [
     "libcurl-gnutls.so.4",
     "libebur128.so.1",
     "libswscale.so.8",
-    "libxml2.so.2",
 ]
 
 

@@ -1,4 +1,5 @@
 import base64
+import os
 import random
 
 import pytest
@@ -88,3 +89,19 @@ def test_covers_as_people_name_and_file_them(server, cover, others):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(JPEG + name.encode())
     assert fetch(server.start(), "albumart", 'a/12" Vinyl 02/a.flac') == JPEG + cover.encode()
+
+
+def test_a_large_folder_shows_each_change_of_its_covers(server):
+    folder = make_song(server.music / "all/a.flac", seconds=0.1).parent
+    for number in range(600):
+        (folder / f"{number}.txt").touch()
+    # Only a folder that has not just changed is remembered.
+    os.utime(folder, (1, 1))
+    client = server.start()
+    with pytest.raises(Ack, match="No file exists"):
+        client("albumart", "all/a.flac", 0)
+    for name in "Band - Front.JPG", "folder.jpg", "cover.jpg":
+        (folder / name).write_bytes(JPEG + name.encode())
+        assert fetch(client, "albumart", "all/a.flac") == JPEG + name.encode()
+        os.utime(folder, (1, 1))
+        assert fetch(client, "albumart", "all/a.flac") == JPEG + name.encode()

@@ -5,7 +5,7 @@ import os
 import sqlite3
 
 import pytest
-from rig import Ack, wait_for
+from rig import Ack, retag, wait_for
 from rig.storage import contents, damage_table, execute
 
 
@@ -60,7 +60,7 @@ def test_damage_that_a_query_meets_is_mended_while_the_music_plays(stopped, song
 def test_damage_that_a_scan_meets_is_mended(stopped, songs, table):
     damage_table(stopped.data / "index.sqlite", table)
     client = stopped.start()
-    os.utime(stopped.music / songs[2], (1, 1))
+    retag(stopped.music / songs[2], "Another title")
     client("update")
     assert_rebuilt(stopped, client, songs)
 

@@ -293,3 +293,20 @@ def test_the_threads_of_a_source_end_with_its_mount(server, scratch):
     wait_for(lambda: set(threads()) == {"scan", "offline"}, "the threads to start")
     client("unmount", "usb")
     wait_for(lambda: not threads(), lambda: f"{threads()} to end")
+
+
+def test_a_slow_share_gets_many_reads_at_once(server, faults):
+    uris = fill(server, *(f"{number:03}/1.flac" for number in range(150)))
+    faults.set("slow", f"{server.music}/")
+    client = server.start(scanned=False)
+
+    def scan_threads():
+        names = []
+        for thread in Path(f"/proc/{server.process.pid}/task").iterdir():
+            with contextlib.suppress(OSError):
+                names.append((thread / "comm").read_text())
+        return names.count("scan\n")
+
+    wait_for(lambda: scan_threads() >= 24, "the scan to widen")
+    server.wait_for_scan(client)
+    assert files(client) == uris

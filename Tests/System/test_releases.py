@@ -14,15 +14,18 @@ pytestmark = pytest.mark.quick
 
 FORMATS = Path(__file__).parent / "formats"
 ARCHIVES = sorted(FORMATS.glob("*.tar.xz"))
+# The releases that read less from a file than the present one does.
+READ_IN_ANOTHER_WAY = {"1.0.0"}
 LONG = "Shelf/Björk/long.flac"
 
 
 @pytest.fixture(params=ARCHIVES, ids=lambda path: path.name.removesuffix(".tar.xz"))
 def sample(request, scratch):
     """The folder of an unpacked sample."""
+    folder = scratch / request.param.name.removesuffix(".tar.xz")
     with tarfile.open(request.param) as archive:
-        archive.extractall(scratch / "sample")
-    return scratch / "sample"
+        archive.extractall(folder)
+    return folder
 
 
 @pytest.fixture
@@ -70,7 +73,8 @@ def test_the_present_release_has_a_sample():
 def test_the_data_folder_opens_whole_and_its_songs_are_read_again_once(server, sample, host):
     assert_whole(server.start(host=host), sample)
     server.stop()
-    assert re.search(r"Scan finished: [1-9]\d* read, 0 removed, 0 skipped", server.log)
+    was_read_again = bool(re.search(r"Scan finished: [1-9]\d* read, 0 removed, 0 skipped", server.log))
+    assert was_read_again == (sample.name in READ_IN_ANOTHER_WAY)
     assert "warning" not in server.log and "update: added" not in server.log
     assert_whole(server.start(host=host, scanned=False), sample)
     server.stop()
@@ -103,7 +107,9 @@ def test_songs_keep_their_identities_over_a_rescan(server, sample, host):
 
 def test_moved_songs_are_recognised_by_the_hashes_in_the_data_folder(server, sample, host):
     move_the_shelf(sample)
-    assert_replies(server.start(host=host), recorded_replies(sample, shelf="Stand"))
+    client = server.start(host=host)
+    server.update(client)
+    assert_replies(client, recorded_replies(sample, shelf="Stand"))
 
 
 def test_moved_songs_are_recognised_by_the_hashes_in_the_backup(server, sample, host):

@@ -1,9 +1,12 @@
 """Scanning in the background, and reading only what changed."""
 
+import contextlib
 import re
+import sqlite3
 
 import pytest
-from rig import make_song, opened_files, retag, wait_for
+from rig import Ack, make_song, opened_files, retag, wait_for
+from rig.storage import execute
 
 
 def test_songs_can_be_found_and_played_during_the_scan(server, many_songs):
@@ -76,3 +79,37 @@ def test_queries_during_a_scan_see_whole_albums(server, many_songs):
         counts.add(int(dict(client("count", "artist", "Many"))["songs"]))
     assert counts - {0, many_songs}, "no query fell into the scan"
     assert {count % 100 for count in counts} == {0}
+
+
+@pytest.mark.quick
+def test_a_start_rebuilds_the_tables_that_an_upgrade_or_a_kill_left_unfinished(server, client, songs):
+    requests = [
+        ("search", "any", "bjork"),
+        ("search", "(any matches 'low')"),
+        ("find", "artist", "Low"),
+        ("searchpaths", "low"),
+    ]
+    replies = [client(*request) for request in requests]
+    assert all(replies)
+    server.stop()
+    index, user_data = server.data / "index.sqlite", server.data / "user-data.sqlite"
+    for table in "songs_fts", "tag_values_fts", "source_paths_fts":
+        execute(index, f"INSERT INTO {table} ({table}) VALUES ('delete-all')")
+    execute(index, "DELETE FROM facts WHERE name = 'words'")
+    execute(index, "INSERT INTO facts VALUES ('lacks_lookups', 1)")
+    execute(index, "DELETE FROM tag_songs")
+    execute(index, "DROP INDEX tag_values_by_value")
+    execute(user_data, "DROP INDEX identities_by_content")
+    # A lock on the index holds the rebuilding up. Meanwhile no search gives a wrong answer.
+    with contextlib.closing(sqlite3.connect(index, isolation_level=None)) as holder:
+        holder.execute("BEGIN IMMEDIATE")
+        client = server.start(scanned=False)
+        assert [client(*request) for request in requests[::2]] == replies[::2]
+        for request in requests[1::2]:
+            with pytest.raises(Ack, match="being rebuilt"):
+                client(*request)
+    server.wait_for_scan(client)
+    assert [client(*request) for request in requests] == replies
+    server.stop()
+    assert execute(index, "SELECT 1 FROM sqlite_master WHERE name = 'tag_values_by_value'")
+    assert execute(user_data, "SELECT 1 FROM sqlite_master WHERE name = 'identities_by_content'")

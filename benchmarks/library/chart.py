@@ -16,7 +16,7 @@ def place(ratio: float) -> float:
 
 
 def draw(rows: list[Row]) -> str:
-    rows = sorted((row for row in rows if row.target), key=lambda row: -row.ratio)
+    rows = sorted((row for row in rows if row.target >= 0.5), key=lambda row: -row.ratio)
     height = STEP * len(rows) + 60
     parts: list[str] = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="780" height="{height}" '

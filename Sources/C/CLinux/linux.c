@@ -58,7 +58,7 @@ int linux_disk_spins(unsigned long device) {
         fclose(file);
         return spins;
     }
-    return 0;
+    return -1;
 }
 
 const char *linux_network_file_system(const char *path) {

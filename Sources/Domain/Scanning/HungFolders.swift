@@ -4,8 +4,8 @@ import Sources
 
 /// The folders in which a thread of a scan still hangs. Scans pass them by, and so lose no further thread.
 final class HungFolders: Sendable {
-    /// How many hung threads are replaced with new ones.
-    private static let replacementLimit: Int = ScanPool.most
+    /// How many hung threads are replaced with new ones. One scan of a share that has died can lose two pools of them.
+    private static let replacementLimit: Int = 4 * ScanPool.most
     /// With this many hung folders in it, a folder counts as hung itself. They are probably on one share.
     private static let siblingLimit: Int = 2
 

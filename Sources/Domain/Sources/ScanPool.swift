@@ -9,10 +9,10 @@ public final class ScanPool: Sendable {
         var workCount: Int = 0
         /// How much of it has had to wait.
         var waitCount: Int = 0
-        var hasWaitedForSpinningDisk: Bool = false
+        /// Whether any has waited for blocks that the kernel did not have in its cache.
+        var hasWaitedForBlocks: Bool = false
 
-        var suitableWidth: Int {
-            if hasWaitedForSpinningDisk { return ScanPool.fewest }
+        var wantedWidth: Int {
             let capacity = (.now - start).seconds * Double(Process.coreCount)
             let isBusy = (Process.processorTime - processTimeAtStart).seconds >= ScanPool.busyShare * capacity
             let mostlyWaits = 2 * waitCount > workCount
@@ -29,9 +29,19 @@ public final class ScanPool: Sendable {
     private static let periodLength: TimeSpan = .milliseconds(30)
 
     public let threads: WorkerPool = WorkerPool(name: "scan", limit: usual, priority: .lowest)
-    /// Each scan sets this for the folder at which it starts.
-    public let isOnSpinningDisk: Locked<Bool> = Locked(false)
+    /// The most threads that should wait for the source's disk at a time.
+    private let limitOfDisk: Locked<Int> = Locked(usual)
     private let state: Locked<(width: Int, period: Period)> = Locked((usual, Period()))
+
+    /// Takes this folder's disk for that of the source. May block.
+    public func adoptDisk(of folder: FilePath, status: FileStatus) {
+        limitOfDisk.value =
+            switch status.isOnSpinningDisk {
+            case true?: Self.fewest
+            case false?: Self.most
+            case nil: Files.networkFileSystem(at: folder) == nil ? Self.usual : Self.most
+            }
+    }
 
     public func submit(_ work: @escaping @Sendable () -> Void) {
         threads.submit { [self] in
@@ -48,9 +58,10 @@ public final class ScanPool: Sendable {
         state.withLock { state in
             state.period.workCount += 1
             if hasWaited { state.period.waitCount += 1 }
-            if hasWaited && hasReadDisk && isOnSpinningDisk.value { state.period.hasWaitedForSpinningDisk = true }
+            if hasWaited && hasReadDisk { state.period.hasWaitedForBlocks = true }
             guard .now - state.period.start >= Self.periodLength else { return }
-            let width = state.period.suitableWidth.clamped(to: state.width / 2...state.width * 2)
+            let limit = state.period.hasWaitedForBlocks ? limitOfDisk.value : Self.most
+            let width = min(state.period.wantedWidth, limit).clamped(to: state.width / 2...state.width * 2)
             threads.widen(by: width - state.width)
             state = (width, Period())
         }

@@ -49,7 +49,7 @@ import Services
         case "json": reply.format = .json
         default: throw Refusal(.other, "The format must be xml or json")
         }
-        if name == SystemMethods.extensionsMethod { return try SystemMethods.listExtensions(in: reply) }
+        if name == SystemMethods.extensionsMethod { return SystemMethods.listExtensions(in: reply) }
 
         let caller = try logIn(parameters, from: peer)
         guard let method = Method.byName[name] else {

@@ -10,7 +10,7 @@ extension FuzzTarget {
     static let form = FuzzTarget("form") { input in
         guard let fields = input.formFields(limit: 100) else { return false }
         let parameters = Parameters(fields)
-        let document = try Document(.json, root: "reply", namespace: "")
+        let document = Document(.json, root: "reply", namespace: "")
         for (name, value) in fields {
             _ = try? parameters.integers(name)
             _ = try? parameters.window(count: name, offset: name, usual: 1)

@@ -57,6 +57,8 @@ QUESTIONS = [
     "listplaylistinfo before-a-move",
     "sources",
     "listpartitions",
+    *("history", "bookmarks", "smartinfo", "listplaylistinfo Best", "listkeys", "listalbums", "listartists"),
+    "playoptions",
     *("playlistinfo", "status", "replay_gain_status", "outputs"),
     "partition kitchen",
     *("playlistinfo", "status", "replay_gain_status", "outputs"),
@@ -119,6 +121,17 @@ def add_playlists_and_stickers(client):
     client("sticker", "set", "filter", FILTER, "name", "Hers")
 
 
+def add_listening(server, client):
+    client("reportplay", LONG, FILE_TIME)
+    client("reportplay", "Shelf/Twins/Castor.flac", FILE_TIME + 60)
+    client("setbookmark", LONG, 7)
+    client("smartsave", "Best", "(sticker:rating >= '8')")
+    client("keyadd", "tablet")
+    client("tagset", "Shelf/Twins/Pollux.flac", "Genre", "Myth")
+    client("randommode", "album")
+    server.wait_for_scan(client)
+
+
 def set_up_players(client):
     client("load", "evening")
     client("add", "usb/Picked/kept.flac", 0)
@@ -146,6 +159,7 @@ def fill(server, host, sample):
     client = server.start(host=host, web_port=WEB_PORT)
     add_sources(server, client)
     add_playlists_and_stickers(client)
+    add_listening(server, client)
     (music / "Shelf/old-name.flac").rename(music / "Shelf/new-name.flac")
     (sample / "vanished-added.txt").write_text(dict(client("lsinfo", VANISHED))["Added"])
     (music / VANISHED).rename(sample / "vanished.flac")

@@ -39,7 +39,11 @@ public struct FileStatus: Equatable, Sendable {
     }
 
     /// Whether its disk says that it spins. Virtual disks often say so too.
-    public var isOnSpinningDisk: Bool { linux_disk_spins(device) != 0 }
+    /// Nil where the file system names no disk, as shares, btrfs and ZFS do not.
+    public var isOnSpinningDisk: Bool? {
+        let answer = linux_disk_spins(device)
+        return answer < 0 ? nil : answer == 1
+    }
 
     /// A hash of the size and the modification time, which is stored to tell later whether the file has changed.
     public var stamp: Int {

@@ -22,6 +22,7 @@ int linux_examine(int folder, const char *name, int flags, struct stat *status, 
 /// Returns the name of the file system that holds the path if it is one on a network, or else NULL.
 const char *linux_network_file_system(const char *path);
 /// Returns whether the kernel takes the disk with this device number, or the one that it is a part of, for a spinning one.
+/// Returns -1 if the number is that of no disk.
 int linux_disk_spins(unsigned long device);
 /// Makes a pipe that is closed on exec. The reading end comes first.
 int linux_pipe(int ends[2]);

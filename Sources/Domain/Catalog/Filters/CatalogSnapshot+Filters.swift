@@ -20,7 +20,9 @@ extension CatalogSnapshot {
             return try rank(text, correctingTypos: true, others: .all(conjuncts), limit: limit)
         }
         let selection = try selectWithoutRanking(filter, isOrdered: isOrdered)
-        guard selection.rows.isEmpty, let text = filter.textOfForgivingSearchOnAny else { return selection }
+        guard selection.rows.isEmpty, let text = filter.textOfForgivingSearchOnAny, try wordIndex.isFilled() else {
+            return selection
+        }
         // No guesses at spelling here: scripts add to the queue whatever a search returns.
         return try rank(text, correctingTypos: false, others: .everything, limit: limit)
     }

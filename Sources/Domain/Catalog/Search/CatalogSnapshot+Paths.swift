@@ -7,6 +7,7 @@ extension CatalogSnapshot {
     /// The folders and files of all sources whose paths have the words.
     /// The contents of a matching folder match too, so they come last, in the order of their URIs.
     public func searchPaths(_ text: Bytes, window: Range<Int>) throws -> [PathMatch] {
+        try requireWordIndex()
         let matches = try paths(with: SearchText.words(ofQuery: text))
         let folders = Set(matches.lazy.filter(\.isFolder).map(\.uri))
         func isInMatchingFolder(_ match: PathMatch) -> Bool { folders.contains(match.uri.parent) }

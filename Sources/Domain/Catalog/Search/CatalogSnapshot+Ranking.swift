@@ -12,6 +12,13 @@ extension CatalogSnapshot {
 
     var wordIndex: WordRepository { WordRepository(database) }
 
+    /// An empty answer would be taken for a true one.
+    func requireWordIndex() throws {
+        guard try wordIndex.isFilled() else {
+            throw Failure(.busyUpdating, "The search by words is being rebuilt after an upgrade; try again shortly")
+        }
+    }
+
     /// The songs that have the words and pass `others`, best first. With a `limit`, it may stop once it has that many.
     func rank(_ text: Bytes, correctingTypos: Bool, others: Filter, limit: Int?) throws -> Selection {
         let table = try columnTable()
@@ -45,6 +52,7 @@ extension CatalogSnapshot {
     private func tiers(for text: Bytes, correctingTypos: Bool) throws -> [WordQuery] {
         let words = SearchText.words(ofQuery: text)
         guard !words.isEmpty else { return [] }
+        try requireWordIndex()
         let corrector = TypoCorrector(index: wordIndex)
         let corrections = try words.map { correctingTypos ? try corrector.corrections(of: $0) : [] }
         let likeliestWords = zip(words, corrections).flatMap { word, corrections in

@@ -7,14 +7,13 @@ final class ReadingQueue {
     /// Each commit rewrites some pages, and adds to the merging of the full-text tables. So batches grow with the library:
     /// one file is read ahead for this many of its songs, within the limits below.
     private static let songsPerFileAhead: Int = 10
-    private static let limitsOfFilesAhead: ClosedRange<Int> = 4000...50_000
+    private static let limitsOfFilesAhead: ClosedRange<Int> = 8000...50_000
 
     private let context: ScanContext
     private let index: SongRepository
     private let workers: ScanWorkers<[FolderContent]>
     /// The folders that no worker has been given yet.
     private var waiting: ArraySlice<ListedFolder>
-    private var waitingFileCount: Int
     /// The number of files in each folder that the workers have been given and that is in no batch yet.
     private var fileCounts: [URI: Int] = [:]
 
@@ -24,7 +23,6 @@ final class ReadingQueue {
         self.index = index
         workers = context.workers(for: source)
         waiting = folders[...]
-        waitingFileCount = folders.reduce(0) { $0 + $1.fileCount }
         try readAhead()
     }
 
@@ -42,12 +40,10 @@ final class ReadingQueue {
 
     private func readAhead() throws {
         let librarySize = Int(try index.highestID().number)
-        // The last batches are small again, since no reading goes on beside their commits.
-        let limit = min(librarySize / Self.songsPerFileAhead, waitingFileCount / 2).clamped(to: Self.limitsOfFilesAhead)
+        let limit = (librarySize / Self.songsPerFileAhead).clamped(to: Self.limitsOfFilesAhead)
         var filesAhead = fileCounts.values.reduce(0, +)
         while filesAhead < limit, let listed = waiting.popFirst() {
             filesAhead += listed.fileCount
-            waitingFileCount -= listed.fileCount
             fileCounts[listed.folder.uri] = listed.fileCount
             workers.submit(listed.folder.uri) { [context] in try FolderReader(context: context).read(listed) }
         }

@@ -63,7 +63,7 @@ struct ChangeDetector {
             guard let nearest = chain.last else { return chain }
             // An empty mount point is watched too, for whatever comes to it.
             context.watch(nearest)
-            context.sources.threads(of: source).scan.isOnSpinningDisk.value = nearest.status.isOnSpinningDisk
+            context.sources.threads(of: source).scan.adoptDisk(of: nearest.path, status: nearest.status)
             return chain
         }
         var starts: [URI: (folder: WalkedFolder, isRecursive: Bool)] = [:]

@@ -88,7 +88,10 @@ actor Indexer {
 
     func beginJob() async throws {
         knownBeforeJob = try await userData.read { try IdentityRepository($0).highestID() }
-        try IndexWriter(database).adoptCurrentWords()
+        let wasUpgraded = try IndexWriter(database).adoptCurrentWords()
+        guard wasUpgraded, try songs.highestID() != .unknown else { return }
+        hasCommitted.value = true
+        try await completeLookups()
     }
 
     /// Takes out of the library what belongs to no source any more. Its user data is kept, as for any missing song.

@@ -11,7 +11,7 @@ enum FolderMethods {
         Method("getIndexes", .query, listTop),
         Method("getMusicDirectory") { call in
             let item = try call.parameters.id("id", as: \.item)
-            let document = try call.reply.open("directory")
+            let document = call.reply.open("directory")
             document.id("id", item)
             let children = try await call.read { try describe(item, on: $0, in: document) }
             try await call.list("child", children: children, in: document)
@@ -22,7 +22,7 @@ enum FolderMethods {
     @Loop private static func listTop(_ call: Call) async throws {
         let updated = try await call.use(LibraryReader.self).statistics().updated ?? 0
         let lastModified = TimeSpan.seconds(updated).milliseconds
-        let document = try call.reply.open("indexes")
+        let document = call.reply.open("indexes")
         document.long("lastModified", lastModified)
         document.text("ignoredArticles", "")
         // Any other time may be from the app's own clock, or from an index that has since been replaced.

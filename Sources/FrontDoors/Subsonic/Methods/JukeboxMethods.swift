@@ -12,7 +12,7 @@ enum JukeboxMethods {
             let music = try await music(for: action, call)
             try await call.caller.commit { try perform(action, with: music, call) }
             let player = try call.use(PlayerReader.self)
-            let document = try call.reply.open(action == "get" ? "jukeboxPlaylist" : "jukeboxStatus")
+            let document = call.reply.open(action == "get" ? "jukeboxPlaylist" : "jukeboxStatus")
             describeStatus(of: player, in: document)
             if action == "get" { try await list(player.queue.entries, for: call, in: document) }
         }

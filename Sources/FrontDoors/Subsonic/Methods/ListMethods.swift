@@ -46,7 +46,7 @@ enum ListMethods {
                 try shelves.searchSongs(text, window: songWindow)
             )
         }
-        let document = try call.reply.open(payload)
+        let document = call.reply.open(payload)
         try await call.list("artist", artists: artists, in: document)
         try await list(albums, by: view, for: call, in: document)
         try await call.list("song", songs: songs, in: document)
@@ -61,7 +61,7 @@ enum ListMethods {
 
     @Loop private static func listStarred(_ call: Call, _ payload: StaticString, by view: View) async throws {
         let starred = try await call.read { try $0.starred() }
-        let document = try call.reply.open(payload)
+        let document = call.reply.open(payload)
         try await call.list("artist", artists: starred.artists, in: document)
         try await list(starred.albums, and: starred.folders, by: view, for: call, in: document)
         try await call.list("song", songs: starred.songs, in: document)

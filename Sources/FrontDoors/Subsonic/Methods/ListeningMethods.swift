@@ -46,7 +46,7 @@ enum ListeningMethods {
 
     @Loop private static func showNowPlaying(_ call: Call) async throws {
         let playing = try call.use(ShelfReader.self).nowPlaying
-        let document = try call.reply.open("nowPlaying")
+        let document = call.reply.open("nowPlaying")
         try await call.list("entry", playing, song: \.song, in: document) { listening, card in
             document.text("username", listening.listener)
             document.text("playerName", listening.app)
@@ -58,7 +58,7 @@ enum ListeningMethods {
 
     @Loop private static func showBookmarks(_ call: Call) async throws {
         let bookmarks = try await call.use(ShelfReader.self).bookmarks()
-        let document = try call.reply.open("bookmarks")
+        let document = call.reply.open("bookmarks")
         let userName = call.userName
         try await call.list("bookmark", bookmarks, song: \.song, in: document) { bookmark, card in
             document.long("position", bookmark.position.milliseconds)
@@ -73,7 +73,7 @@ enum ListeningMethods {
     @Loop private static func showSavedQueue(_ call: Call) async throws {
         let queue = try await call.use(PlaylistReader.self).savedQueue()
         let current = try await call.read { shelves in try queue.current.map(shelves.card)?.lastingID }
-        let document = try call.reply.open("playQueue")
+        let document = call.reply.open("playQueue")
         document.id("current", current.map(LibraryItem.song))
         document.long("position", queue.elapsed.milliseconds)
         document.text("username", call.userName)

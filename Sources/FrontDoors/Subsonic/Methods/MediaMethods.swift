@@ -68,7 +68,7 @@ enum MediaMethods {
     @Loop private static func showLyrics(_ call: Call) async throws {
         let song = try call.use(ShelfReader.self).song(call.parameters.id("id", as: \.song))
         let lyrics = try await call.use(FileReader.self).lyrics(of: song.uri)
-        let document = try call.reply.open("lyricsList")
+        let document = call.reply.open("lyricsList")
         document.list("structuredLyrics", lyrics.isEmpty ? [] : [lyrics]) { lyrics in
             document.text("displayArtist", song.tags[.artist])
             document.text("displayTitle", song.tags[.title])
@@ -83,7 +83,7 @@ enum MediaMethods {
     }
 
     @Loop private static func showLyricsByName(_ call: Call) async throws {
-        let document = try call.reply.open("lyrics")
+        let document = call.reply.open("lyrics")
         for song in try await songs(namedIn: call) {
             let lyrics = try await call.use(FileReader.self).lyrics(of: song.uri)
             guard !lyrics.isEmpty else { continue }

@@ -7,7 +7,7 @@ enum PlaylistMethods {
     static let all: [Method] = [
         Method("getPlaylists") { call in
             let playlists = try await call.use(PlaylistReader.self).cards()
-            let document = try call.reply.open("playlists")
+            let document = call.reply.open("playlists")
             document.list("playlist", playlists) { document.describe($0, for: call.userName) }
         },
         Method("getPlaylist") { try await show($0.parameters.id("id", as: \.playlist), for: $0) },
@@ -44,7 +44,7 @@ enum PlaylistMethods {
 
     @Loop private static func show(_ id: PlaylistID, for call: Call) async throws {
         let playlist = try await call.use(PlaylistReader.self).card(of: id)
-        let document = try call.reply.open("playlist")
+        let document = call.reply.open("playlist")
         document.describe(playlist, for: call.userName)
         try await call.list("entry", songs: playlist.songs, in: document)
     }

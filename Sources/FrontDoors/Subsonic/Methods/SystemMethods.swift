@@ -20,11 +20,11 @@ enum SystemMethods {
 
     static let all: [Method] = [
         Method("ping") { _ in },
-        Method("getLicense") { try $0.reply.open("license").flag("valid", true) },
-        Method("tokenInfo") { try $0.reply.open("tokenInfo").text("username", $0.userName) },
+        Method("getLicense") { $0.reply.open("license").flag("valid", true) },
+        Method("tokenInfo") { $0.reply.open("tokenInfo").text("username", $0.userName) },
         Method("getUser", .query, showUser),
         Method("getMusicFolders") { call in
-            let document = try call.reply.open("musicFolders")
+            let document = call.reply.open("musicFolders")
             document.list("musicFolder", [musicFolderID]) { id in
                 document.integer("id", id)
                 document.text("name", FolderMethods.rootName)
@@ -43,7 +43,7 @@ enum SystemMethods {
         emptyList("getShares", "shares", of: "share"),
     ]
 
-    @Loop static func listExtensions(in reply: Reply) throws {
+    @Loop static func listExtensions(in reply: Reply) {
         let document = reply.envelope()
         document.list("openSubsonicExtensions", extensions) { name in
             document.text("name", name)
@@ -52,7 +52,7 @@ enum SystemMethods {
     }
 
     private static func emptyList(_ method: Bytes, _ payload: StaticString, of item: StaticString) -> Method {
-        Method(method) { try $0.reply.open(payload).openList(item) }
+        Method(method) { $0.reply.open(payload).openList(item) }
     }
 
     @Loop private static func showUser(_ call: Call) throws {
@@ -60,7 +60,7 @@ enum SystemMethods {
         guard asked.lowercasedASCII == call.userName.lowercasedASCII else {
             throw Refusal(.notAuthorized, "An app may ask only about its own name")
         }
-        let document = try call.reply.open("user")
+        let document = call.reply.open("user")
         document.text("username", call.userName)
         for role in roles { document.flag(role.name, role.isGiven) }
         document.list("folder", numbers: [musicFolderID])
@@ -69,7 +69,7 @@ enum SystemMethods {
     @Loop private static func showScanStatus(_ call: Call) async throws {
         let isScanning = try call.use(SourceReader.self).runningScan != nil
         let count = try await call.use(LibraryReader.self).count(.everything)
-        let document = try call.reply.open("scanStatus")
+        let document = call.reply.open("scanStatus")
         document.flag("scanning", isScanning)
         document.long("count", count.songs)
     }

@@ -9,7 +9,7 @@ enum TagMethods {
         Method("getArtists", .query, listArtists),
         Method("getArtist") { call in
             let id = try call.parameters.id("id", as: \.artist)
-            let document = try call.reply.open("artist")
+            let document = call.reply.open("artist")
             let albums = try await call.read { shelves in
                 try shelves.cards(ofArtists: [id]).forEach(document.describe)
                 return try shelves.albums(of: id)
@@ -18,7 +18,7 @@ enum TagMethods {
         },
         Method("getAlbum") { call in
             let id = try call.parameters.id("id", as: \.album)
-            let document = try call.reply.open("album")
+            let document = call.reply.open("album")
             let songs = try await call.read { shelves in
                 try shelves.cards(ofAlbums: [id]).forEach(document.describe)
                 return try shelves.songs(of: .album(id))
@@ -27,11 +27,11 @@ enum TagMethods {
         },
         Method("getSong") { call in
             let id = try call.parameters.id("id", as: \.song)
-            let document = try call.reply.open("song")
+            let document = call.reply.open("song")
             try await call.read { document.describe(try $0.card(ofSong: id)) }
         },
         Method("getGenres") { call in
-            let document = try call.reply.open("genres")
+            let document = call.reply.open("genres")
             try await call.list("genre", call.read { try $0.genres() }, in: document) { genres, _ in
                 document.items(genres) { genre in
                     document.integer("songCount", genre.songCount)
@@ -51,13 +51,13 @@ enum TagMethods {
         Method(method) { call in
             let item = try call.parameters.id("id", as: \.item)
             _ = try await call.read { try $0.songs(of: item) }
-            _ = try call.reply.open(payload)
+            _ = call.reply.open(payload)
         }
     }
 
     @Loop private static func listArtists(_ call: Call) async throws {
         let groups = try await call.read { try $0.artistsByLetter() }
-        let document = try call.reply.open("artists")
+        let document = call.reply.open("artists")
         // Sort tags do that job.
         document.text("ignoredArticles", "")
         document.openList("index")

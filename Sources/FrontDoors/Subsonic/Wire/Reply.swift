@@ -24,7 +24,7 @@ import Platform
     // MARK: Documents
 
     /// Begins the reply's one payload, and returns the document in which that is open.
-    func open(_ payload: StaticString) throws -> Document {
+    func open(_ payload: StaticString) -> Document {
         let document = envelope()
         document.open(payload)
         return document
@@ -43,7 +43,7 @@ import Platform
     /// Ends a success. Without a payload or other response, that is the bare envelope.
     func finish() async throws {
         guard document != nil || !hasResponded else { return writer.finish() }
-        let document = try document ?? envelope()
+        let document = document ?? envelope()
         document.closeAll()
         guard hasResponded else { return respond(documentResponse(.whole(document.takeOutput()))) }
         try await flush()

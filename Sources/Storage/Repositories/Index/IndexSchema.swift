@@ -102,23 +102,25 @@ public enum IndexSchema {
             ALTER TABLE songs ADD COLUMN bitrate INTEGER
             """,
             """
+            -- These go first, so that the copy below can use their pages.
+            DROP TABLE song_tags;
+            DROP TABLE songs_fts;
+            DROP TABLE source_paths_fts;
+
             -- TagLookups makes the index tag_values_by_value, and fills tag_songs.
             ALTER TABLE tag_values RENAME TO old_tag_values;
             CREATE TABLE tag_values (key INTEGER PRIMARY KEY, tag INTEGER NOT NULL, value BLOB NOT NULL);
             INSERT INTO tag_values SELECT * FROM old_tag_values;
             DROP TABLE old_tag_values;
-            DROP TABLE song_tags;
             -- How many songs have a value and, unless they have been many, which.
             CREATE TABLE tag_songs (key INTEGER PRIMARY KEY, count INTEGER NOT NULL, songs BLOB);
             INSERT INTO facts VALUES ('lacks_lookups', 1);
 
             -- Without the fact `words`, the three full-text tables are filled again.
-            DROP TABLE songs_fts;
             CREATE VIRTUAL TABLE songs_fts USING fts5 (
                 artist, title, album, album_artist, credits, genre, content = '', tokenize = 'ascii', prefix = '1'
             );
             -- One row for each folder, with the words of its path and of all its names.
-            DROP TABLE source_paths_fts;
             CREATE VIRTUAL TABLE source_paths_fts USING fts5 (
                 words, content = '', detail = none, columnsize = 0, tokenize = 'ascii'
             );

@@ -15,6 +15,11 @@ public struct WordRepository {
 
     public init(_ database: Database) { self.database = database }
 
+    /// False from an upgrade that has emptied the full-text tables until they are filled again.
+    public func isFilled() throws -> Bool {
+        try MetadataTable(database).value(.words) != nil || SongRepository(database).highestID() == .unknown
+    }
+
     public func songs(matching query: WordQuery) throws -> [SongID] {
         try database.rows("SELECT rowid FROM songs_fts WHERE songs_fts MATCH ?", query.text) { $0.songID(0) }
     }

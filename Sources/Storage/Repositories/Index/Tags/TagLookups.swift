@@ -41,7 +41,7 @@ public struct TagLookups {
                     count: lists[number].count, songs: lists[number], of: TagValueKey(tag: tag, number: Int32(number)))
             }
         }
-        try database.execute(script: "CREATE UNIQUE INDEX tag_values_by_value ON tag_values (tag, value)")
+        try database.execute(script: "CREATE INDEX tag_values_by_value ON tag_values (tag, value)")
         try MetadataTable(database).set(.lacksLookups, to: nil)
     }
 

@@ -1,7 +1,7 @@
 import Model
 
 /// Names one distinct value of one tag. The tag is in the high half, and the value's number in the low half.
-public struct TagValueKey: Comparable, Sendable {
+public struct TagValueKey: Sendable {
     let rawValue: Int
 
     init(rawValue: Int) { self.rawValue = rawValue }
@@ -14,6 +14,4 @@ public struct TagValueKey: Comparable, Sendable {
     @usableFromInline static func rawValues(of tag: Tag) -> ClosedRange<Int> {
         TagValueKey(tag: tag, number: 0).rawValue...TagValueKey(tag: tag, number: .max).rawValue
     }
-
-    public static func < (left: TagValueKey, right: TagValueKey) -> Bool { left.rawValue < right.rawValue }
 }

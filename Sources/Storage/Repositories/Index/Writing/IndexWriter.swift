@@ -60,15 +60,17 @@ public struct IndexWriter {
     }
 
     /// After an upgrade of ICU or of their format, fills the full-text tables again, without reading any music.
-    /// Queries may run meanwhile, but no other change to those tables may come before this.
-    public func adoptCurrentWords() throws {
-        guard try metadata.value(.words) != Folding.version else { return }
+    /// Queries may run meanwhile, but no other change to those tables may come before this. Returns whether it did.
+    @discardableResult
+    public func adoptCurrentWords() throws -> Bool {
+        guard try metadata.value(.words) != Folding.version else { return false }
         try database.writing {
             try TagRepository(database).remakeTrigrams()
             try words.remake()
             try PathRepository(database).remakeWords()
             try metadata.set(.words, to: Folding.version)
         }
+        return true
     }
 
     /// If files are now read in another way than when they were indexed, has the next scan read them all again.

@@ -1,0 +1,32 @@
+"""Time a first scan of a simulated network share, on which each open and each stat takes 2 ms."""
+
+import shlex
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from Tests.testbed import run
+
+from ..servers import scan_first, temporary_server
+
+PROJECT = Path(__file__).parents[2]
+SONGS = 3000
+MICROSECONDS_PER_CALL = 2000
+
+
+def scan_milliseconds(program: Sequence[object]) -> float:
+    with tempfile.TemporaryDirectory(prefix="nightjar-share-") as folder:
+        music, library = Path(folder) / "music", Path(folder) / "faults.so"
+        run(PROJECT / "benchmarks/make-library", music, SONGS)
+        source = PROJECT / "Tests/System/rig/faults.c"
+        run("cc", "-shared", "-fPIC", f"-DSLOW_MICROSECONDS={MICROSECONDS_PER_CALL}", "-o", library, source)
+        (Path(folder) / "slow").write_text(str(music))
+        with temporary_server(shlex.join(map(str, program)), music) as server:
+            server.environment |= {"LD_PRELOAD": str(library), "FAULTS": folder}
+            began = time.perf_counter()
+            client = scan_first(server)
+            milliseconds = (time.perf_counter() - began) * 1e3
+            if int(dict(client("stats"))["songs"]) != SONGS:
+                raise RuntimeError(f"{program[0]} has missed some songs")
+            return milliseconds
