@@ -11,6 +11,7 @@ from pathlib import Path
 
 from Tests.testbed import Client, Server, quote, run
 
+from .library.race import SETTINGS
 from .listening import fill_user_data
 from .servers import memory_mb, read_into_cache, scan_first, temporary_server, written_mb
 
@@ -138,7 +139,7 @@ def main() -> None:
     print("| Work | Small | Large | Growth | Limit |\n| --- | ---: | ---: | ---: | ---: |")
     with contextlib.ExitStack() as stack:
         servers = [
-            stack.enter_context(temporary_server(options.nightjar, library, max_playlist_length=2_000_000))
+            stack.enter_context(temporary_server(options.nightjar, library, **SETTINGS))
             for library in (options.small, options.large)
         ]
         report("first scan", [scan_seconds(server) for server in servers], "s", 11)
@@ -150,7 +151,7 @@ def main() -> None:
         "\nA cover among 10 files: {:.2f} ms; among 50,000: {:.2f} ms".format(*cover_milliseconds(options.nightjar)),
         flush=True,
     )
-    with temporary_server(options.mpd, options.large, max_output_buffer_size=2_000_000) as mpd:
+    with temporary_server(options.mpd, options.large, **SETTINGS) as mpd:
         print(f"MPD's first scan of the large library: {scan_seconds(mpd):.0f} s")
         print(f"Its first grouped list: {first_grouped_list(mpd):,.0f} ms")
 

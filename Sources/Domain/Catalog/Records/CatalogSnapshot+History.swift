@@ -1,31 +1,36 @@
+import DataFiles
 import Model
 import Platform
+import Repositories
 
 extension CatalogSnapshot {
-    /// The plays of the matching songs, newest first. Those of songs that have vanished are kept but not shown.
+    /// The plays of the matching songs, newest first. Each shows as a play of the song that now stands in for the one
+    /// that was heard. Those of songs that have vanished are kept but not shown.
     public func history(matching filter: Filter, window: Range<Int>) throws -> [Play] {
-        let shownAs = try presentSongs(among: select(filter, isOrdered: false).songIDs)
+        let selection = try select(filter, isOrdered: false)
+        let successors = try records.successors()
+        if selection.rows.count <= Catalog.fewRows {
+            return try Array(history(ofFew: Set(selection.songIDs), successors: successors).within(window))
+        }
+        let table = try columnTable()
+        let shown = filter.conjuncts.isEmpty ? try table.listedRows() : RowSet(selection.rows, rowCount: table.rowCount)
         var page: [Play] = []
         var position = 0
         for entry in try records.history().entries.reversed() {
             guard position < window.upperBound else { break }
-            let heard = Int(entry.song.number)
-            guard shownAs.indices.contains(heard), shownAs[heard] != .unknown else { continue }
-            if position >= window.lowerBound { page.append(Play(song: shownAs[heard], time: Int(entry.time))) }
+            let song = shown.contains(entry.song.number) ? entry.song : successors[entry.song]
+            guard let song, shown.contains(song.number) else { continue }
+            if position >= window.lowerBound { page.append(Play(song: song, time: Int(entry.time))) }
             position += 1
         }
         return page
     }
 
-    /// By the number of a song's id: the one of these songs that it is, or that stands in for it.
-    private func presentSongs(among songs: [SongID]) throws -> [SongID] {
-        let successors = try records.successors()
-        let highest = max(songs.max() ?? .unknown, successors.keys.max() ?? .unknown)
-        var present = [SongID](repeating: .unknown, count: Int(highest.number) + 1)
-        for song in songs { present[Int(song.number)] = song }
-        for (missing, heir) in successors where heir <= highest {
-            present[Int(missing.number)] = present[Int(heir.number)]
+    private func history(ofFew songs: Set<SongID>, successors: [SongID: SongID]) throws -> [Play] {
+        let heard = songs.union(successors.filter { songs.contains($1) }.keys)
+        let plays = try lookup.readers.readUserData { try PlayRepository($0).plays(of: Array(heard)) }
+        return plays.reversed().map { play, _ in
+            songs.contains(play.song) ? play : Play(song: successors[play.song] ?? play.song, time: play.time)
         }
-        return present
     }
 }

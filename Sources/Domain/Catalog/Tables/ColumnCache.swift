@@ -7,6 +7,7 @@ final class ColumnCache: Sendable {
     let generation: Int
     /// The listed songs in the library's order.
     let order: Locked<[SongRow]?> = Locked(nil)
+    let listedRows: Locked<RowSet?> = Locked(nil)
     /// Each tag's own values, by the tag's raw value.
     let plainColumns: [Locked<TagColumn?>] = Tag.allCases.map { _ in Locked(nil) }
     /// The same with each tag's fallbacks applied.

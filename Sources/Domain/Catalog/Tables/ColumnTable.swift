@@ -27,8 +27,7 @@ struct ColumnTable: SongTable {
 
     /// Those of the rows that are among these songs, in their order.
     func rows(_ rows: [SongRow], among ids: [SongID]) -> [SongRow] {
-        var wanted = RowSet(rowCount: rowCount)
-        for row in self.rows(of: ids) { wanted.insert(row) }
+        let wanted = RowSet(self.rows(of: ids), rowCount: rowCount)
         return rows.filter { wanted.contains($0) }
     }
 
@@ -36,6 +35,8 @@ struct ColumnTable: SongTable {
     func order() throws -> [SongRow] {
         try cache.order.loading { rows(of: try FolderRepository(database).songs(below: .root) ?? []) }
     }
+
+    func listedRows() throws -> RowSet { try cache.listedRows.loading { try RowSet(order(), rowCount: rowCount) } }
 
     func numbers(_ field: NumberField) throws -> [UInt32] {
         try cache.numbers.withLock { loaded in

@@ -1,10 +1,16 @@
 /// Some rows of a table, as one bit for each.
-struct RowSet {
+struct RowSet: Sendable {
     private var words: [UInt64]
 
-    init(rowCount: Int) { words = [UInt64](repeating: 0, count: rowCount / UInt64.bitWidth + 1) }
+    init(_ rows: [SongRow] = [], rowCount: Int) {
+        words = [UInt64](repeating: 0, count: rowCount / UInt64.bitWidth + 1)
+        for row in rows { insert(row) }
+    }
 
-    func contains(_ row: SongRow) -> Bool { words[Self.word(of: row)] & Self.bit(of: row) != 0 }
+    /// The row may be beyond the table.
+    func contains(_ row: SongRow) -> Bool {
+        words.indices.contains(Self.word(of: row)) && words[Self.word(of: row)] & Self.bit(of: row) != 0
+    }
 
     /// Returns whether the row is new.
     @discardableResult

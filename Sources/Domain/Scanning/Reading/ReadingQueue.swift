@@ -5,9 +5,9 @@ import Repositories
 /// Has the scan's workers read the changed folders, a limited number of files ahead of the indexer.
 final class ReadingQueue {
     /// Each commit rewrites some pages, and adds to the merging of the full-text tables. So batches grow with the library:
-    /// one file is read ahead for this many of its songs, within the limits below.
+    /// one file is read ahead for this many of its songs, within the limits below. Three batches are in memory at a time.
     private static let songsPerFileAhead: Int = 10
-    private static let limitsOfFilesAhead: ClosedRange<Int> = 8000...50_000
+    private static let limitsOfFilesAhead: ClosedRange<Int> = 8000...16_000
 
     private let context: ScanContext
     private let index: SongRepository
