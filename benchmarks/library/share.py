@@ -10,20 +10,16 @@ from Tests.testbed import run
 
 from ..servers import scan_first, temporary_server
 
-PROJECT = Path(__file__).parents[2]
 SONGS = 3000
-MICROSECONDS_PER_CALL = 2000
 
 
 def scan_milliseconds(program: Sequence[object]) -> float:
     with tempfile.TemporaryDirectory(prefix="nightjar-share-") as folder:
-        music, library = Path(folder) / "music", Path(folder) / "faults.so"
-        run(PROJECT / "benchmarks/make-library", music, SONGS)
-        source = PROJECT / "Tests/System/rig/faults.c"
-        run("cc", "-shared", "-fPIC", f"-DSLOW_MICROSECONDS={MICROSECONDS_PER_CALL}", "-o", library, source)
-        (Path(folder) / "slow").write_text(str(music))
+        music, library = Path(folder) / "music", Path(folder) / "slow_share.so"
+        run(Path(__file__).parents[1] / "make-library", music, SONGS)
+        run("cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("slow_share.c"))
         with temporary_server(shlex.join(map(str, program)), music) as server:
-            server.environment |= {"LD_PRELOAD": str(library), "FAULTS": folder}
+            server.environment |= {"LD_PRELOAD": str(library), "SHARE": str(music)}
             began = time.perf_counter()
             client = scan_first(server)
             milliseconds = (time.perf_counter() - began) * 1e3

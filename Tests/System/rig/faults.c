@@ -19,11 +19,6 @@
 
 #define REAL(name) ((__typeof__(&name))dlsym(RTLD_NEXT, #name))
 
-// A benchmark builds this with another delay.
-#ifndef SLOW_MICROSECONDS
-#define SLOW_MICROSECONDS 100000
-#endif
-
 enum { text_size = 4096 };
 
 /// Opens the file of this name in the folder of faults.
@@ -67,7 +62,7 @@ static void find_path(int descriptor, char path[text_size]) {
 
 /// Whether a call that touches this path fails. It may wait first.
 static bool fails(const char *path) {
-    if (applies("slow", path)) usleep(SLOW_MICROSECONDS);
+    if (applies("slow", path)) usleep(100000);
     hold("hang", path);
     if (!applies("fail", path)) return false;
     errno = EIO;
