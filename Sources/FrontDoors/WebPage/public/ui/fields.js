@@ -45,6 +45,9 @@ export function toggle(label, isOn, change) {
   return element("label.toggle", {}, element("span", {}, label), box);
 }
 
+/** News of an earlier value can come after the last reply. It must not pull a slider back between two keys. */
+const SETTLING_MS = 400;
+
 /**
  * A slider that sends its value while it moves, one request at a time.
  * @param {string} label
@@ -54,6 +57,12 @@ export function toggle(label, isOn, change) {
 export function volumeSlider(label, read, send) {
   const { control, show } = slider(label);
   let isSending = false;
+  let settlingCount = 0;
+  const update = () => isSending || settlingCount > 0 || show(read());
+  const settle = () => {
+    settlingCount -= 1;
+    update();
+  };
   control.addEventListener("input", async () => {
     if (isSending) return;
     isSending = true;
@@ -64,10 +73,12 @@ export function volumeSlider(label, read, send) {
       throw error;
     } finally {
       isSending = false;
+      settlingCount += 1;
+      setTimeout(settle, SETTLING_MS);
     }
   });
   const bar = element("div.volume", {}, icon("quiet"), control, icon("volume"));
-  return { bar, update: () => isSending || show(read()) };
+  return { bar, update };
 }
 
 /**
