@@ -296,6 +296,7 @@ def test_a_book_that_was_only_queued_starts_at_its_bookmark_after_a_reload(serve
     desktop.see("Added to the queue")
     desktop.open("queue")
     desktop.driver.refresh()
+    desktop.see_titles("Alice")
     desktop.press("Play")
     desktop.hear("Alice")
     assert desktop.audio["time"] >= 60
