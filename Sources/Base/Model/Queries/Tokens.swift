@@ -74,7 +74,7 @@ public struct Tokens: Sendable {
         text.append(UInt8(ascii: " "))
     }
 
-    /// Does what `Word.split` and `add` would, without making any word. A scan is a tenth slower without this.
+    /// Does what `Word.split` and `add` would, without an allocation for each word.
     private mutating func add(ascii: Span<UInt8>) {
         letters.array.removeAll(keepingCapacity: true)
         var wordStart = 0

@@ -6,7 +6,7 @@ import Text
 /// A filter is answered in one of three ways: by ranked search if it asks for words, from a few candidates if an index
 /// can name them, and otherwise over whole columns.
 extension CatalogSnapshot {
-    /// Looking up one value by its trigrams takes as long as a search of all tags does for this many songs.
+    /// A search of all tags looks up at most one value for this many songs of the library. Beyond that it uses columns.
     private static let songsPerValueLookedUp: Int = 200
 
     /// The matching songs, in the library's order if `isOrdered`.
