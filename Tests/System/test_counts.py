@@ -187,6 +187,14 @@ def test_the_history_takes_a_filter_and_a_window(heard):
     assert history(heard, "window", "9:10") == []
 
 
+def test_a_kill_right_after_several_plays_repeats_none(server, heard):
+    server.kill()
+    client = server.start()
+    wait_for(lambda: client.status()["state"] == "stop", "the queue to end")
+    wait_for_sticker(client, "c.flac", "playCount", "1")
+    assert history(client) == ["c.flac", "a.flac", "b.flac", "a.flac"]
+
+
 def test_the_history_follows_moves_and_outlasts_an_absence(server, heard, scratch):
     (server.music / "a.flac").rename(server.music / "moved.flac")
     shutil.copy(server.music / "b.flac", server.music / "copy.flac")

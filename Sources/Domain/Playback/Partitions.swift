@@ -93,6 +93,9 @@ import UserData
         }
     }
 
+    /// Returns once the changes that no client has waited for are saved too.
+    public func waitUntilSaved() async { await saver.waitUntilSaved() }
+
     /// Returns once the user data has the players' bookmarks as they are now.
     public func saveBookmarks() async {
         guard !bookmarks.unsaved.isEmpty || players.contains(where: { $0.state.listen?.keepsBookmark == true }) else {

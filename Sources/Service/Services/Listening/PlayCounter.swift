@@ -208,6 +208,8 @@ import UserData
 
     private func record(_ tally: Tally) async throws {
         guard tally.isPlay, !tally.isRecorded else { return }
+        // A saved player that lags behind the history would play these songs again after a kill.
+        if !isShuttingDown { await partitions.waitUntilSaved() }
         tally.openPlay = try await store.recordPlay(
             tally.hearing, isCountOwed: tally.owed.contains(CountingSticker.playCount),
             isScrobbled: scrobbler?.takes(tally.hearing.song) == true)
