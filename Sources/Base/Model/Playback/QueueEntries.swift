@@ -1,3 +1,5 @@
+import Platform
+
 /// The entries of a queue. They lie in pieces, so that an edit moves those of one piece and not a million.
 /// A copy shares all pieces, and later all that an edit has not touched.
 public struct QueueEntries: Sendable, RandomAccessCollection, MutableCollection {
@@ -29,6 +31,9 @@ public struct QueueEntries: Sendable, RandomAccessCollection, MutableCollection 
 
     /// Goes through them without a search for each.
     public func makeIterator() -> FlattenSequence<[[QueueEntry]]>.Iterator { pieces.joined().makeIterator() }
+
+    /// By position. Unlike the subscript, this is quick to read in any order.
+    public var priorities: [UInt8] { pieces.flatMap { $0.lazy.map(\.priority) } }
 
     public func position(of id: EntryID) -> Int? {
         for (piece, entries) in pieces.enumerated() {
@@ -72,12 +77,5 @@ public struct QueueEntries: Sendable, RandomAccessCollection, MutableCollection 
 
     private func start(of piece: Int) -> Int { piece == 0 ? 0 : ends[piece - 1] }
 
-    private func piece(holding position: Int) -> Int {
-        var bounds = ends.indices
-        while !bounds.isEmpty {
-            let middle = bounds.lowerBound + bounds.count / 2
-            bounds = ends[middle] <= position ? middle + 1..<bounds.upperBound : bounds.lowerBound..<middle
-        }
-        return bounds.lowerBound
-    }
+    private func piece(holding position: Int) -> Int { ends.indices.endOfRun { ends[$0] <= position } }
 }

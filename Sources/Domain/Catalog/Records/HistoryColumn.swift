@@ -20,12 +20,5 @@ struct HistoryColumn: Sendable {
         if number >= end - start { entries.insert(entry, at: end) }
     }
 
-    private func countOfPlays(before time: Int) -> Int {
-        var (low, high) = (0, entries.count)
-        while low < high {
-            let middle = (low + high) / 2
-            if entries[middle].time < time { low = middle + 1 } else { high = middle }
-        }
-        return low
-    }
+    private func countOfPlays(before time: Int) -> Int { entries.indices.endOfRun { entries[$0].time < time } }
 }

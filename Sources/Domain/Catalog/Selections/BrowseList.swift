@@ -34,12 +34,7 @@ struct BrowseList {
             if places.last?.letter != letter ?? "#" {
                 places.append(LetterPlace(letter: letter ?? "#", position: start))
             }
-            var unknown = start + 1..<count
-            while !unknown.isEmpty {
-                let middle = unknown.lowerBound + unknown.count / 2
-                unknown = initial(at: middle) == first ? middle + 1..<unknown.upperBound : unknown.lowerBound..<middle
-            }
-            start = unknown.lowerBound
+            start = (start + 1..<count).endOfRun { initial(at: $0) == first }
         }
         return places
     }

@@ -1,4 +1,5 @@
 import Model
+import Platform
 
 /// The entries of a queue whose songs have vanished. Clients do not see them, but each keeps its place for a return.
 ///
@@ -14,14 +15,7 @@ struct AbsentEntries: Sendable {
     var items: [Item] = []
 
     /// How many of them come before the visible entry at this position.
-    func count(before position: Int) -> Int {
-        var bounds = items.indices
-        while !bounds.isEmpty {
-            let middle = bounds.lowerBound + bounds.count / 2
-            bounds = items[middle].place <= position ? middle + 1..<bounds.upperBound : bounds.lowerBound..<middle
-        }
-        return bounds.lowerBound
-    }
+    func count(before position: Int) -> Int { items.indices.endOfRun { items[$0].place <= position } }
 
     /// Follows a change in which `newCount` visible entries took the place of those in `old`.
     /// Returns the indices of the items that lay between those. What is appended goes after all items.

@@ -33,9 +33,10 @@ struct AlbumShuffle: Sendable {
             guard let turn = starts.firstIndex(where: { $0.turn == standing.turn && $0 <= standing }) else { continue }
             standings[position].turn = UInt64(turn)
         }
-        let urgent = upcoming.filter { entries[Int($0)].priority > 0 }
-        let others = upcoming.filter { entries[Int($0)].priority == 0 }
-        return urgent.sorted { (entries[Int($1)].priority, $0) < (entries[Int($0)].priority, $1) }
+        let priorities = entries.priorities
+        let urgent = upcoming.filter { priorities[Int($0)] > 0 }
+        let others = upcoming.filter { priorities[Int($0)] == 0 }
+        return urgent.sorted { (priorities[Int($1)], $0) < (priorities[Int($0)], $1) }
             + others.sorted { standings[Int($0)] < standings[Int($1)] }
     }
 

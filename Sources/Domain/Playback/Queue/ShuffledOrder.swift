@@ -122,9 +122,10 @@ struct ShuffledOrder: Sendable {
 
     /// Brings those with a priority to the front, the highest first. The others keep their order.
     private mutating func sortUpcoming(_ entries: QueueEntries) {
-        let urgent = upcoming.filter { entries[Int($0)].priority > 0 }
+        let priorities = entries.priorities
+        let urgent = upcoming.filter { priorities[Int($0)] > 0 }
         guard !urgent.isEmpty else { return }
-        let sorted = urgent.sorted { entries[Int($0)].priority > entries[Int($1)].priority }
-        positions.replaceSubrange(played..., with: sorted + upcoming.filter { entries[Int($0)].priority == 0 })
+        let sorted = urgent.sorted { priorities[Int($0)] > priorities[Int($1)] }
+        positions.replaceSubrange(played..., with: sorted + upcoming.filter { priorities[Int($0)] == 0 })
     }
 }
