@@ -94,10 +94,10 @@ extension CatalogSnapshot {
             let numbers = try table.numbers(field)
             return rows.filter { test(Int(numbers[Int($0)])) }
         }
-        func rowsMarked(by mark: (inout [Bool]) throws -> Void) rethrows -> [SongRow] {
-            var mask = [Bool](repeating: false, count: table.rowCount)
-            try mark(&mask)
-            return rows.filter { mask[Int($0)] }
+        func rowsMarked(by mark: (inout RowSet) throws -> Void) rethrows -> [SongRow] {
+            var marked = RowSet(rowCount: table.rowCount)
+            try mark(&marked)
+            return rows.filter(marked.contains)
         }
         func rowsMatching(_ pattern: TextPattern, in column: TagColumn, includingEmpty: Bool) throws -> [SongRow] {
             try column.rows(among: rows, matching: pattern, includingEmpty: includingEmpty, cancellation: cancellation)
@@ -108,9 +108,9 @@ extension CatalogSnapshot {
         case .tag(let tag, let pattern):
             return try rowsMatching(pattern, in: table.column(tag), includingEmpty: pattern.text.isEmpty)
         case .anyTag(let pattern):
-            return try rowsMarked { mask in
+            return try rowsMarked { marked in
                 for column in try Tag.allCases.compactMap(table.plainColumn) {
-                    for row in try rowsMatching(pattern, in: column, includingEmpty: false) { mask[Int(row)] = true }
+                    for row in try rowsMatching(pattern, in: column, includingEmpty: false) { marked.insert(row) }
                 }
             }
         case .tagBound(let bound):
@@ -118,9 +118,9 @@ extension CatalogSnapshot {
         case .uri(let pattern) where pattern.text.isEmpty:
             return pattern.comparison == .equals ? [] : rows
         case .uri(let pattern):
-            return try rowsMarked { mask in
+            return try rowsMarked { marked in
                 try lookup.songTable.forEachURI { id, uri in
-                    if id.number > 0 { mask[Int(id.number)] = try pattern.matches(uri.bytes) }
+                    if id.number > 0, try pattern.matches(uri.bytes) { marked.insert(id.number) }
                 }
             }
         case .base(let uri): return table.rows(rows, among: try lookup.songIDs(atOrBelow: uri, limit: .max) ?? [])
@@ -135,9 +135,9 @@ extension CatalogSnapshot {
         case .minimumPriority(let minimum): return minimum <= 0 ? rows : []
         case .all(let parts): return try parts.reduce(rows) { try narrow($0, by: $1, in: table) }
         case .any(let parts):
-            return try rowsMarked { mask in
+            return try rowsMarked { marked in
                 for part in parts {
-                    for row in try narrow(rows, by: part, in: table) { mask[Int(row)] = true }
+                    for row in try narrow(rows, by: part, in: table) { marked.insert(row) }
                 }
             }
         case .not(let inner):
