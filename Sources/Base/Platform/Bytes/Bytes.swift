@@ -115,7 +115,9 @@ public struct Bytes: Sendable, RandomAccessCollection, MutableCollection {
         return Bytes(lower)
     }
 
-    public func withCString<Result>(_ body: (UnsafePointer<CChar>) throws -> Result) rethrows -> Result {
+    public func withCString<Result, Failure>(_ body: (UnsafePointer<CChar>) throws(Failure) -> Result) throws(Failure)
+        -> Result
+    {
         var terminated = [CChar](repeating: 0, count: count + 1)
         memcpy(&terminated, array, count)
         return try body(terminated)

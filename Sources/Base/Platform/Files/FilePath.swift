@@ -9,7 +9,9 @@ public struct FilePath: SlashPath {
     /// The path of a file beside this one, whose name has `ending` added.
     public static func + (path: FilePath, ending: Bytes) -> FilePath { FilePath(path.bytes + ending) }
 
-    public func withCString<Result>(_ body: (UnsafePointer<CChar>) throws -> Result) rethrows -> Result {
+    public func withCString<Result, Failure>(_ body: (UnsafePointer<CChar>) throws(Failure) -> Result) throws(Failure)
+        -> Result
+    {
         try bytes.withCString(body)
     }
 }

@@ -83,12 +83,16 @@ extension Files {
     public static func entry(_ path: FilePath) throws(SystemError) -> FolderEntry? {
         BlockingCheck.assertOffLoop()
         defer { DiskActivity.noteCall() }
-        return try examine(path.cString, in: AT_FDCWD, as: path.fileName, whose: path)
+        return try path.withCString { name throws(SystemError) in
+            try examine(name, in: AT_FDCWD, as: path.fileName, whose: path)
+        }
     }
 
     /// Whether the path is a symbolic link, wherever it leads.
     public static func isLink(_ path: FilePath) throws(SystemError) -> Bool {
-        try status(of: path.cString, in: AT_FDCWD, flags: AT_SYMLINK_NOFOLLOW, whose: path)?.kind == .link
+        try path.withCString { name throws(SystemError) in
+            try status(of: name, in: AT_FDCWD, flags: AT_SYMLINK_NOFOLLOW, whose: path)?.kind == .link
+        }
     }
 
     fileprivate static func examine(
@@ -142,13 +146,5 @@ extension Files {
             name: Bytes(cString: name), isKnownAsFile: entry.pointee.d_type == DT_REG, cName: name,
             folder: dirfd(folder),
             folderPath: path)
-    }
-}
-
-extension FilePath {
-    fileprivate var cString: [CChar] {
-        var characters = [CChar](repeating: 0, count: bytes.count + 1)
-        memcpy(&characters, bytes.array, bytes.count)
-        return characters
     }
 }
