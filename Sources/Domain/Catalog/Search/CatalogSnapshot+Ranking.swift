@@ -28,7 +28,7 @@ extension CatalogSnapshot {
             let newRows = table.rows(of: try wordIndex.songs(matching: tier)).filter { seen.insert($0) }
             let matching = try narrow(newRows, by: others, in: table)
             let batches = limit == nil ? [matching] : try shortlistAndRest(of: matching, in: table)
-            for batch in batches where !batch.isEmpty {
+            for batch in batches {
                 ranked += table.rows(of: try wordIndex.rank(batch.map(table.songID), by: tier))
                 if let limit, ranked.count >= limit { return Selection(table: table, rows: ranked) }
             }

@@ -30,6 +30,7 @@ public struct WordRepository {
 
     /// Orders some of the query's songs by bm25, which is the costly part and is computed for those alone.
     public func rank(_ songs: [SongID], by query: WordQuery) throws -> [SongID] {
+        guard songs.count > 1 else { return songs }
         let wanted = songs.map { "\($0.number)" as Bytes }.joined(by: ",")
         // The weights are those of the artist, title, album, album artist, credits and genre.
         return try database.rows(
