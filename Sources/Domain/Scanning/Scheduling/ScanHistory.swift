@@ -24,8 +24,11 @@ struct ScanHistory {
         let hasUngrouped = try readers.lookUpInIndex { try !AlbumRepository($0).ungrouped(limit: 1).folders.isEmpty }
         let hasCorrections = (try? readers.lookUpInUserData { try CorrectionRepository($0).unapplied(limit: 1) }) != nil
         let hasUnfinishedTables = try readers.lookUpInIndex { try IndexWriter($0).hasUnfinishedTables() }
+        let lacksContentIndex =
+            (try? readers.lookUpInUserData { try IdentityRepository($0).hasContentIndex() }) == false
         needsTidying =
-            hasUnfinishedTables || hasUngrouped || hasCorrections || arePlaylistsStale || openBatches > 0
+            hasUnfinishedTables || lacksContentIndex || hasUngrouped || hasCorrections || arePlaylistsStale
+            || openBatches > 0
             || !displacements.isEmpty
             || !Set(indexed).isSubset(of: sources.map(\.name))
     }
