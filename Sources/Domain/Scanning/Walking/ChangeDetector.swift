@@ -95,8 +95,8 @@ struct ChangeDetector {
         let folders = FolderRepository(index)
         let isTreeLoaded = tree != nearestFolder && knownNameDigests[tree] != nil
         guard !isTreeLoaded else { return }
-        try folders.addSummaries(below: tree, to: &knownFolders)
-        try paths.addDigests(below: tree, to: &knownNameDigests)
+        knownFolders.merge(try folders.summaries(below: tree)) { _, new in new }
+        knownNameDigests.merge(try paths.digests(below: tree)) { _, new in new }
         knownFolders[nearestFolder] = try folders.folder(at: nearestFolder).map { folder in
             FolderRepository.Summary(modified: folder.modified, digest: folder.digest)
         }

@@ -57,23 +57,18 @@ struct FolderWalk: Sendable {
     /// Throws unless the folder was read to its end. Without `examiningFiles`, the files' statuses may be blank.
     func list(_ folder: WalkedFolder, examiningFiles: Bool = true) throws -> FolderListing {
         var listing = FolderListing()
-        var media: [(name: Bytes, kind: MediaKind, entry: Result<FolderEntry?, SystemError>)] = []
+        var media: [(entry: FolderEntry, kind: MediaKind)] = []
+        var faults: [(name: Bytes, error: any Error)] = []
         media.reserveCapacity(Self.usualFileCount)
         var hasIgnoreFile = false
-        // Most files of a folder have one suffix.
-        var latest: (ending: Bytes, kind: MediaKind?)?
-        func kind(of name: Bytes) -> MediaKind? {
-            if let latest, name.hasSuffix(latest.ending) { return latest.kind }
-            let suffix = name.fileSuffix
-            latest = ("." + suffix, MediaKind(suffix: suffix))
-            return latest?.kind
-        }
         try Files.forEachItem(in: folder.path) { item in
-            if item.name == Self.ignoreFileName {
-                hasIgnoreFile = true
-            } else if let kind = kind(of: item.name) {
+            if let kind = MediaKind(suffix: item.name.fileSuffix) {
                 let unexamined = examiningFiles ? nil : item.unexaminedFile
-                media.append((item.name, kind, unexamined.map { .success($0) } ?? Result(catching: item.examine)))
+                do { if let entry = try unexamined ?? item.examine() { media.append((entry, kind)) } } catch {
+                    faults.append((item.name, error))
+                }
+            } else if item.name == Self.ignoreFileName {
+                hasIgnoreFile = true
             } else if !item.isKnownAsFile {
                 listing.otherNames.append(item.name)
             }
@@ -85,15 +80,12 @@ struct FolderWalk: Sendable {
         listing.mediaNames.reserveCapacity(media.count)
         listing.audio.reserveCapacity(media.count)
         let isImported = sources.importRule(forFilesIn: folder.uri, of: folder.source)
-        for (name, kind, entry) in media where admits(name, in: folder, ignoring: patterns) {
-            do {
-                if let entry = try entry.get() {
-                    add(entry, as: kind, of: folder, to: &listing, isImported: isImported(name))
-                }
-            } catch {
-                reject(folder.uri / name, "\(error)")
-                listing.unreadableNames.insert(name)
-            }
+        for (entry, kind) in media where admits(entry.name, in: folder, ignoring: patterns) {
+            add(entry, as: kind, of: folder, to: &listing, isImported: isImported(entry.name))
+        }
+        for (name, error) in faults where admits(name, in: folder, ignoring: patterns) {
+            reject(folder.uri / name, "\(error)")
+            listing.unreadableNames.insert(name)
         }
         return listing
     }

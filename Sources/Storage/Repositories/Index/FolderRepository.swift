@@ -98,16 +98,12 @@ public struct FolderRepository {
     /// The summaries of the folder and of all below it.
     public func summaries(below uri: URI) throws -> [URI: Summary] {
         var summaries: [URI: Summary] = [:]
-        try addSummaries(below: uri, to: &summaries)
-        return summaries
-    }
-
-    public func addSummaries(below uri: URI, to summaries: inout [URI: Summary]) throws {
         let bounds = ByteRange(sortKeysWithin: uri)
         try database.forEachRow(
             "SELECT path, modified, digest FROM folders WHERE sort_key >= ? AND sort_key < ?",
             bounds.lower, bounds.upper
         ) { summaries[$0.uri(0)] = Summary(modified: $0.integer(1), digest: $0.integer(2)) }
+        return summaries
     }
 
     func save(_ folder: Folder) throws {

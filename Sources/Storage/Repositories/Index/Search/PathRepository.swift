@@ -24,16 +24,12 @@ public struct PathRepository {
     /// The `FolderNames.digest` of the folder and of all below it.
     public func digests(below uri: URI) throws -> [URI: Int] {
         var digests: [URI: Int] = [:]
-        try addDigests(below: uri, to: &digests)
-        return digests
-    }
-
-    public func addDigests(below uri: URI, to digests: inout [URI: Int]) throws {
         let bounds = ByteRange(urisBelow: uri)
         if let own = try digest(of: uri) { digests[uri] = own }
         try database.forEachRow(
             "SELECT path, digest FROM source_paths WHERE path > ? AND path < ?", bounds.lower, bounds.upper
         ) { digests[$0.uri(0)] = $0.integer(1) }
+        return digests
     }
 
     public func digest(of uri: URI) throws -> Int? {
