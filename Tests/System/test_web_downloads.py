@@ -26,7 +26,7 @@ def test_the_page_opens_and_plays_with_the_server_away_and_the_plays_count_later
     wait_for(lambda: phone.script(IS_INSTALLED), "the page to be kept")
     server.stop()
 
-    phone.driver.get("about:blank")
+    phone.leave()
     phone.open("albums")
     phone.see("Nightjar is away")
     phone.open("album?id=1")
@@ -50,7 +50,7 @@ def test_the_page_opens_beside_a_server_that_never_answers(server, phone, client
     wait_for(lambda: phone.script(IS_INSTALLED), "the page to be kept")
     server.process.send_signal(signal.SIGSTOP)
     try:
-        phone.driver.get("about:blank")
+        phone.leave()
         phone.open("downloads")
         phone.press("Trust")
         phone.see("Reconnecting")

@@ -63,7 +63,7 @@ def test_a_source_shows_its_state_and_is_copied_rescanned_and_removed(server, ph
     phone.press("1 file skipped")
     phone.see("Disk/broken.flac")
     phone.see("no FLAC header")
-    phone.driver.refresh()
+    phone.reload()
     make_song(disk / "2.flac", title="Two")
     phone.press("Rescan")
     phone.see("2 songs · Scanned")

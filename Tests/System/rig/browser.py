@@ -35,6 +35,11 @@ return [...root.querySelectorAll("a, button, input, select")].find((control) => 
     .some((line) => line.trim() === name);
 });
 """
+# The page's router has listened first, so it has drawn the screen by then.
+AWAIT_ARRIVAL = """
+window.hasArrived = location.href === new URL(arguments[0]).href;
+addEventListener("hashchange", () => (window.hasArrived = true), { once: true });
+"""
 TITLES = "return [...document.querySelectorAll(':is(.list, .tracks) .title')].map((title) => title.textContent)"
 AUDIO = """
 const { currentTime, paused, volume, src, readyState } = document.querySelector("audio");
@@ -59,7 +64,19 @@ class Browser:
         self.address = address
 
     def open(self, screen=""):
-        self.driver.get(f"{self.address}/{screen and '#/' + screen}")
+        """Goes to a screen. A page that is open already stays loaded, unless no screen is named."""
+        address = f"{self.address}/{screen and '#/' + screen}"
+        if not screen or self.script("return location.href.split('#')[0]") != f"{self.address}/":
+            return self._replace_page(self.driver.get, address)
+        self.script(AWAIT_ARRIVAL, address)
+        self.driver.get(address)
+        wait_for(lambda: self.script("return window.hasArrived"), f"the screen {screen!r}")
+
+    def reload(self):
+        self._replace_page(self.driver.refresh)
+
+    def leave(self):
+        self._replace_page(self.driver.get, "about:blank")
 
     def script(self, source, *arguments):
         return self.driver.execute_script(source, *arguments)
@@ -148,6 +165,17 @@ class Browser:
         if self.script("return !window.axe"):
             self.script(next(ROOT.glob(".build/venv/lib/*/*/axe_selenium_python/**/axe.min.js")).read_text())
         return self.driver.execute_async_script(AXE)
+
+    def _replace_page(self, navigate, *arguments):
+        """WebKit's driver may return while the old page is still there, and takes input that is then lost."""
+
+        def has_loaded():
+            with contextlib.suppress(exceptions.JavascriptException, exceptions.NoSuchFrameException):
+                return self.script("return !window.isOldPage && document.readyState === 'complete'")
+
+        self.script("window.isOldPage = true")
+        navigate(*arguments)
+        wait_for(has_loaded, "the new page")
 
     def _click(self, control):
         # What moves may be gone from under the pointer.
