@@ -2,6 +2,7 @@ import DataFiles
 import Model
 import Platform
 import Repositories
+import SQLite
 
 /// What earlier runs of the server have left for this one to do.
 struct ScanHistory {
@@ -16,20 +17,24 @@ struct ScanHistory {
                 try sources.filter { try ScanRepository(index).lastScan(of: $0) == nil }.map(\.name)
                     + ScanRepository(index).staleSources())
         }
-        let indexed = try readers.lookUpInIndex { try ScanRepository($0).scannedSources() }
-        let openBatches = (try? readers.lookUpInUserData { try IdentityRepository($0).openBatchCount() }) ?? 0
-        let displacements = (try? readers.lookUpInUserData { try FormerURIRepository($0).displacements() }) ?? [:]
-        let arePlaylistsStale =
-            (try? readers.lookUpInUserData { try MetadataTable($0).value(.arePlaylistsStale) }) != nil
-        let hasUngrouped = try readers.lookUpInIndex { try !AlbumRepository($0).ungrouped(limit: 1).folders.isEmpty }
-        let hasCorrections = (try? readers.lookUpInUserData { try CorrectionRepository($0).unapplied(limit: 1) }) != nil
-        let hasUnfinishedTables = try readers.lookUpInIndex { try IndexWriter($0).hasUnfinishedTables() }
-        let lacksContentIndex =
-            (try? readers.lookUpInUserData { try IdentityRepository($0).hasContentIndex() }) == false
-        needsTidying =
-            hasUnfinishedTables || lacksContentIndex || hasUngrouped || hasCorrections || arePlaylistsStale
-            || openBatches > 0
-            || !displacements.isEmpty
-            || !Set(indexed).isSubset(of: sources.map(\.name))
+        let isIndexUntidy = try readers.lookUpInIndex { try Self.hasWork(inIndex: $0, of: sources) }
+        let isUserDataUntidy = (try? readers.lookUpInUserData(Self.hasWork(inUserData:))) ?? false
+        needsTidying = isIndexUntidy || isUserDataUntidy
+    }
+
+    private static func hasWork(inIndex index: Database, of sources: [Source]) throws -> Bool {
+        let hasUnfinishedTables = try IndexWriter(index).hasUnfinishedTables()
+        let hasUngroupedSongs = try !AlbumRepository(index).ungrouped(limit: 1).folders.isEmpty
+        let hasFormerSource = try !Set(ScanRepository(index).scannedSources()).isSubset(of: sources.map(\.name))
+        return hasUnfinishedTables || hasUngroupedSongs || hasFormerSource
+    }
+
+    private static func hasWork(inUserData userData: Database) throws -> Bool {
+        let hasOpenBatches = try IdentityRepository(userData).openBatchCount() > 0
+        let lacksContentIndex = try !IdentityRepository(userData).hasContentIndex()
+        let hasUnappliedCorrections = try CorrectionRepository(userData).unapplied(limit: 1) != nil
+        let hasDisplacedSongs = try !FormerURIRepository(userData).displacements().isEmpty
+        let arePlaylistsStale = try MetadataTable(userData).value(.arePlaylistsStale) != nil
+        return hasOpenBatches || lacksContentIndex || hasUnappliedCorrections || hasDisplacedSongs || arePlaylistsStale
     }
 }
