@@ -179,6 +179,44 @@ def test_an_album_that_grows_while_it_is_measured_ends_up_whole(server, scratch)
     assert measured(client, "0.flac")["album_peak"] == wanted == pytest.approx(0.5, abs=0.001)
 
 
+def test_results_are_kept_while_a_new_index_has_only_part_of_their_album(server, faults):
+    uris = [f"A/CD {disc}/1.flac" for disc in (1, 2)]
+    for disc, uri in enumerate(uris, 1):
+        noise(server.music / uri, -10 * disc, album="A", artist="X", disc=disc)
+    client = server.start()
+    before = [measured(client, uri, "album_gain") for uri in uris]
+    server.stop()
+    (server.data / "index.sqlite").unlink()
+    noise(server.music / "A/new.flac", -10, 0.5)
+    faults.set("hang_open", server.music / "A/CD 2")
+    client = server.start(scanned=False)
+    wait_for(lambda: len(client("listall").values("file")) == 2, "the songs that can be read")
+    client("add", uris[0])
+    client("add", "A/new.flac")
+    measured(client, "A/new.flac")
+    assert measured(client, uris[0]) == before[0]
+
+    faults.clear("hang_open")
+    server.wait_for_scan(client)
+    settle(client)
+    assert [measured(client, uri) for uri in uris] == before
+    assert client("loudness").values("done") == ["1"]
+
+
+def test_a_scan_whose_last_change_was_announced_before_its_end_is_followed(server, faults):
+    client = server.start()
+    noise(server.music / "a/1.flac", -10)
+    (server.music / "b").mkdir()
+    (server.music / "b/1.flac").write_text("no music")
+    faults.set("hang_open", server.music / "b")
+    listener = server.connect()
+    client("update")
+    assert listener("idle", "database") == [("changed", "database")]
+    faults.clear("hang_open")
+    server.wait_for_scan(client)
+    wait_for(lambda: client("loudness", "a/1.flac").values("origin") == ["measured"], "the measuring", 300)
+
+
 def test_a_song_that_was_out_of_reach_is_measured_once_it_is_queued(server):
     song = noise(server.music / "a.flac", -10)
     server.start(replaygain_analysis="no")

@@ -15,6 +15,7 @@ import UserData
 
     /// The songs that are to be heard soon, the soonest first.
     public var upcomingSongs: @Loop () -> [SongID] = { [] }
+    public var isScanning: @Loop () -> Bool = { false }
 
     private nonisolated let finder: ProgrammeFinder
     private let sources: SourceMap
@@ -32,7 +33,8 @@ import UserData
     private var lastSave: Instant = .now
     private var doneCount: Int = 0
     private var current: URI?
-    private var hasLibraryChanged: Bool = false
+    /// Whether the whole library needs another look. That waits until no scan is running.
+    private var isReviewDue: Bool = false
     /// A survey takes a while in a large library, so it waits until the queues are served.
     private var isSurveyDue: Bool = false
     private var hasQueueChanged: Bool = false
@@ -63,9 +65,12 @@ import UserData
     }
 
     public func followLibrary() {
-        hasLibraryChanged = true
+        isReviewDue = true
         followQueues()
     }
+
+    /// Takes up what has waited for the end of a scan.
+    public func followScans() { followQueues() }
 
     public func followQueues() {
         hasQueueChanged = true
@@ -91,7 +96,7 @@ import UserData
     /// Returns false if there was nothing to do.
     private func takeStep() async throws -> Bool {
         hasQueueChanged = false
-        if exchange(&hasLibraryChanged, with: false) { try await startOver() }
+        if isReviewDue, !isScanning() { try await startOver() }
         let isForQueue = try await turnToQueues()
         if !isForQueue, isSurveyDue { try await surveyLibrary() }
         if jobs.isEmpty { try await beginNextWaiting() }
@@ -110,6 +115,7 @@ import UserData
     // MARK: Choosing
 
     private func startOver() async throws {
+        isReviewDue = false
         isSurveyDue = true
         settled = []
         outOfReach = []
@@ -121,7 +127,7 @@ import UserData
     private func turnToQueues() async throws -> Bool {
         let songs = upcomingSongs().filter { !settled.contains($0) }
         guard !songs.isEmpty else { return false }
-        let (programme, passed) = try await planningThread.run { [finder] in try finder.firstNeedingWork(among: songs) }
+        let (programme, passed) = try await firstNeedingWork(among: songs)
         settled.formUnion(passed)
         guard let programme else { return false }
         var job = MeasuringJob(programme)
@@ -143,10 +149,18 @@ import UserData
     private func beginNextWaiting() async throws {
         while jobs.isEmpty, let song = waiting.last?.song {
             if !settled.contains(song) {
-                let found = try await planningThread.run { [finder] in try finder.firstNeedingWork(among: [song]) }
-                jobs = found.programme.map { [MeasuringJob($0)] } ?? []
+                jobs = try await firstNeedingWork(among: [song]).programme.map { [MeasuringJob($0)] } ?? []
             }
             waiting.removeLast()
+        }
+    }
+
+    private func firstNeedingWork(among songs: [SongID]) async throws -> ProgrammeFinder.Choice {
+        let duringScan = isScanning()
+        // What is passed over now may need work once the scan has ended.
+        if duringScan { isReviewDue = true }
+        return try await planningThread.run { [finder] in
+            try finder.firstNeedingWork(among: songs, duringScan: duringScan)
         }
     }
 

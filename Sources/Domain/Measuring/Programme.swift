@@ -19,6 +19,15 @@ struct Programme: Sendable {
             guard case .measured(let measurement, content, _) = record else { return nil }
             return measurement
         }
+
+        /// Whether it has a record that still holds.
+        var isKnown: Bool {
+            switch record {
+            case .measured: measurement != nil
+            case .tagged(let recorded), .unreadable(let recorded): recorded == stamp
+            case nil: false
+            }
+        }
     }
 
     let members: [Member]
@@ -27,15 +36,15 @@ struct Programme: Sendable {
     /// A hash of all its audio, in whatever order.
     var content: Int { members.reduce(0) { $0 &+ $1.content } }
 
-    /// Whether a song is new to it, or it is no longer what was measured.
-    var needsMeasuring: Bool {
+    var hasUnknownSong: Bool { !members.allSatisfy(\.isKnown) }
+
+    var needsMeasuring: Bool { hasUnknownSong || wasMeasuredWithOtherSongs }
+
+    private var wasMeasuredWithOtherSongs: Bool {
         let whole = content
         return members.contains { member in
-            switch member.record {
-            case .measured(_, let content, let albumContent): content != member.content || albumContent != whole
-            case .tagged(let stamp), .unreadable(let stamp): stamp != member.stamp
-            case nil: true
-            }
+            guard case .measured(_, _, let albumContent) = member.record else { return false }
+            return albumContent != whole
         }
     }
 }

@@ -12,6 +12,9 @@ struct ProgrammeFinder: Sendable {
         let songCount: Int
     }
 
+    /// A programme that needs measuring, if any, and the songs that were passed over on the way to it.
+    typealias Choice = (programme: Programme?, passed: Set<SongID>)
+
     /// So many songs under one name are a heap, not an album.
     private static let albumLimit: Int = 1000
     /// How many songs are looked at in one transaction.
@@ -21,13 +24,15 @@ struct ProgrammeFinder: Sendable {
 
     func member(_ id: SongID) throws -> Programme.Member? { try read { try $0.members([id]).first } }
 
-    /// The programme of the first of these songs that needs measuring, and the songs before it, which do not.
-    func firstNeedingWork(among songs: [SongID]) throws -> (programme: Programme?, passed: Set<SongID>) {
+    /// The programme of the first of these songs that needs measuring.
+    /// During a scan an album may be only partly in the index, so other songs on it are no reason to measure it again.
+    func firstNeedingWork(among songs: [SongID], duringScan: Bool) throws -> Choice {
         try read { tables in
             var passed: Set<SongID> = []
             for song in songs where !passed.contains(song) {
                 let programme = try tables.programme(of: song)
-                if programme.needsMeasuring { return (programme, passed) }
+                let needsWork = duringScan ? programme.hasUnknownSong : programme.needsMeasuring
+                if needsWork { return (programme, passed) }
                 passed.formUnion(programme.members.map(\.id) + [song])
             }
             return (nil, passed)

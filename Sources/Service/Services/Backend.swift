@@ -114,6 +114,7 @@ import UserData
         partitions.onEvent = handle
         events.onChange = follow
         loudness?.upcomingSongs = { [partitions] in partitions.upcomingSongs }
+        loudness?.isScanning = { [scans] in scans.currentJobID != nil }
         playCounter.willChangeStickers = { [self] in await willChangeStickers() }
         playCounter.didRecordPlay = followRecords
         playCounter.didRaiseStickers = { [events] in events.announce(.stickers) }
@@ -183,6 +184,7 @@ import UserData
         case .jobsBegan:
             events.announce(.scans)
         case .indexChanged:
+            loudness?.followLibrary()
             events.announce(.library)
         case .jobEnded(let changes, let hasChangedIndex):
             // The queues follow first, so that clients who hear of the job's end find them up to date.
@@ -194,6 +196,7 @@ import UserData
             if changes.haveHeirsChanged { events.announce(.stickers) }
         case .caughtUp(let scanned):
             sourceManager.noteCaughtUp(with: scanned)
+            loudness?.followScans()
             refreshOfflineCopies()
         case .presenceChanged:
             loudness?.followLibrary()
