@@ -40,6 +40,8 @@ AWAIT_ARRIVAL = """
 window.hasArrived = location.href === new URL(arguments[0]).href;
 addEventListener("hashchange", () => (window.hasArrived = true), { once: true });
 """
+# The bars come before the screen, and may have a control of the same name as one of its own.
+HAS_LOADED = "return !window.isOldPage && document.readyState === 'complete' && !document.querySelector('main:empty')"
 TITLES = "return [...document.querySelectorAll(':is(.list, .tracks) .title')].map((title) => title.textContent)"
 AUDIO = """
 const { currentTime, paused, volume, src, readyState } = document.querySelector("audio");
@@ -171,7 +173,7 @@ class Browser:
 
         def has_loaded():
             with contextlib.suppress(exceptions.JavascriptException, exceptions.NoSuchFrameException):
-                return self.script("return !window.isOldPage && document.readyState === 'complete'")
+                return self.script(HAS_LOADED)
 
         self.script("window.isOldPage = true")
         navigate(*arguments)
