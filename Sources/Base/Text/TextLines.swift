@@ -3,13 +3,14 @@ import Platform
 /// The lines of a text file in UTF-8, whatever byte-order mark, UTF-16 and line ends it has. They are made one by one.
 /// Lines in a legacy encoding are left as they are, since they may name files byte for byte.
 public struct TextLines: Sequence, IteratorProtocol {
-    private var rest: ArraySlice<UInt8>
-    private let lineEnd: UInt8
+    private let text: Bytes
+    private let lineEnd: Bytes
+    /// Where the next line starts.
+    private var start: Int = 0
 
     fileprivate init(_ content: Bytes) {
-        let text = content.startsAsUTF16 ? content.fromUTF16(isBigEndian: content[0] == 0) : content
-        rest = text.array[...]
-        lineEnd = UInt8(ascii: text.includes("\n") ? "\n" : "\r")
+        text = content.startsAsUTF16 ? content.fromUTF16(isBigEndian: content[0] == 0) : content
+        lineEnd = text.includes("\n") ? "\n" : "\r"
     }
 
     /// All of them, with a line feed between each two.
@@ -24,12 +25,12 @@ public struct TextLines: Sequence, IteratorProtocol {
 
     public mutating func next() -> Bytes? {
         // Files that were joined have a mark at the start of each part.
-        if rest.starts(with: Bytes.byteOrderMark) { rest = rest.dropFirst(Bytes.byteOrderMark.count) }
-        guard !rest.isEmpty else { return nil }
-        var line = rest.prefix { $0 != lineEnd }
-        rest = rest.dropFirst(line.count + 1)
-        while line.last == UInt8(ascii: "\r") { line = line.dropLast() }
-        return line.isEmpty ? Bytes() : Bytes(line)
+        if text.matches(.byteOrderMark, at: start) { start += Bytes.byteOrderMark.count }
+        guard start < text.count else { return nil }
+        var end = text.offset(of: lineEnd, from: start) ?? text.count
+        let first = exchange(&start, with: end + 1)
+        while end > first, text[end - 1] == UInt8(ascii: "\r") { end -= 1 }
+        return text.part(from: first, count: end - first)
     }
 }
 

@@ -112,6 +112,7 @@ public struct M3UEntry: Sendable {
     }
 
     static func describesSong(_ line: Bytes) -> Bool {
-        !line.isEmpty && [infoMark, pinMark].contains(where: line.trimmed.hasPrefix)
+        let text = line.trimmed
+        return text.hasPrefix(infoMark) || text.hasPrefix(pinMark)
     }
 }
