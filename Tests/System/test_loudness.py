@@ -166,17 +166,19 @@ def test_queued_songs_go_first_at_idle_priority_and_progress_shows(server, scrat
     assert int(progress["waiting"]) > 500 and int(progress["done"]) + int(progress["waiting"]) == 1001
 
 
-def test_an_album_that_grows_while_it_is_measured_ends_up_whole(server, scratch):
-    song = encode(scratch / "a.flac", 600, source="aevalsrc=0.01*sin(2*PI*1000*t):c=mono:s=8000", album="A")
-    for number in range(20):
-        os.link(song, server.music / f"{number}.flac")
-    late = encode(scratch / "late.flac", 60, source=tones("mono", 1000), album="A")
-    client = server.start()
-    wait_for(lambda: client("loudness").values("measuring"), "the measuring to begin")
-    late.rename(server.music / late.name)
-    server.update(client)
-    wanted = measured(client, "late.flac", "album_gain")["album_peak"]
-    assert measured(client, "0.flac")["album_peak"] == wanted == pytest.approx(0.5, abs=0.001)
+def test_an_album_that_grows_while_it_is_measured_ends_up_whole(server, faults):
+    for track in 1, 2:
+        noise(server.music / f"A/CD 1/{track}.flac", -30 - track, album="A", artist="X", disc=1, track=track)
+    server.start(replaygain_analysis="no")
+    faults.set("hang_open", server.music / "A/CD 1")
+    client = server.restart(replaygain_analysis="yes")
+    faults.wait_until_held()
+    encode(server.music / "A/CD 2/late.flac", 3, source=tones("mono", 1000), album="A", artist="X", disc=2)
+    server.update(client, "A/CD 2")
+    assert client("loudness").values("measuring") == ["A/CD 1/1.flac"]
+    faults.clear("hang_open")
+    wanted = measured(client, "A/CD 2/late.flac", "album_gain")["album_peak"]
+    assert measured(client, "A/CD 1/1.flac")["album_peak"] == wanted == pytest.approx(0.5, abs=0.001)
 
 
 def test_results_are_kept_while_a_new_index_has_only_part_of_their_album(server, faults):
