@@ -159,6 +159,7 @@ import UserData
     // MARK: What follows from the domain's events
 
     private func follow(_ changes: ChangeKinds) {
+        if changes.contains(.library) { loudness?.followLibrary() }
         if !changes.isDisjoint(with: [.library, .stickers]) { followRecords() }
         if !changes.isDisjoint(with: [.queue, .player, .options]) {
             autoplayer.refillQueues()
@@ -184,14 +185,12 @@ import UserData
         case .jobsBegan:
             events.announce(.scans)
         case .indexChanged:
-            loudness?.followLibrary()
             events.announce(.library)
         case .jobEnded(let changes, let hasChangedIndex):
             // The queues follow first, so that clients who hear of the job's end find them up to date.
             partitions.apply(changes)
             smartPlaylists.noteAltered(changes.altered)
             autoplayer.forgetFailures()
-            if hasChangedIndex { loudness?.followLibrary() }
             events.announce(hasChangedIndex ? [.scans, .library] : .scans)
             if changes.haveHeirsChanged { events.announce(.stickers) }
         case .caughtUp(let scanned):
