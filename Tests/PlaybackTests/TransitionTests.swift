@@ -60,6 +60,24 @@ import Testing
         #expect(rig.commands() == ["play 3 at 0.0 s"])
     }
 
+    @Test func aPauseHoldsAlthoughTheSongHasJustEnded() throws {
+        var rig = try PlayerRig()
+        try rig.begin()
+        let event = try Engine.Event.ended(token: #require(rig.state.playing?.token))
+        rig.state.setPaused(true)
+        rig.state.handle(event)
+        #expect(rig.commands() == ["pause", "hold 2 at 0.0 s"])
+        #expect(rig.state.playback == .pause)
+    }
+
+    @Test func autoplayDoesNotEndAPauseThatMeetsTheEndOfTheQueue() throws {
+        var rig = try PlayerRig(songs: 1) { $0.autoplay.mode = .songs }
+        try rig.begin()
+        rig.state.setPaused(true)
+        rig.finishSong()
+        #expect(rig.state.playback == .stop && rig.state.shortfall == 0)
+    }
+
     @Test func playbackGoesOnWhenOutputsReturnUnlessItHasWaitedTooLong() throws {
         for hasGivenUp in [false, true] {
             var rig = try PlayerRig()

@@ -68,7 +68,9 @@ extension PlayerState {
     private mutating func didEnd() throws {
         let finished = queue.current
         let successor = queue.order.afterFinishing(with: options)
-        let isPaused = pausesAfterThisSong
+        // A client may have paused while this news was on its way.
+        let isPausedByClient = playback == .pause && !isAwaitingOutputs
+        let isPaused = pausesAfterThisSong || isPausedByClient
         if sleepsAfterThisSong { setSleepTimer(nil) }
         noteFinishedSong()
         try moveOn(to: successor, isPaused: isPaused, because: .finished)
