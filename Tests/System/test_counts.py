@@ -106,13 +106,18 @@ def test_a_skip_is_a_song_left_after_ten_seconds(server):
 @pytest.mark.parametrize("moment", ["start", "end"])
 @pytest.mark.parametrize("request_", [("inc", 1), ("set", 6)], ids=lambda request: request[0])
 def test_a_client_that_counts_too_doubles_nothing(server, moment, request_):
+    silence(server, "jingle.flac", 1)
     silence(server, "a.flac", 11)
     client = server.start(audio_output=UNPACED)
     client("sticker", "set", "song", "a.flac", "playCount", 5)
-    client("add", "a.flac")
     count = f"sticker {request_[0]} song a.flac playCount {request_[1]}"
     if moment == "start":
-        client(f"command_list_begin\nplay\npause 1\n{count}\nplay\ncommand_list_end")
+        # Single mode holds the song at its start. A `pause` could come after its end, since the output is not paced.
+        for request in "add jingle.flac", "add a.flac", "single oneshot", "play":
+            client(request)
+        wait_for(lambda: client.status()["state"] == "pause", "the song to be held")
+        client(count)
+        client("play")
     else:
         play_out(client, "a.flac")
         client(count)
