@@ -92,6 +92,15 @@ def test_a_download_names_what_it_lacks_is_updated_and_shares_its_songs(server, 
     wait_for(lambda: stored_songs() == 2)
 
 
+def test_a_playlist_is_downloaded_whole_before_its_songs_show(songs, phone, client):
+    client("playlistadd", "Mix", "")
+    phone.open("playlists")
+    with phone.holding("playlistlength"):
+        phone.press("Mix", "Download to this device")
+        phone.see("On this device")
+    assert sum("/song?" in address for address in phone.script(STORED)) == len(songs)
+
+
 def test_a_full_device_says_so(server, web, chromium):
     make_song(server.music / "Big/1.flac", seconds=60, album="Big")
     server.start()

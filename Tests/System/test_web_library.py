@@ -1,8 +1,9 @@
 """Finding music in the web player, and keeping playlists and tags there."""
 
-from rig import make_song, make_tiny_song, wait_for
+from rig import encode, make_song, make_tiny_song, wait_for
 from rig.browser import PHONE
 from rig.witness import LAMB, confirm, has_sticker, reaches
+from selenium.webdriver import ActionChains
 
 
 def test_playlists_are_made_filled_reordered_renamed_and_deleted(server, songs, phone):
@@ -29,6 +30,31 @@ def test_playlists_are_made_filled_reordered_renamed_and_deleted(server, songs, 
     phone.press("More for Mix 2", "Delete", "Delete")
     confirm(server, ["Taken"], "lsplaylists")
     assert phone.complaints() == []
+
+
+def test_an_album_offers_nothing_that_needs_it_until_it_has_come(phone, client):
+    controls = ["Like the album", "Download to this device", "More for the album"]
+    phone.open("albums")
+    phone.see_titles("Post", "Trust")
+    with phone.holding("listsongs"):
+        phone.press("Trust")
+        wait_for(lambda: phone.screen == "album")
+        assert list(filter(phone.offers, controls)) == []
+    phone.see_titles(LAMB)
+    assert list(filter(phone.offers, controls)) == controls
+
+
+def test_a_click_counts_although_the_cover_under_it_fails(server, songs, desktop):
+    encode(server.music / "Low/cover.png", 1, "-frames:v", 1, source="color=size=16x16")
+    server.start()
+    desktop.open("albums")
+    tile = desktop.find("Trust")
+    wait_for(lambda: desktop.script("return arguments[0].querySelector('img').naturalWidth", tile), "the cover")
+    desktop.come_to_rest()
+    ActionChains(desktop.driver).click_and_hold(tile).perform()
+    desktop.script("arguments[0].querySelector('img').dispatchEvent(new Event('error'))", tile)
+    ActionChains(desktop.driver).release().perform()
+    desktop.see_titles(LAMB)
 
 
 def test_markup_in_names_stays_text(server, phone):

@@ -47,6 +47,15 @@ AUDIO = """
 const { currentTime, paused, volume, src, readyState } = document.querySelector("audio");
 return { time: currentTime, volume, source: src, sounds: !paused && readyState > 1 && currentTime > 0 };
 """
+HOLD_NEXT_REQUEST = """
+const [text] = arguments, plainFetch = fetch;
+window.releaseRequest = undefined;
+window.fetch = async (path, options) => {
+  if (!window.releaseRequest && String(options?.body).includes(text))
+    await new Promise((resolve) => (window.releaseRequest = resolve));
+  return plainFetch(path, options);
+};
+"""
 AXE = """
 const [done] = arguments;
 axe.run().then(({ violations }) => done(violations.filter(({ impact }) => ["serious", "critical"].includes(impact))
@@ -100,6 +109,17 @@ class Browser:
     def audio(self):
         """The page's audio element: its `time`, `volume` and `source`, and whether it `sounds`."""
         return self.script(AUDIO)
+
+    @contextlib.contextmanager
+    def holding(self, text):
+        """Keeps the next request that has this text waiting, as a slow network would."""
+        self.script(HOLD_NEXT_REQUEST, text)
+        yield
+        wait_for(lambda: self.script("return Boolean(window.releaseRequest)"), f"a request with {text!r}")
+        self.script("window.releaseRequest()")
+
+    def offers(self, name):
+        return self.script(FIND, name) is not None
 
     def find(self, name):
         return wait_for(lambda: self.script(FIND, name), lambda: f"a control named {name!r} in:\n{self.text}")

@@ -83,6 +83,9 @@ export function album({ parameters: { id, name = "", artist = "" }, signal }) {
   heart.classList.add("heart");
   const correct = { label: "Correct tags", icon: "edit", act: () => found && correctAlbum(found) };
   const more = iconButton("More for the album", "more", () => menu(music.name, [...queueChoices(music), correct]));
+  const controls = [heart, download.control, more];
+  // They need the album's id and name, which come with its songs.
+  for (const control of controls) control.hidden = true;
 
   /** @param {string} by */
   const longList = (by) => {
@@ -99,7 +102,7 @@ export function album({ parameters: { id, name = "", artist = "" }, signal }) {
     ]);
     const songs = records(first, "file");
     [found] = records(albums, "file");
-    for (const part of [heading, summary, heart, download.control, more]) part.hidden = !found;
+    for (const part of [heading, summary, ...controls]) part.hidden = !found;
     if (!found)
       return fill(tracks, undefined, () => [notice("album", "Not found", "This album is not in the library.")]);
     const by = found.AlbumArtist ?? "";
@@ -115,7 +118,7 @@ export function album({ parameters: { id, name = "", artist = "" }, signal }) {
     else fill(tracks, [by, songs], () => [trackList(songs, by, (start) => play(music, start))]);
     await showLike();
   };
-  const view = screen({ title: name, heading, controls: [heart, download.control, more] }, tracks, summary);
+  const view = screen({ title: name, heading, controls }, tracks, summary);
   follow(["database"], update, signal);
   follow(["sticker"], showLike, signal);
   return view;

@@ -1,5 +1,5 @@
 import { askForPlaylistName, play, queueChoices } from "../../actions.js";
-import { musicInPlaylist } from "../../music.js";
+import { EVERYTHING, musicInPlaylist } from "../../music.js";
 import { onChange } from "../../news.js";
 import { go, goInstead, link } from "../../router.js";
 import { fields, orNothing, records, run, runAll, runEach } from "../../server/protocol.js";
@@ -145,7 +145,7 @@ export function playlist({ parameters: { name = "" }, signal }) {
 
   const id = link("playlist", { name });
   /** @returns {Promise<import("../../offline/downloads.js").Download>} */
-  const describe = async () => ({ id, kind: "playlist", name, artist: "", songs: await music.songs(0, list.total) });
+  const describe = async () => ({ id, kind: "playlist", name, artist: "", songs: await music.songs(0, EVERYTHING) });
   const download = downloadControls(() => id, describe, signal);
   facts.after(download.line);
   /** @param {string | null} newName */
