@@ -115,6 +115,7 @@ def test_switching_hands_over_the_queue_and_the_position(server, songs, desktop,
     desktop.press("Play on: This device", "Speakers")
     reaches(client, state="pause", song="1", playlistlength="2", elapsed="7.000")
     assert client.queue() == songs[1:]
+    desktop.see("Moved to the speakers")
     desktop.press("Undo")
     reaches(client, playlistlength="3")
 
@@ -359,6 +360,7 @@ def test_a_hand_over_takes_the_modes_leaves_out_what_is_gone_and_can_be_undone(s
     desktop.press("Play on: This device", "Speakers")
     confirm(server, ["a2"], "playlist")
     assert int(dict(client("playoptions"))["sleeptimer"]) > 500
+    desktop.see("Moved to the speakers")
     desktop.press("Undo")
     confirm(server, ["b1"], "playlist")
     desktop.find("Play on: This device")
