@@ -1,11 +1,12 @@
 """Album shuffle, autoplay and the sleep timer."""
 
 import itertools
+import select
 import shutil
 from array import array
 
 import pytest
-from rig import Ack, encode, output, samples, tones, wait_for
+from rig import PATIENCE, Ack, encode, output, samples, tones, wait_for
 from rig.storage import execute
 
 pytestmark = pytest.mark.quick
@@ -221,12 +222,13 @@ def test_autoplay_needs_the_permission_to_add(server, library):
 
 
 def test_the_sleep_timer_fades_out_pauses_and_leaves_the_volume(server, scratch):
-    encode(server.music / "tone.flac", 30, source=tones("stereo", 441, 441))
+    encode(server.music / "tone.flac", 30, "-sample_fmt", "s16", source=tones("stereo", 441, 441))
     client = server.start(audio_output=output("fifo", path=scratch / "fifo", mixer_type="software"))
     client("add", "tone.flac")
     with open(scratch / "fifo", "rb", buffering=0) as fifo:
 
         def peak():
+            assert select.select([fifo], [], [], PATIENCE)[0], "the FIFO ran dry"
             return max(array("h", fifo.read(4000)))
 
         client("play")
