@@ -2,6 +2,7 @@
 
 import signal
 
+import pytest
 from rig import encode, make_song, output, run, wait_for
 from rig.browser import DESKTOP
 from rig.witness import LAMB, confirm, has_sticker, reaches
@@ -92,6 +93,25 @@ def test_the_queue_outlives_a_failed_play_and_undo_brings_back_all_that_it_can(s
     assert client("playlistinfo").values("Name") == ["Station"]
     reaches(client, state="pause", song="0")
     assert float(client.status()["elapsed"]) >= 20
+
+
+@pytest.mark.parametrize("plays_here", [False, True])
+def test_undo_goes_back_to_before_a_tap_whose_reply_comes_late(songs, chromium, client, plays_here):
+    client("command_list_begin\nadd Low\nplay\npause 1\ncommand_list_end")
+    desktop = chromium(DESKTOP)
+    desktop.open("albums")
+    desktop.see(LAMB)
+    if plays_here:
+        desktop.play_here()
+    desktop.press("Post")
+    desktop.see_titles("Army of Me", "Hyperballad")
+    with desktop.holding("albumid"):
+        desktop.press("Hyperballad", "Shuffle")
+        desktop.see("Shuffling Post")
+    desktop.see("Playing Post")
+    desktop.press("Undo")
+    desktop.open("queue")
+    desktop.see_titles(LAMB)
 
 
 def test_undo_brings_back_priorities_and_ranges(server, songs, phone):

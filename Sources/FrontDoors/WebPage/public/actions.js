@@ -17,6 +17,9 @@ const LONG_QUEUE = 2000;
 /** @type {{owner: Player, undo: Undo} | undefined} What the Undo on the screen does. */
 let offered;
 
+/** Only if it is for the player in use. */
+const undoOnScreen = () => (isOfferingUndo() && offered?.owner === player ? offered.undo : undefined);
+
 /** @param {string} message @param {Undo | undefined} undo */
 function offerUndo(message, undo) {
   const owner = player;
@@ -44,7 +47,10 @@ async function mayDiscardQueueOf(owner) {
 async function replaceQueue(message, replace) {
   if (!(await mayDiscardQueueOf(player))) return;
   // After two taps in a row, Undo goes back to before the first.
-  offerUndo(message, await replace(isOfferingUndo() && offered?.owner === player ? offered.undo : undefined));
+  const earlier = undoOnScreen();
+  const undo = await replace(earlier);
+  // The other tap may have had no reply yet when this one was made.
+  offerUndo(message, earlier ? undo : (undoOnScreen() ?? undo));
 }
 
 export const clearQueue = () => replaceQueue("Cleared the queue", (earlier) => player.clear(earlier));
