@@ -176,11 +176,14 @@ class Browser:
         wait_for(lambda: self.script("return document.getAnimations().length === 0"), "the animations to end")
 
     def drag(self, name, down):
+        def pull(control):
+            chain = ActionChains(self.driver, duration=20).click_and_hold(control)
+            for _ in range(4):
+                chain.move_by_offset(0, down // 4)
+            chain.release().perform()
+
         self.come_to_rest()
-        chain = self._use(name, ActionChains(self.driver, duration=20).click_and_hold)
-        for _ in range(4):
-            chain.move_by_offset(0, down // 4)
-        chain.release().perform()
+        self._use(name, pull)
 
     def accessibility_faults(self):
         """What axe-core finds serious or critical on the screen in view."""
