@@ -67,6 +67,7 @@ def test_a_source_shows_its_state_and_is_copied_rescanned_and_removed(server, ph
     make_song(disk / "2.flac", title="Two")
     phone.press("Rescan")
     phone.see("2 songs · Scanned")
+    phone.see_no("Scanning")
     phone.press("Keep a copy on the server")
     phone.see("2 files copied")
     disk.rename(scratch / "unplugged")
@@ -84,6 +85,17 @@ def test_a_scan_shows_its_progress(server, faults, songs, phone):
     faults.clear("hang_open")
     phone.see("3 songs · Scanned")
     phone.see_no("of 3 files")
+
+
+def test_a_source_keeps_its_controls_while_a_scan_changes_it(server, faults, songs, desktop):
+    faults.set("hang_open", server.music / songs[2])
+    server.start(scanned=False)
+    desktop.open("sources")
+    desktop.see("Not scanned yet")
+    desktop.script("arguments[0].focus()", desktop.find("Rescan"))
+    faults.clear("hang_open")
+    desktop.see("3 songs · Scanned")
+    desktop.see_focus_on("Rescan")
 
 
 def test_a_folder_is_unimported_and_comes_back_with_its_ratings(server, songs, phone, client):

@@ -42,53 +42,61 @@ async function showSkipped(name, others) {
   );
 }
 
-/** @param {Fields} source @param {string[]} names Of all sources. */
-function card(source, names) {
-  const name = source.source;
+/** @param {Fields} source */
+function describeCopies(source) {
+  if (!source.offline_files) return "So that its music still plays while this disk or share is away.";
+  return joined(
+    `${counted(source.offline_files, "file")} copied`,
+    source.offline_missing !== "0" && `${source.offline_missing} to go`,
+    source.offline_error,
+  );
+}
+
+/**
+ * Its controls stay while a scan changes the rest, so that they lose neither a tap nor the focus.
+ * @param {string} name
+ * @param {string[]} names Of all sources.
+ */
+function card(name, names) {
   const remove = async () => {
     const note = "Its songs leave the library. The files stay where they are.";
     if (await confirm(`Remove ${name}?`, note, "Remove")) await run("unmount", name);
   };
-  const copies =
-    source.offline_files &&
-    joined(
-      `${counted(source.offline_files, "file")} copied`,
-      source.offline_missing !== "0" && `${source.offline_missing} to go`,
-      source.offline_error,
-    );
-  return element(
-    "article.card",
-    { "aria-label": sourceTitle(name) },
-    element(
-      "div.subject",
-      {},
+  const keepCopy = (/** @type {boolean} */ isOn) => run("sourceset", name, "keep_offline", isOn ? "yes" : "no");
+  const subject = element("div.subject");
+  const facts = element("p");
+  const complaint = element("p.complaint");
+  const skipped = pressable("button.link", () => showSkipped(name, names));
+  const copySwitch = element("div");
+  const copies = element("p");
+  const removeButton = button("Remove", remove);
+  const buttons = element(
+    "div.buttons",
+    {},
+    element("a.pill", { href: link("pick", { source: name }) }, "Choose music"),
+    button("Rescan", () => run("update", name)),
+    removeButton,
+  );
+
+  /** @param {Fields} source */
+  const show = (source) => {
+    fill(subject, [source.path, source.state], () => [
       emblem("folder", name),
       caption(sourceTitle(name), source.path),
       element(`span.state.${source.state}`, {}, STATES[source.state]),
-    ),
-    element(
-      "p",
-      {},
-      joined(
-        counted(source.songs, "song"),
-        source.last_scan ? `Scanned ${moment(source.last_scan)}` : "Not scanned yet",
-      ),
-    ),
-    source.reason && element("p.complaint", {}, explain(source.reason)),
-    source.skipped !== "0" &&
-      pressable("button.link", () => showSkipped(name, names), `${counted(source.skipped, "file")} skipped`),
-    toggle("Keep a copy on the server", source.keep_offline === "yes", (isOn) =>
-      run("sourceset", name, "keep_offline", isOn ? "yes" : "no"),
-    ),
-    element("p", {}, copies || "So that its music still plays while this disk or share is away."),
-    element(
-      "div.buttons",
-      {},
-      element("a.pill", { href: link("pick", { source: name }) }, "Choose music"),
-      button("Rescan", () => run("update", name)),
-      source.origin === "mount" && button("Remove", remove),
-    ),
-  );
+    ]);
+    const scanned = source.last_scan ? `Scanned ${moment(source.last_scan)}` : "Not scanned yet";
+    facts.textContent = joined(counted(source.songs, "song"), scanned);
+    complaint.textContent = source.reason ? explain(source.reason) : "";
+    skipped.hidden = source.skipped === "0";
+    fill(skipped, source.skipped, () => [`${counted(source.skipped, "file")} skipped`]);
+    const keepsCopy = source.keep_offline === "yes";
+    fill(copySwitch, keepsCopy, () => [toggle("Keep a copy on the server", keepsCopy, keepCopy)]);
+    copies.textContent = describeCopies(source);
+    removeButton.hidden = source.origin !== "mount";
+  };
+  const parts = [subject, facts, complaint, skipped, copySwitch, copies, buttons];
+  return { article: element("article.card", { "aria-label": sourceTitle(name) }, ...parts), show };
 }
 
 /** @param {string | undefined} failure */
@@ -129,6 +137,8 @@ export function sources({ parameters, signal }) {
   welcome.classList.add("welcome");
   welcome.hidden = true;
 
+  /** @type {ReturnType<typeof card>[]} */
+  let drawn = [];
   let timer = 0;
   const update = async () => {
     if (signal.aborted || document.hidden) return;
@@ -146,7 +156,11 @@ export function sources({ parameters, signal }) {
         ? `${Number(done).toLocaleString()} of ${counted(total, "file")}`
         : "Looking through the folders…";
     const names = all.map(({ source }) => source);
-    fill(cards, all, () => all.map((source) => card(source, names)));
+    fill(cards, names, () => {
+      drawn = names.map((name) => card(name, names));
+      return drawn.map(({ article }) => article);
+    });
+    all.forEach((source, index) => drawn[index].show(source));
     clearTimeout(timer);
     // No event tells of progress, or of a disk that was unplugged.
     timer = setTimeout(() => update().catch(unlessUnreachable), job ? POLL.scanning : POLL.resting);
