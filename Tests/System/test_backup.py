@@ -86,13 +86,16 @@ def test_a_backup_of_a_busy_server_is_of_one_moment(server, client, songs, backu
         for number in itertools.takewhile(lambda _: not copies, itertools.count()):
             for name in "ab":
                 client("sticker", "set", "song", songs[0], name, number)
+            written.append(number)
 
     def take():
+        count = len(written)
+        wait_for(lambda: len(written) > count, "more writes")
         upkeep(server, "backup", backup)
         assert execute(backup, "PRAGMA integrity_check") == [("ok",)]
         return dict(execute(backup, "SELECT name, CAST(value AS INTEGER) FROM stickers"))
 
-    copies = []
+    copies, written = [], []
     with ThreadPoolExecutor() as pool:
         writer = pool.submit(write)
         try:
@@ -100,8 +103,8 @@ def test_a_backup_of_a_busy_server_is_of_one_moment(server, client, songs, backu
         finally:
             copies = copies or [None]
     writer.result()
-    assert all(copy.get(b"a", -1) - copy.get(b"b", -1) in (0, 1) for copy in copies)
-    assert copies[-1][b"a"] > copies[0].get(b"a", -1)
+    assert all(copy[b"a"] - copy[b"b"] in (0, 1) for copy in copies)
+    assert copies[-1][b"a"] > copies[0][b"a"]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from rig.relay import relay_without_policy
 TOUR = [
     ("home", "Favourite songs"),
     ("library", "Recently added"),
-    ("albums", "Trust", "Post", "More for Hyperballad", "Correct tags"),
+    ("albums", "Trust", "Post", "More for Hyperballad", "Correct tags", "Title"),
     ("artists", "2 songs", "Björk"),
     ("songs", "Hyperballad"),
     ("genres", "Classical"),
