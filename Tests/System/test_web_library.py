@@ -76,7 +76,7 @@ def test_markup_in_names_stays_text(server, phone):
         phone.see(markup)
         assert phone.script("return document.querySelector('img[src=x]')") is None
     phone.press(f"More for {markup}", "Correct tags")
-    assert phone.find("Title").get_property("value") == markup
+    assert phone.value_of("Title") == markup
     assert phone.script("return document.querySelector('img[src=x]')") is None
     assert phone.complaints() == []
 
@@ -276,7 +276,7 @@ def test_a_smart_playlist_is_built_with_a_preview_and_its_rules_are_edited(serve
     confirm(server, ["Hyperballad", LAMB], "playlist", "Best")
 
     desktop.press("More for Best", "Edit rules")
-    assert [desktop.find(f"Value of rule {n}").get_property("value") for n in (1, 2)] == ['"lamb" \\', "4"]
+    assert [desktop.value_of(f"Value of rule {n}") for n in (1, 2)] == ['"lamb" \\', "4"]
     desktop.press("Remove rule 2", "Save")
     desktop.see_titles(LAMB)
 

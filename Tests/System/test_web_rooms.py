@@ -5,8 +5,6 @@ from rig import output, wait_for
 from rig.relay import relay_without_policy
 from rig.rooms import listed
 
-MOVE = "const [bar, to] = arguments; bar.value = to; bar.dispatchEvent(new Event('input'))"
-
 
 @pytest.fixture
 def client(server, songs, web, house):
@@ -19,11 +17,11 @@ def test_each_room_has_a_switch_and_a_slider(phone, client, house):
     phone.open("settings")
     phone.see("Signal path")
     room = house.join("<b>hall")
-    phone.script(MOVE, phone.find("Volume of <b>hall"), 35)
+    phone.slide("Volume of <b>hall", 35)
     phone.press("<b>hall")
     wait_for(lambda: [listed(client)["<b>hall"][name] for name in ("volume", "outputenabled")] == ["35", "0"])
     client("outputset", house.id_of("<b>hall"), "volume", 80)
-    wait_for(lambda: phone.script("return arguments[0].value", phone.find("Volume of <b>hall")) == "80")
+    wait_for(lambda: phone.value_of("Volume of <b>hall") == "80")
     room.close()
     phone.see("<b>hall (not connected)")
     wait_for(lambda: "Loudness is measured" in phone.text or "Measuring loudness" in phone.text)

@@ -115,7 +115,7 @@ def test_a_key_is_made_with_all_that_an_app_needs_and_revoked(server, web, phone
     phone.type("Name", "no spaces\n")
     phone.see("a-z A-Z 0-9")
     phone.type("Name", "ada-phone\n")
-    address, name, secret = (phone.find(label).get_property("value") for label in ("Address", "User name", "Password"))
+    address, name, secret = (phone.value_of(label) for label in ("Address", "User name", "Password"))
     ping = f"{address}/rest/ping?u={name}&p={secret}"
     assert address == web and 'status="ok"' in run("curl", "-s", "--noproxy", "*", ping)
     phone.press("Done", "Revoke ada-phone", "Revoke")

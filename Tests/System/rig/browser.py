@@ -168,9 +168,15 @@ class Browser:
         self.press("Play on: Speakers", "This device")
         self.find("Play on: This device")
 
+    def value_of(self, name):
+        return self._use(name, lambda control: control.get_property("value"))
+
+    def slide(self, name, value, event="input"):
+        move = "const [bar, to, event] = arguments; bar.value = to; bar.dispatchEvent(new Event(event))"
+        self._use(name, lambda control: self.script(move, control, value, event))
+
     def seek(self, seconds):
-        move = "const [bar, to] = arguments; bar.value = to; bar.dispatchEvent(new Event('change'))"
-        self._use("Position", lambda control: self.script(move, control, seconds))
+        self.slide("Position", seconds, "change")
 
     def come_to_rest(self):
         wait_for(lambda: self.script("return document.getAnimations().length === 0"), "the animations to end")
