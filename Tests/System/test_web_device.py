@@ -176,6 +176,28 @@ def test_what_the_browser_cannot_decode_is_transcoded_and_can_be_sought_in(serve
     assert "Could not" not in desktop.text
 
 
+@pytest.mark.parametrize("title", ["a1", "a2"], ids=["streamed", "loaded ahead"])
+def test_a_song_that_gets_stuck_goes_on_from_there(server, chromium, title):
+    make_albums(server, 60, a=2)
+    server.start()
+    desktop = chromium(DESKTOP)
+    desktop.open("songs")
+    desktop.play_here()
+    desktop.script(NOTE_FETCHED)
+    desktop.press("a1")
+    desktop.hear("a1")
+    if title == "a2":
+        wait_for(lambda: desktop.script("return fetched"), "the second song")
+        desktop.press("Next")
+        desktop.hear("a2")
+    desktop.seek(20)
+    # Like a browser that hangs, this stops the sound without a pause or an error.
+    desktop.script("document.querySelector('audio').playbackRate = 0")
+    stuck_at = desktop.audio["time"]
+    wait_for(lambda: desktop.audio["time"] > stuck_at + 1, "the sound to go on", 25)
+    desktop.hear(title)
+
+
 def test_a_cue_track_plays_alone_and_a_missing_file_or_a_station_is_passed_over(server, songs, desktop):
     make_song(server.music / "live.flac", seconds=60)
     tracks = "".join(f'TRACK 0{n} AUDIO\nTITLE "Part {n}"\nINDEX 01 00:{n * 20 - 20:02}:00\n' for n in (1, 2))

@@ -1,4 +1,5 @@
 // Plays one song at a time through one audio element. An iPhone lets only an element that was once tapped play on.
+import { state } from "../server/state.js";
 import { mayPlay, streamAddress } from "./streams.js";
 
 /** @typedef {import("./tracks.js").Track} Track */
@@ -9,6 +10,9 @@ const MILLISECONDS_OF_LONG_PAUSE = 30_000;
 
 /** WebKit now and then refuses a good file that it has whole, and takes it at the next try. */
 const TRIES_OF_WHOLE_FILE = 4;
+
+/** It also stops now and then with no error, at a song's start or after a seek, until the sound is opened again. */
+const MILLISECONDS_UNTIL_STUCK = 5000;
 
 export class Deck {
   audio = new Audio();
@@ -28,6 +32,8 @@ export class Deck {
   #reopenedAt = -1;
   #pausedAt = Infinity;
   #failures = 0;
+  /** @type {number | undefined} The position at the last look, if it was to play and nothing has happened since. */
+  #lookedAt;
 
   /** @param {Listener} listener */
   constructor(listener) {
@@ -45,6 +51,8 @@ export class Deck {
     // The system pauses too, for a call or when the headphones are pulled.
     on("pause", () => this.audio.paused && !this.audio.ended && !this.audio.error && this.#setPlaying(false));
     on("play", () => !this.audio.paused && this.#setPlaying(true));
+    for (const event of ["loadstart", "progress", "play", "seeking"]) on(event, () => (this.#lookedAt = undefined));
+    setInterval(() => this.#reopenIfStuck(), MILLISECONDS_UNTIL_STUCK);
     addEventListener("click", () => this.audio.src || this.audio.load(), { capture: true, once: true });
   }
 
@@ -127,6 +135,16 @@ export class Deck {
     const offset = (this.#target ?? 0) - this.#start;
     if (offset > 0) this.audio.currentTime = offset;
     this.#target = undefined;
+  }
+
+  #reopenIfStuck() {
+    const { track, position } = this;
+    const isStuck = this.isPlaying && position === this.#lookedAt;
+    this.#lookedAt = this.isPlaying ? position : undefined;
+    if (!track || !isStuck) return;
+    // A stream that waits for a sleeping disk or for the network goes on by itself.
+    const doesServerAnswer = Date.now() - state.heardAt < MILLISECONDS_UNTIL_STUCK;
+    if (track.sound || (this.hasSounded && doesServerAnswer)) this.#open(track, position);
   }
 
   /** Tries the same sound again, then the file from the server, and then a transcode. */
