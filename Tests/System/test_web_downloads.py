@@ -15,6 +15,10 @@ STORED = (
 )
 
 
+def stored_songs(browser):
+    return sum("/song?" in address for address in browser.script(STORED))
+
+
 def test_the_page_opens_and_plays_with_the_server_away_and_the_plays_count_later(server, phone):
     for track in "1", "2":
         encode(server.music / f"Trip/{track}.wv", 11, seed=track, title=f"Leg {track}", album="Trip", track=track)
@@ -61,9 +65,6 @@ def test_the_page_opens_beside_a_server_that_never_answers(server, phone, client
 
 
 def test_a_download_names_what_it_lacks_is_updated_and_shares_its_songs(server, songs, scratch, phone, client):
-    def stored_songs():
-        return sum("/song?" in address for address in phone.script(STORED))
-
     client("playlistadd", "Mix", "")
     (server.music / songs[2]).rename(scratch / "away.mp3")
     phone.open("playlist?name=Mix")
@@ -85,11 +86,11 @@ def test_a_download_names_what_it_lacks_is_updated_and_shares_its_songs(server, 
     phone.open("albums")
     phone.press("Post", "Download to this device")
     phone.see("On this device")
-    assert stored_songs() == 3
+    assert stored_songs(phone) == 3
     phone.open("downloads")
     phone.press("Mix", "More for Mix", "Remove from this device")
     phone.see_titles("Post")
-    wait_for(lambda: stored_songs() == 2)
+    wait_for(lambda: stored_songs(phone) == 2)
 
 
 def test_a_playlist_is_downloaded_whole_before_its_songs_show(songs, phone, client):
@@ -98,7 +99,7 @@ def test_a_playlist_is_downloaded_whole_before_its_songs_show(songs, phone, clie
     with phone.holding("playlistlength"):
         phone.press("Mix", "Download to this device")
         phone.see("On this device")
-    assert sum("/song?" in address for address in phone.script(STORED)) == len(songs)
+    assert stored_songs(phone) == len(songs)
 
 
 def test_a_full_device_says_so(server, web, chromium):
